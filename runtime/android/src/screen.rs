@@ -1,0 +1,103 @@
+//! What a phone shows, in device pixels.
+
+use bitflags::bitflags;
+
+/// One reading of the screen.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tree {
+    pub display: Display,
+    pub foreground: Option<Foreground>,
+    /// Topmost first. Empty only while the phone sleeps.
+    pub windows: Vec<Window>,
+    /// Toasts shown in the last few seconds, oldest first.
+    pub toasts: Vec<String>,
+    /// The change counter when the reading began; see [`crate::Driver::wait_for_change`].
+    pub version: u64,
+    /// The reading itself waited for the screen to hold still.
+    pub settled: bool,
+}
+
+/// The active display, as it is turned now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Display {
+    pub width: u32,
+    pub height: u32,
+    /// Quarter turns, 0 to 3.
+    pub rotation: u8,
+    pub awake: bool,
+    pub locked: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Foreground {
+    pub package: String,
+    /// The activity's full class name, where the driver can tell.
+    pub activity: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Window {
+    pub kind: WindowKind,
+    pub package: String,
+    pub title: String,
+    pub bounds: Rect,
+    /// Has the user's attention: keys go here.
+    pub active: bool,
+    /// In document order: a parent comes before its children.
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum WindowKind {
+    #[default]
+    Application,
+    Keyboard,
+    System,
+    Overlay,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Node {
+    /// The parent's place in [`Window::nodes`].
+    pub parent: Option<u32>,
+    pub class: String,
+    /// The whole resource id, such as `com.android.settings:id/title`.
+    pub id: String,
+    /// Empty when a field is known to be showing its hint. For a password, only ever bullets.
+    pub text: String,
+    pub description: String,
+    pub hint: String,
+    pub bounds: Rect,
+    pub flags: NodeFlags,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct NodeFlags: u16 {
+        const CHECKABLE = 1;
+        const CHECKED = 1 << 1;
+        const CLICKABLE = 1 << 2;
+        const LONG_CLICKABLE = 1 << 3;
+        const ENABLED = 1 << 4;
+        const FOCUSABLE = 1 << 5;
+        const FOCUSED = 1 << 6;
+        const SCROLLABLE = 1 << 7;
+        const SELECTED = 1 << 8;
+        const EDITABLE = 1 << 9;
+        const PASSWORD = 1 << 10;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    pub left: i32,
+    pub top: i32,
+    pub right: i32,
+    pub bottom: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
