@@ -1,0 +1,89 @@
+//! One command line on a stream of the shell v2 protocol.
+
+use std::io;
+
+use bytes::BufMut;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::sync::mpsc;
+
+use crate::shell::{self, Ending};
+use crate::{VirtualPhone, helper};
+
+const STDIN: u8 = 0;
+const STDOUT: u8 = 1;
+const STDERR: u8 = 2;
+const EXIT: u8 = 3;
+const CLOSE_STDIN: u8 = 4;
+/// adb's own limit on a payload.
+const PACKET_LIMIT: usize = 1 << 20;
+
+pub type Stdin = mpsc::UnboundedReceiver<Vec<u8>>;
+
+pub struct Stdout(OwnedWriteHalf);
+
+impl Stdout {
+    pub async fn write(&mut self, data: &[u8]) -> io::Result<()> {
+        self.send(STDOUT, data).await
+    }
+
+    async fn send(&mut self, kind: u8, data: &[u8]) -> io::Result<()> {
+        for chunk in data.chunks(PACKET_LIMIT / 4) {
+            let mut packet = vec![kind];
+            packet.put_u32_le(chunk.len() as u32);
+            packet.put_slice(chunk);
+            self.0.write_all(&packet).await?;
+        }
+        Ok(())
+    }
+}
+
+pub async fn serve(socket: TcpStream, phone: &VirtualPhone, line: &str) -> io::Result<()> {
+    let (reader, writer) = socket.into_split();
+    let (sender, stdin) = mpsc::unbounded_channel();
+    let hang_up = read_stdin(reader, sender);
+    tokio::pin!(hang_up);
+    // Closing the stream ends the command, as SIGHUP does, so one that waited for a hung phone never runs.
+    tokio::select! {
+        biased;
+        result = &mut hang_up => return result,
+        result = run(phone, line, stdin, Stdout(writer)) => result?,
+    }
+    // Closing a socket with input unread resets it, which could cost the client the end of the output.
+    hang_up.await
+}
+
+async fn run(phone: &VirtualPhone, line: &str, stdin: Stdin, mut stdout: Stdout) -> io::Result<()> {
+    phone.until_responsive().await;
+    let outcome = phone.update(|state| shell::run(state, line));
+    // Made before the first wait, so that the slot is freed however this task ends.
+    let ending = match outcome.ending {
+        Ending::Exit(status) => Err(status),
+        Ending::Helper(id) => Ok(helper::Process { phone, id }),
+    };
+    stdout.send(STDERR, &outcome.stderr).await?;
+    stdout.write(&outcome.stdout).await?;
+    let status = match ending {
+        Ok(helper) => helper.serve(stdin, &mut stdout).await?,
+        Err(status) => status,
+    };
+    stdout.send(EXIT, &[status]).await
+}
+
+async fn read_stdin(mut reader: OwnedReadHalf, sender: mpsc::UnboundedSender<Vec<u8>>) -> io::Result<()> {
+    let mut sender = Some(sender);
+    loop {
+        let kind = reader.read_u8().await?;
+        let length = reader.read_u32_le().await? as usize;
+        if length > PACKET_LIMIT {
+            return Err(io::Error::other("the packet is too long"));
+        }
+        let mut data = vec![0; length];
+        reader.read_exact(&mut data).await?;
+        let unread = kind == STDIN && sender.as_ref().is_some_and(|sender| sender.send(data).is_err());
+        if unread || kind == CLOSE_STDIN {
+            sender = None;
+        }
+    }
+}

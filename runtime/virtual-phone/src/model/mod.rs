@@ -1,0 +1,252 @@
+//! What the phone shows, and what input does to it. Knows no protocol.
+
+mod field;
+mod pages;
+#[cfg(test)]
+mod tests;
+mod ui;
+mod view;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use embedded_graphics::prelude::Point;
+
+pub use ui::{App, Ui};
+pub use view::{Flag, Node, SCREEN, Style, Widget, Window, area, edges};
+
+pub mod key {
+    pub const HOME: u32 = 3;
+    pub const BACK: u32 = 4;
+    pub const LEFT: u32 = 21;
+    pub const RIGHT: u32 = 22;
+    pub const POWER: u32 = 26;
+    pub const A: u32 = 29;
+    pub const ENTER: u32 = 66;
+    pub const DEL: u32 = 67;
+    pub const FORWARD_DEL: u32 = 112;
+    pub const CTRL_LEFT: u32 = 113;
+    pub const MOVE_HOME: u32 = 122;
+    pub const MOVE_END: u32 = 123;
+    pub const SLEEP: u32 = 223;
+    pub const WAKEUP: u32 = 224;
+    /// The bit in a key's meta state.
+    pub const CTRL_ON: u32 = 0x1000;
+}
+
+/// `MotionEvent`'s actions.
+pub mod motion {
+    pub const DOWN: u32 = 0;
+    pub const UP: u32 = 1;
+    pub const MOVE: u32 = 2;
+    pub const CANCEL: u32 = 3;
+    pub const POINTER_DOWN: u32 = 5;
+    pub const POINTER_UP: u32 = 6;
+}
+
+/// Nobody takes the events of a demo phone, so they must not pile up.
+const EVENT_LIMIT: usize = 1000;
+/// Android's defaults: 8 dp at this density, and the long-press time-out.
+const TOUCH_SLOP: u32 = 21;
+const LONG_PRESS: Duration = Duration::from_millis(400);
+
+/// Something that changed or touched the phone. It reads the same whichever driver did it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Tap {
+        x: i32,
+        y: i32,
+        /// The label of the control that was hit. A field's label is its hint.
+        hit: Option<String>,
+    },
+    LongPress {
+        x: i32,
+        y: i32,
+    },
+    Swipe {
+        from: (i32, i32),
+        to: (i32, i32),
+    },
+    MultiTouch {
+        /// Each finger's start and end.
+        paths: Vec<((i32, i32), (i32, i32))>,
+    },
+    Key(u32),
+    /// What was typed. Drivers split and replace text in different ways, so an unbroken run of typing is
+    /// one event, and selecting or emptying a field counts as typing nothing.
+    Text(String),
+    Launch(String),
+    Stop(String),
+    Open(String),
+    Clipboard(String),
+}
+
+#[derive(Default)]
+pub struct Model {
+    pub ui: Ui,
+    pub clipboard: String,
+    /// Timed input moves this on in place of waiting.
+    pub clock: Duration,
+    touch: Option<Touch>,
+    events: VecDeque<Event>,
+}
+
+/// Whether the virtual keyboard's character map has all of `text`.
+pub fn can_type(text: &str) -> bool {
+    text.chars().all(|character| matches!(character, ' '..='~' | '\n' | '\t'))
+}
+
+impl Model {
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.events.drain(..).collect()
+    }
+
+    /// Takes one `MotionEvent`, and says whether it fits the fingers that are down, as Android checks.
+    pub fn motion(&mut self, action: u32, pointers: &[(u8, Point)]) -> bool {
+        let (action, index) = (action & 0xff, (action >> 8) as usize);
+        if action == motion::DOWN {
+            self.touch = Some(Touch { began: self.clock, fingers: Vec::new() });
+        }
+        let (Some(touch), Some(&(id, at))) = (&mut self.touch, pointers.get(index)) else { return false };
+        if matches!(action, motion::DOWN | motion::POINTER_DOWN) {
+            touch.fingers.push(Finger { id: Some(id), from: at, to: at, moved: false });
+        }
+        if touch.fingers.iter().filter(|finger| finger.id.is_some()).count() != pointers.len() {
+            return false;
+        }
+        for &(pointer, at) in pointers {
+            let Some(finger) = touch.fingers.iter_mut().find(|finger| finger.id == Some(pointer)) else {
+                return false;
+            };
+            finger.to = at;
+            finger.moved |= at.x.abs_diff(finger.from.x).max(at.y.abs_diff(finger.from.y)) > TOUCH_SLOP;
+            finger.id.take_if(|_| action == motion::POINTER_UP && pointer == id);
+        }
+        let ended = self.touch.take_if(|_| matches!(action, motion::UP | motion::CANCEL));
+        if let Some(touch) = ended.filter(|_| action == motion::UP && self.ui.awake) {
+            self.finish(&touch);
+        }
+        true
+    }
+
+    /// One finger from `from` to `to`.
+    pub fn stroke(&mut self, from: Point, to: Point, duration: Duration) {
+        self.motion(motion::DOWN, &[(0, from)]);
+        self.clock += duration;
+        self.motion(motion::UP, &[(0, to)]);
+    }
+
+    pub fn key(&mut self, code: u32, meta: u32) {
+        let control = meta & key::CTRL_ON != 0;
+        let (awake, in_use) = (self.ui.awake, self.ui.is_in_use());
+        let mut event = Event::Key(code);
+        match (code, self.ui.focused_field_mut()) {
+            (key::POWER, _) => self.ui.awake = !self.ui.awake,
+            (key::SLEEP, _) => self.ui.awake = false,
+            (key::WAKEUP, _) => self.ui.awake = true,
+            (key::CTRL_LEFT, _) if control => return,
+            (key::ENTER, Some(_)) => self.ui.submit(),
+            (key::HOME, _) if in_use => self.ui.app = App::Launcher,
+            (key::BACK, _) if in_use => self.ui.back(),
+            (key::A, Some(field)) if control => {
+                field.selection = 0..field.text.len();
+                field.all_selected = true;
+                event = Event::Text(String::new());
+            }
+            (key::DEL | key::FORWARD_DEL, Some(field)) if field.all_selected => {
+                field.insert("");
+                event = Event::Text(String::new());
+            }
+            (_, Some(field)) => field.edit(code),
+            _ if !awake => return,
+            _ => {}
+        }
+        self.record(event);
+    }
+
+    /// Types key by key, so a line break presses Enter.
+    pub fn type_text(&mut self, text: &str) {
+        if !self.ui.awake {
+            return;
+        }
+        for character in text.chars() {
+            match self.ui.focused_field_mut() {
+                Some(_) if character == '\n' => self.ui.submit(),
+                Some(field) => field.insert(character.encode_utf8(&mut [0; 4])),
+                None => {}
+            }
+        }
+        self.record(Event::Text(text.to_owned()));
+    }
+
+    /// Says whether a field had the focus. `cursor` counts UTF-16 units.
+    pub fn set_text(&mut self, text: &str, cursor: usize) -> bool {
+        let Some(field) = self.ui.focused_field_mut() else { return false };
+        let typed = field.set(text, cursor).to_owned();
+        self.record(Event::Text(typed));
+        true
+    }
+
+    pub fn set_clipboard(&mut self, text: String) {
+        self.clipboard.clone_from(&text);
+        self.record(Event::Clipboard(text));
+    }
+
+    pub fn launch(&mut self, app: App) {
+        self.ui.app = app;
+        self.record(Event::Launch(app.package().to_owned()));
+    }
+
+    pub fn stop(&mut self, package: &str) {
+        if let Some(app) = App::with_package(package) {
+            self.ui.stop(app);
+        }
+        self.record(Event::Stop(package.to_owned()));
+    }
+
+    pub fn open(&mut self, link: &str) {
+        self.ui.app = App::Notes;
+        self.ui.link = Some(link.to_owned());
+        self.record(Event::Open(link.to_owned()));
+    }
+
+    fn finish(&mut self, touch: &Touch) {
+        let event = match touch.fingers[..] {
+            [Finger { from, to, moved: true, .. }] => {
+                self.ui.swipe(from, to);
+                Event::Swipe { from: from.into(), to: to.into() }
+            }
+            [Finger { from, .. }] if self.clock.saturating_sub(touch.began) >= LONG_PRESS => {
+                Event::LongPress { x: from.x, y: from.y }
+            }
+            [Finger { from, .. }] => Event::Tap { x: from.x, y: from.y, hit: self.ui.tap(from) },
+            _ => Event::MultiTouch {
+                paths: touch.fingers.iter().map(|finger| (finger.from.into(), finger.to.into())).collect(),
+            },
+        };
+        self.record(event);
+    }
+
+    fn record(&mut self, event: Event) {
+        match (self.events.back_mut(), event) {
+            (Some(Event::Text(earlier)), Event::Text(text)) => earlier.push_str(&text),
+            (_, event) => self.events.push_back(event),
+        }
+        if self.events.len() > EVENT_LIMIT {
+            self.events.pop_front();
+        }
+    }
+}
+
+struct Touch {
+    began: Duration,
+    fingers: Vec<Finger>,
+}
+
+struct Finger {
+    /// Gone once the finger has lifted, since a later one may take its id.
+    id: Option<u8>,
+    from: Point,
+    to: Point,
+    moved: bool,
+}

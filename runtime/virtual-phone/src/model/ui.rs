@@ -1,0 +1,242 @@
+//! The apps' state, and what their controls do.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use embedded_graphics::prelude::Point;
+
+use super::field::Field;
+use super::view::{SYSTEM_UI, Widget, Window};
+use super::{key, pages};
+
+const TOAST_LIFE: Duration = Duration::from_secs(4);
+/// How far up a swipe must go to dismiss the lock screen.
+const UNLOCK_DISTANCE: i32 = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum App {
+    Launcher,
+    Settings,
+    SignIn,
+    Notes,
+}
+
+impl App {
+    pub const ALL: [Self; 4] = [Self::Launcher, Self::Settings, Self::SignIn, Self::Notes];
+    pub const WITH_ICONS: [Self; 3] = [Self::Settings, Self::SignIn, Self::Notes];
+
+    pub fn with_package(package: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|app| app.package() == package)
+    }
+
+    pub fn package(self) -> &'static str {
+        ["dev.tapgate.launcher", "dev.tapgate.settings", "dev.tapgate.signin", "dev.tapgate.notes"]
+            [self as usize]
+    }
+
+    /// The class name, less the package.
+    pub fn activity(self) -> &'static str {
+        [".Launcher", ".Settings", ".SignInActivity", ".Shell$HomeActivity"][self as usize]
+    }
+
+    pub fn label(self) -> &'static str {
+        ["Launcher", "Settings", "Sign in", "Notes"][self as usize]
+    }
+}
+
+/// A page that lies above its app's first one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Page {
+    Network,
+    About,
+    Welcome,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Launch(App),
+    Show(Page),
+    Back,
+    Toggle(&'static str),
+    Focus(&'static str),
+    Submit,
+    /// The control takes a tap and leads nowhere.
+    Nothing,
+}
+
+/// Where the user left an app.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Task {
+    pub page: Option<Page>,
+    /// Of the first page's list, in pixels.
+    pub scroll: i32,
+    pub focus: Option<&'static str>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Ui {
+    pub awake: bool,
+    pub locked: bool,
+    pub app: App,
+    pub switches: BTreeMap<&'static str, bool>,
+    pub notes: Vec<String>,
+    pub link: Option<String>,
+    tasks: [Task; App::ALL.len()],
+    fields: [Field; 4],
+    toast: Option<(&'static str, Instant)>,
+}
+
+impl Default for Ui {
+    fn default() -> Self {
+        Self {
+            awake: true,
+            locked: false,
+            app: App::Launcher,
+            switches: pages::SWITCHES.into(),
+            notes: Vec::new(),
+            link: None,
+            tasks: Default::default(),
+            fields: [
+                Field::new(App::SignIn, "name", "Name"),
+                Field::new(App::SignIn, "password", "Password"),
+                Field::new(App::Notes, "search", "Search"),
+                Field::new(App::Notes, "note", "New note"),
+            ],
+            toast: None,
+        }
+    }
+}
+
+impl Ui {
+    pub fn is_in_use(&self) -> bool {
+        self.awake && !self.locked
+    }
+
+    pub fn package(&self) -> &'static str {
+        if self.locked { SYSTEM_UI } else { self.app.package() }
+    }
+
+    /// Topmost first.
+    pub fn windows(&self) -> Vec<Window> {
+        match (self.awake, self.locked) {
+            (false, _) => Vec::new(),
+            (true, true) => vec![pages::lock_screen()],
+            (true, false) => vec![pages::status_bar(), pages::app(self)],
+        }
+    }
+
+    pub fn active_window(&self) -> Option<Window> {
+        self.windows().into_iter().find(|window| window.active)
+    }
+
+    pub fn recent_toasts(&self) -> Vec<&'static str> {
+        self.toast.iter().filter(|(_, shown)| shown.elapsed() < TOAST_LIFE).map(|&(text, _)| text).collect()
+    }
+
+    pub fn task(&self) -> Task {
+        self.tasks[self.app as usize]
+    }
+
+    pub fn field(&self, id: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.id == id)
+    }
+
+    pub fn text_of(&self, id: &str) -> &str {
+        self.field(id).map_or("", |field| &field.text)
+    }
+
+    pub fn focused_field(&self) -> Option<&Field> {
+        self.field(self.focus()?)
+    }
+
+    pub(super) fn focused_field_mut(&mut self) -> Option<&mut Field> {
+        self.field_mut(self.focus()?)
+    }
+
+    /// Gives the label of the control that was hit.
+    pub(super) fn tap(&mut self, at: Point) -> Option<String> {
+        let (label, action) = self.active_window()?.control_at(at)?;
+        match action {
+            Action::Launch(app) => self.app = app,
+            Action::Show(page) => self.show(page),
+            Action::Back => self.back(),
+            Action::Toggle(label) => *self.switches.entry(label).or_default() ^= true,
+            Action::Focus(id) => {
+                self.task_mut().focus = Some(id);
+                self.field_mut(id)?.edit(key::MOVE_END);
+            }
+            Action::Submit => self.press_button(),
+            Action::Nothing => {}
+        }
+        Some(label)
+    }
+
+    pub(super) fn swipe(&mut self, from: Point, to: Point) {
+        let rise = from.y.saturating_sub(to.y);
+        if self.locked {
+            self.locked = rise < UNLOCK_DISTANCE;
+            return;
+        }
+        for node in pages::app(self).nodes {
+            if let Widget::List { range: range @ 1.. } = node.view.widget
+                && node.visible.contains(from)
+            {
+                self.task_mut().scroll = self.task().scroll.saturating_add(rise).clamp(0, range);
+            }
+        }
+    }
+
+    pub(super) fn back(&mut self) {
+        if self.task_mut().page.take().is_none() {
+            self.app = App::Launcher;
+        }
+    }
+
+    /// Enter in the focused field.
+    pub(super) fn submit(&mut self) {
+        if self.focus() != Some("search") {
+            self.press_button();
+        }
+    }
+
+    /// Forgets what an app has not saved.
+    pub(super) fn stop(&mut self, app: App) {
+        self.tasks[app as usize] = Task::default();
+        for field in self.fields.iter_mut().filter(|field| field.app == app) {
+            field.set("", 0);
+        }
+        self.link.take_if(|_| app == App::Notes);
+        if self.app == app {
+            self.app = App::Launcher;
+        }
+    }
+
+    fn press_button(&mut self) {
+        if self.app == App::SignIn && !self.text_of("name").is_empty() {
+            self.show(Page::Welcome);
+        } else if self.app == App::Notes
+            && let Some(field) = self.field_mut("note").filter(|field| !field.text.is_empty())
+        {
+            let note = field.text.clone();
+            field.set("", 0);
+            self.notes.push(note);
+            self.toast = Some(("Note added", Instant::now()));
+        }
+    }
+
+    fn show(&mut self, page: Page) {
+        *self.task_mut() = Task { page: Some(page), focus: None, ..self.task() };
+    }
+
+    fn focus(&self) -> Option<&'static str> {
+        self.task().focus.filter(|_| self.is_in_use())
+    }
+
+    fn task_mut(&mut self) -> &mut Task {
+        &mut self.tasks[self.app as usize]
+    }
+
+    fn field_mut(&mut self, id: &str) -> Option<&mut Field> {
+        self.fields.iter_mut().find(|field| field.id == id)
+    }
+}

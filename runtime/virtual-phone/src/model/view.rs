@@ -1,0 +1,218 @@
+//! Views, and the tree that accessibility makes of them.
+
+use embedded_graphics::prelude::{Point, Size};
+use embedded_graphics::primitives::Rectangle;
+
+use super::ui::{Action, App};
+
+pub const SCREEN: Rectangle = area(0, 0, 1080, 2400);
+pub const SYSTEM_UI: &str = "com.android.systemui";
+
+pub const fn area(left: i32, top: i32, width: i32, height: i32) -> Rectangle {
+    Rectangle::new(Point::new(left, top), Size::new(width as u32, height as u32))
+}
+
+/// Left, top, right and bottom.
+pub fn edges(rectangle: Rectangle) -> [i32; 4] {
+    let (start, end) = (rectangle.top_left, rectangle.top_left + rectangle.size);
+    [start.x, start.y, end.x, end.y]
+}
+
+pub struct Window {
+    pub package: &'static str,
+    pub title: &'static str,
+    pub active: bool,
+    pub bounds: Rectangle,
+    /// The views that show, parents first.
+    pub nodes: Vec<Node>,
+}
+
+pub struct Node {
+    pub parent: Option<usize>,
+    /// Its place among all of its parent's children, hidden ones included.
+    pub index: usize,
+    /// Its bounds, clipped by its parents.
+    pub visible: Rectangle,
+    pub view: View,
+}
+
+pub struct View {
+    pub widget: Widget,
+    pub bounds: Rectangle,
+    pub text: String,
+    pub description: &'static str,
+    id: &'static str,
+    action: Option<Action>,
+    children: Vec<View>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Widget {
+    Frame,
+    Row,
+    /// `range` is how far it can scroll.
+    List {
+        range: i32,
+    },
+    Text(Style),
+    Icon(App),
+    Up,
+    Battery,
+    Switch {
+        on: bool,
+    },
+    CheckBox {
+        on: bool,
+    },
+    Button {
+        enabled: bool,
+    },
+    /// The focused field has a cursor, which counts the characters on show.
+    Field {
+        hint: &'static str,
+        password: bool,
+        empty: bool,
+        cursor: Option<usize>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Style {
+    Clock,
+    Heading,
+    Title,
+    Summary,
+    Caption,
+}
+
+/// The helper protocol's bits.
+#[derive(Clone, Copy)]
+pub enum Flag {
+    Checkable = 1,
+    Checked = 2,
+    Clickable = 4,
+    LongClickable = 8,
+    Enabled = 16,
+    Focusable = 32,
+    Focused = 64,
+    Scrollable = 128,
+    Selected = 256,
+    Editable = 512,
+    Password = 1024,
+    ShowingHint = 2048,
+}
+
+impl Window {
+    pub(super) fn new(
+        package: &'static str,
+        title: &'static str,
+        bounds: Rectangle,
+        views: Vec<View>,
+    ) -> Self {
+        let mut window = Self { package, title, active: bounds == SCREEN, bounds, nodes: Vec::new() };
+        let content = View::new(Widget::Frame, "android:id/content", bounds).holding(views);
+        window.add(View::new(Widget::Frame, "", bounds).holding(vec![content]), None, 0);
+        window
+    }
+
+    pub fn is_system(&self) -> bool {
+        self.package == SYSTEM_UI
+    }
+
+    /// The whole resource id.
+    pub fn id_of(&self, view: &View) -> String {
+        if view.id.is_empty() || view.id.contains(':') {
+            view.id.to_owned()
+        } else {
+            format!("{}:id/{}", self.package, view.id)
+        }
+    }
+
+    /// The label and the action of the innermost control there. A row goes by its first text on show.
+    pub(super) fn control_at(&self, at: Point) -> Option<(String, Action)> {
+        let place =
+            self.nodes.iter().rposition(|node| node.view.action.is_some() && node.visible.contains(at))?;
+        let control = &self.nodes[place];
+        let label = self.nodes[place..]
+            .iter()
+            .take_while(|node| control.visible.contains(node.visible.top_left))
+            .flat_map(|Node { view, .. }| [view.hint(), &view.text, view.description])
+            .find(|label| !label.is_empty());
+        Some((label.unwrap_or_default().to_owned(), control.view.action?))
+    }
+
+    fn add(&mut self, mut view: View, parent: Option<usize>, index: usize) {
+        let visible =
+            view.bounds.intersection(parent.map_or(&self.bounds, |parent| &self.nodes[parent].visible));
+        if visible.is_zero_sized() {
+            return;
+        }
+        let (place, children) = (self.nodes.len(), std::mem::take(&mut view.children));
+        self.nodes.push(Node { parent, index, visible, view });
+        for (index, child) in children.into_iter().enumerate() {
+            self.add(child, Some(place), index);
+        }
+    }
+}
+
+impl View {
+    pub(super) fn new(widget: Widget, id: &'static str, bounds: Rectangle) -> Self {
+        Self { widget, id, bounds, text: String::new(), description: "", action: None, children: Vec::new() }
+    }
+
+    pub(super) fn text(self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..self }
+    }
+
+    pub(super) fn described(self, description: &'static str) -> Self {
+        Self { description, ..self }
+    }
+
+    pub(super) fn on_tap(self, action: Action) -> Self {
+        Self { action: Some(action), ..self }
+    }
+
+    pub(super) fn holding(self, children: Vec<View>) -> Self {
+        Self { children, ..self }
+    }
+
+    pub fn class(&self) -> &'static str {
+        match self.widget {
+            Widget::Frame => "android.widget.FrameLayout",
+            Widget::Row => "android.widget.LinearLayout",
+            Widget::List { .. } => "androidx.recyclerview.widget.RecyclerView",
+            Widget::Text(_) | Widget::Icon(_) => "android.widget.TextView",
+            Widget::Up => "android.widget.ImageButton",
+            Widget::Battery => "android.widget.ImageView",
+            Widget::Switch { .. } => "android.widget.Switch",
+            Widget::CheckBox { .. } => "android.widget.CheckBox",
+            Widget::Button { .. } => "android.widget.Button",
+            Widget::Field { .. } => "android.widget.EditText",
+        }
+    }
+
+    pub fn hint(&self) -> &'static str {
+        if let Widget::Field { hint, .. } = self.widget { hint } else { "" }
+    }
+
+    pub fn flags(&self) -> u16 {
+        use Widget::{Button, CheckBox, Field, Icon, List, Switch};
+        let widget = self.widget;
+        [
+            (Flag::Checkable, matches!(widget, Switch { .. } | CheckBox { .. })),
+            (Flag::Checked, matches!(widget, Switch { on: true } | CheckBox { on: true })),
+            (Flag::Clickable, self.action.is_some()),
+            (Flag::LongClickable, matches!(widget, Icon(_) | Field { .. })),
+            (Flag::Enabled, !matches!(widget, Button { enabled: false })),
+            (Flag::Focusable, self.action.is_some()),
+            (Flag::Focused, matches!(widget, Field { cursor: Some(_), .. })),
+            (Flag::Scrollable, matches!(widget, List { range: 1.. })),
+            (Flag::Editable, matches!(widget, Field { .. })),
+            (Flag::Password, matches!(widget, Field { password: true, .. })),
+            (Flag::ShowingHint, matches!(widget, Field { empty: true, .. })),
+        ]
+        .into_iter()
+        .map(|(flag, set)| if set { flag as u16 } else { 0 })
+        .sum()
+    }
+}

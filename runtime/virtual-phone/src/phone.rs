@@ -1,0 +1,162 @@
+//! One phone, shared between its connections and whoever set it up.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+use crate::model::{App, Event, Model};
+
+/// A handle on one phone. Clones share it.
+#[derive(Clone)]
+pub struct VirtualPhone {
+    state: Arc<Watched<State>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    /// `app_process` aborts.
+    NoHelper,
+    /// A running helper stops answering. The shell works.
+    HelperHangs,
+    /// The helper performs the next input, then exits without replying. That clears the fault.
+    HelperDiesAfterInput,
+    /// Nothing answers until this is cleared.
+    Hung,
+}
+
+impl VirtualPhone {
+    /// What changed or touched the phone since the last call: the latest thousand, oldest first.
+    pub fn take_events(&self) -> Vec<Event> {
+        self.update(|state| state.model.take_events())
+    }
+
+    /// The package in the foreground.
+    pub fn package(&self) -> String {
+        self.read(|state| state.model.ui.package().to_owned())
+    }
+
+    /// The true text of the field with this short id, such as `name`, on show or not.
+    pub fn field(&self, id: &str) -> Option<String> {
+        self.read(|state| state.model.ui.field(id).map(|field| field.text.clone()))
+    }
+
+    /// The state of the switch or checkbox with this label, on show or not.
+    pub fn is_checked(&self, label: &str) -> Option<bool> {
+        self.read(|state| state.model.ui.switches.get(label).copied())
+    }
+
+    /// Opens an app as the user would, with no event.
+    ///
+    /// # Panics
+    /// If the phone has no such package.
+    pub fn launch(&self, package: &str) {
+        let app = App::with_package(package).unwrap_or_else(|| panic!("the phone has no app {package}"));
+        self.update(|state| state.model.ui.app = app);
+    }
+
+    /// Turns the screen off without locking it.
+    pub fn sleep(&self) {
+        self.update(|state| state.model.ui.awake = false);
+    }
+
+    /// Shows the lock screen, which a swipe up dismisses.
+    pub fn lock(&self) {
+        self.update(|state| state.model.ui.locked = true);
+    }
+
+    pub fn is_awake(&self) -> bool {
+        self.read(|state| state.model.ui.awake)
+    }
+
+    pub fn set_fault(&self, fault: Fault, on: bool) {
+        self.update(|state| if on { state.faults.insert(fault) } else { state.faults.remove(&fault) });
+    }
+
+    /// At most one: as on Android, a second helper finds the automation slot taken.
+    pub fn helpers_running(&self) -> usize {
+        self.read(|state| usize::from(state.helper.is_some()))
+    }
+
+    pub fn kill_helper(&self) {
+        self.update(|state| state.helper = None);
+    }
+
+    /// The path of every file that was pushed or written and is still there.
+    pub fn files(&self) -> Vec<String> {
+        self.read(|state| state.files.keys().cloned().collect())
+    }
+
+    pub fn clipboard(&self) -> String {
+        self.read(|state| state.model.clipboard.clone())
+    }
+
+    pub(crate) fn new(serial: &str) -> Self {
+        Self { state: Arc::new(Watched::new(State { serial: serial.to_owned(), ..State::default() })) }
+    }
+
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
+        self.state.read(read)
+    }
+
+    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        self.state.update(|state| {
+            let before = state.model.ui.clone();
+            let result = change(state);
+            state.changes += u64::from(state.model.ui != before);
+            result
+        })
+    }
+
+    pub(crate) async fn until(&self, condition: impl FnMut(&State) -> bool) {
+        self.state.until(condition).await;
+    }
+
+    pub(crate) async fn until_responsive(&self) {
+        self.until(|state| !state.faults.contains(&Fault::Hung)).await;
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub serial: String,
+    pub model: Model,
+    /// Goes up whenever the screen changes, as accessibility events would.
+    pub changes: u64,
+    pub files: BTreeMap<String, Vec<u8>>,
+    pub faults: BTreeSet<Fault>,
+    /// The process that holds the automation slot.
+    pub helper: Option<u32>,
+    last_process: u32,
+}
+
+impl State {
+    pub fn new_process(&mut self) -> u32 {
+        self.last_process += 1;
+        self.last_process
+    }
+}
+
+/// Shared state that tasks can wait on.
+#[derive(Default)]
+pub(crate) struct Watched<T>(watch::Sender<T>);
+
+impl<T> Watched<T> {
+    pub fn new(value: T) -> Self {
+        Self(watch::Sender::new(value))
+    }
+
+    pub fn read<R>(&self, read: impl FnOnce(&T) -> R) -> R {
+        read(&self.0.borrow())
+    }
+
+    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
+        let mut result = None;
+        self.0.send_modify(|value| result = Some(change(value)));
+        result.expect("send_modify runs its closure")
+    }
+
+    pub async fn until(&self, condition: impl FnMut(&T) -> bool) {
+        self.0.subscribe().wait_for(condition).await.expect("the sender is borrowed, so it is alive");
+    }
+}
