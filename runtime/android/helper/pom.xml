@@ -1,0 +1,73 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>tapgate</groupId>
+  <artifactId>helper</artifactId>
+  <version>0</version>
+  <description>The part of tapgate that runs on the phone. See docs/helper.md.</description>
+
+  <properties>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <android.34>14-robolectric-10818077</android.34>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.robolectric</groupId>
+      <artifactId>android-all</artifactId>
+      <version>${android.34}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <finalName>classes</finalName>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.14.0</version>
+        <configuration>
+          <release>8</release>
+          <compilerArgs>
+            <arg>-Xlint:all,-options,-classfile</arg>
+            <arg>-Werror</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <dependencies>
+          <dependency>
+            <groupId>com.android.tools</groupId>
+            <artifactId>r8</artifactId>
+            <version>8.5.35</version>
+          </dependency>
+        </dependencies>
+        <executions>
+          <execution>
+            <id>dex</id>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>com.android.tools.r8.D8</mainClass>
+              <includePluginDependencies>true</includePluginDependencies>
+              <includeProjectDependencies>false</includeProjectDependencies>
+              <arguments>
+                <argument>--release</argument>
+                <argument>--min-api</argument>
+                <argument>24</argument>
+                <argument>--output</argument>
+                <argument>${project.build.directory}/helper.jar</argument>
+                <argument>${project.build.directory}/classes.jar</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,111 @@
+package tapgate.helper;
+
+import android.hardware.input.IInputManager;
+
+/** The table of operations in docs/helper-protocol.md. */
+final class Operations {
+  static final int DISPLAY = 1;
+  static final int FOREGROUND = 2;
+  static final int TREE = 3;
+  static final int PICTURE = 4;
+  static final int WAIT = 5;
+  static final int TOUCH = 6;
+  static final int KEYS = 7;
+  static final int FIELD = 8;
+  static final int SET_TEXT = 9;
+  static final int TYPE = 10;
+  static final int CLIPBOARD = 11;
+  static final int SET_CLIPBOARD = 12;
+  static final int LABELS = 13;
+
+  private final Automation automation;
+  private final Changes changes;
+  private final ShellContext context;
+  private final Screen screen = new Screen();
+  private final Touch touch;
+  private final Keys keys;
+
+  Operations(Automation automation, Changes changes, IInputManager input, ShellContext context) {
+    this.automation = automation;
+    this.changes = changes;
+    this.context = context;
+    touch = new Touch(input);
+    keys = new Keys(input);
+  }
+
+  /** Never throws: whatever a vendor's build does to one request, the next is served. */
+  Reply answer(Request request) {
+    try {
+      if (sendsInput(request.operation) && request.readBoolean() && !screen.isAwake()) {
+        return Reply.asleep(request);
+      }
+      Reply reply = Reply.done(request);
+      perform(request, reply);
+      return reply.finish();
+    } catch (Throwable failure) {
+      return Reply.failed(request, failure);
+    }
+  }
+
+  /** Lifts every finger and key, and refuses further input. */
+  void stopInput() {
+    touch.stop();
+    keys.stop();
+  }
+
+  private static boolean sendsInput(int operation) {
+    return operation == TOUCH || operation == KEYS || operation == TYPE;
+  }
+
+  private void perform(Request request, Reply reply) throws Exception {
+    switch (request.operation) {
+      case DISPLAY:
+        screen.describe(reply);
+        break;
+      case FOREGROUND:
+        reply.putString(automation.foregroundPackage());
+        break;
+      case TREE:
+        reply.putLong(changes.counter());
+        Tree.describe(automation.windows(), screen.describe(reply), reply);
+        reply.putStrings(changes.recentToasts());
+        break;
+      case PICTURE:
+        Picture picture = new Picture(request);
+        screen.describe(reply);
+        picture.encode(automation.screenshot(), reply);
+        break;
+      case WAIT:
+        reply.putLong(changes.await(request.readLong(), request.readUnsignedInt()));
+        break;
+      case TOUCH:
+        touch.play(request);
+        break;
+      case KEYS:
+        keys.play(request);
+        break;
+      case FIELD:
+        reply.putBoolean(screen.isAwake());
+        Field.describe(automation.inputFocus(), reply);
+        break;
+      case SET_TEXT:
+        reply.putBoolean(
+            Field.setText(automation.inputFocus(), request.readString(), request.readInt()));
+        break;
+      case TYPE:
+        reply.putBoolean(keys.type(request.readString()));
+        break;
+      case CLIPBOARD:
+        reply.putString(Clipboard.read(context.get()));
+        break;
+      case SET_CLIPBOARD:
+        Clipboard.write(context.get(), request.readString());
+        break;
+      case LABELS:
+        Labels.describe(context, request, reply);
+        break;
+      default:
+        throw new UnsupportedOperationException("no operation " + request.operation);
+    }
+  }
+}

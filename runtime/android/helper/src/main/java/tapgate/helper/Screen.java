@@ -1,0 +1,46 @@
+package tapgate.helper;
+
+import android.graphics.Rect;
+import android.hardware.display.DisplayManagerGlobal;
+import android.os.IPowerManager;
+import android.os.ServiceManager;
+import android.view.Display;
+import android.view.DisplayInfo;
+import android.view.IWindowManager;
+
+/**
+ * The default display's state, asked of the system's services directly: a context without a window
+ * reports stale or partial sizes, and may not exist at all.
+ */
+final class Screen {
+  /** Writes a {@code display}, and returns its bounds. */
+  Rect describe(Encoder reply) {
+    DisplayInfo info = DisplayManagerGlobal.getInstance().getDisplayInfo(Display.DEFAULT_DISPLAY);
+    reply.putInt(info.logicalWidth);
+    reply.putInt(info.logicalHeight);
+    reply.putByte(info.rotation);
+    reply.putBoolean(isAwake());
+    reply.putBoolean(isLocked());
+    return new Rect(0, 0, info.logicalWidth, info.logicalHeight);
+  }
+
+  /** True where unknown, so that a vendor's change does not block all input. */
+  boolean isAwake() {
+    return Fallback.attempt("power state", () -> Power.SERVICE.isInteractive(), true);
+  }
+
+  private boolean isLocked() {
+    return Fallback.attempt("keyguard state", () -> Windows.SERVICE.isKeyguardLocked(), false);
+  }
+
+  /** A holder, so that the service is looked up once, and inside the attempt. */
+  private static final class Power {
+    static final IPowerManager SERVICE =
+        IPowerManager.Stub.asInterface(ServiceManager.getService("power"));
+  }
+
+  private static final class Windows {
+    static final IWindowManager SERVICE =
+        IWindowManager.Stub.asInterface(ServiceManager.getService("window"));
+  }
+}
