@@ -1,0 +1,5 @@
+package android.view;
+
+public interface Display {
+  int DEFAULT_DISPLAY = 0;
+}
