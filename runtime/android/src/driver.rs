@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::{Display, Foreground, Input, Rect, Result, Tree};
+use crate::timing::Deadline;
+use crate::{Display, Error, Foreground, Input, Rect, Result, Tree, keys};
 
 /// How long a phone gets to answer one request, queueing and fallback included, beyond the time that the
 /// request itself asks for. It leaves room to reply within the 8 s after which a call becomes a job.
@@ -74,4 +75,28 @@ pub struct Picture {
     pub width: u32,
     pub height: u32,
     pub display: Display,
+}
+
+/// [`Driver::wake`] in terms of a driver's other methods.
+pub(crate) async fn wake(driver: &impl Driver) -> Result<Display> {
+    /// A panel lights up within about half a second.
+    const PATIENCE: Duration = Duration::from_secs(2);
+    const PAUSE: Duration = Duration::from_millis(50);
+
+    let waking = async {
+        let mut display = driver.display().await?;
+        if !display.awake {
+            driver.input(&Input::Key { code: keys::WAKE_UP, hold: Duration::ZERO }).await?;
+        }
+        let patience = Deadline::from_now().at_most(PATIENCE);
+        while !display.awake {
+            if !patience.leaves(PAUSE) {
+                return Err(Error::failed("The screen did not turn on. Press the phone's power button."));
+            }
+            tokio::time::sleep(PAUSE).await;
+            display = driver.display().await?;
+        }
+        Ok(display)
+    };
+    Deadline::from_now().enforce(waking).await
 }

@@ -28,4 +28,61 @@ impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }
+
+    pub(crate) fn unreachable(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unreachable, message)
+    }
+
+    pub(crate) fn unreadable(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unreadable, message)
+    }
+
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub(crate) fn failed(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Failed, message)
+    }
+
+    pub(crate) fn asleep() -> Self {
+        Self::new(ErrorKind::Asleep, "The phone's screen is off. Wake it and try again.")
+    }
+
+    pub(crate) fn no_answer() -> Self {
+        Self::unreachable(
+            "The phone did not answer in time. Check its cable or Wi-Fi link and that it is not frozen, \
+             then try again.",
+        )
+    }
+
+    pub(crate) fn no_window() -> Self {
+        Self::unreadable(
+            "Android gave no window to read (a null root), which happens while an app starts or hangs. \
+             Try again in a moment, or take a screenshot.",
+        )
+    }
+
+    /// Android's own words for this differ by version, but all name the permission.
+    pub(crate) fn refuses_input(report: &str) -> bool {
+        report.contains("INJECT_EVENTS")
+    }
+
+    pub(crate) fn input_refused() -> Self {
+        Self::failed(
+            "The phone refused the input. On Xiaomi, Redmi and POCO phones, turn on \"USB debugging \
+             (Security settings)\" in Developer options and restart the phone; other makers have a similar \
+             switch there.",
+        )
+    }
+}
+
+/// The part of a program's complaint that is worth quoting in a message: one line, of bounded length.
+pub(crate) fn gist(report: &str) -> String {
+    /// Room for a Java exception's class and message.
+    const MAX_CHARACTERS: usize = 240;
+
+    let mut lines = report.lines().map(str::trim).filter(|line| !line.is_empty());
+    let line = lines.find(|line| !line.starts_with("Exception occurred while")).unwrap_or("no reason given");
+    line.trim_end_matches('.').chars().take(MAX_CHARACTERS).collect()
 }

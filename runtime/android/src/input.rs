@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Point;
+use crate::{Error, Point, Result, keys};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
@@ -24,4 +24,42 @@ pub struct Waypoint {
     pub at: Point,
     /// From the start of the gesture.
     pub time: Duration,
+}
+
+/// Between the touches of a multiple tap. Android takes 40 to 300 ms for a double tap.
+pub(crate) const TAP_GAP: Duration = Duration::from_millis(100);
+
+/// Bounds on one input, which keep a finger from staying down for good and event lists small.
+const MAX_DURATION: Duration = Duration::from_secs(120);
+const MAX_TAPS: u32 = 100;
+
+impl Input {
+    /// How long the input itself asks for.
+    pub fn duration(&self) -> Duration {
+        match self {
+            Self::Tap { count, hold, .. } => {
+                hold.saturating_add(TAP_GAP).saturating_mul(*count).saturating_sub(TAP_GAP)
+            }
+            Self::Swipe { duration, hold, .. } => duration.saturating_add(*hold),
+            Self::Gesture { fingers } => {
+                fingers.iter().flatten().map(|point| point.time).max().unwrap_or_default()
+            }
+            Self::Key { hold, .. } => *hold,
+            Self::Text { .. } => Duration::ZERO,
+        }
+    }
+
+    pub(crate) fn needs_screen_on(&self) -> bool {
+        !matches!(self, Self::Key { code: keys::POWER | keys::SLEEP | keys::WAKE_UP, .. })
+    }
+
+    pub(crate) fn check_limits(&self) -> Result<()> {
+        if self.duration() > MAX_DURATION || matches!(self, Self::Tap { count, .. } if *count > MAX_TAPS) {
+            return Err(Error::unsupported(format!(
+                "One input can last at most {} s and hold at most {MAX_TAPS} taps. Split it into several.",
+                MAX_DURATION.as_secs()
+            )));
+        }
+        Ok(())
+    }
 }

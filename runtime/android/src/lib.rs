@@ -1,11 +1,29 @@
 //! ADB, and the drivers that read and operate an Android phone. Knows no WASM, MCP or policy.
 
+mod adb;
+mod apps;
+mod choice;
 mod driver;
+mod dump;
 mod error;
+mod identity;
 mod input;
+mod keys;
+mod nodes;
+mod picture;
 mod screen;
+mod shell;
+mod slot;
+#[cfg(test)]
+mod testing;
+mod timing;
 
+pub use adb::{Listing, Server, ServerAddress, Transport, find_adb};
+pub use apps::{App, Apps};
+pub use choice::{DriverChoice, DriverSettings, open_driver};
 pub use driver::{ANSWER_LIMIT, Driver, DriverStatus, Mark, Picture, PictureRequest};
+pub use dump::parse_dump;
 pub use error::{Error, ErrorKind, Result};
+pub use identity::Identity;
 pub use input::{Input, Waypoint};
 pub use screen::{Display, Foreground, Node, NodeFlags, Point, Rect, Tree, Window, WindowKind};

@@ -101,3 +101,37 @@ pub struct Point {
     pub x: i32,
     pub y: i32,
 }
+
+impl Display {
+    pub fn bounds(&self) -> Rect {
+        let side = |length| i32::try_from(length).unwrap_or(i32::MAX);
+        Rect { left: 0, top: 0, right: side(self.width), bottom: side(self.height) }
+    }
+}
+
+impl Rect {
+    /// Zero when the edges are crossed.
+    pub fn width(&self) -> u32 {
+        self.right.max(self.left).abs_diff(self.left)
+    }
+
+    /// Zero when the edges are crossed.
+    pub fn height(&self) -> u32 {
+        self.bottom.max(self.top).abs_diff(self.top)
+    }
+
+    pub fn area(&self) -> u64 {
+        u64::from(self.width()) * u64::from(self.height())
+    }
+
+    /// What the two have in common, if anything.
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let common = Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        };
+        (common.area() > 0).then_some(common)
+    }
+}

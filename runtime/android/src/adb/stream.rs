@@ -1,0 +1,117 @@
+//! The shell v2 protocol: a running command's streams, as packets of a kind, a length and data.
+
+use std::borrow::Cow;
+use std::io;
+
+use bytes::BufMut;
+use tokio::io::{AsyncReadExt, BufReader};
+use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
+
+use super::wire::Socket;
+use crate::{Error, Result};
+
+/// Dropping either half hangs up on the command.
+pub(crate) struct Stream {
+    pub(crate) reader: StreamReader,
+    pub(crate) writer: StreamWriter,
+}
+
+pub(crate) struct StreamReader(BufReader<OwnedReadHalf>);
+
+pub(crate) struct StreamWriter(OwnedWriteHalf);
+
+/// What a command has written so far.
+#[derive(Debug, Default)]
+pub(crate) struct Output {
+    pub(crate) stdout: Vec<u8>,
+    pub(crate) stderr: Vec<u8>,
+    /// Set once the command has exited.
+    pub(crate) status: Option<u8>,
+}
+
+/// A raw frame of a 4K panel at eight bytes a pixel, the largest thing that is read, is 66 MB.
+pub(crate) const MAX_OUTPUT: usize = 80 << 20;
+/// Only the start of a complaint is ever used; the rest is read and let go.
+const MAX_STDERR: usize = 64 << 10;
+
+const STDOUT: u8 = 1;
+const STDERR: u8 = 2;
+const EXIT: u8 = 3;
+
+impl Stream {
+    pub(super) fn new(socket: Socket) -> Self {
+        let (reader, writer) = socket.0.into_split();
+        Self { reader: StreamReader(BufReader::new(reader)), writer: StreamWriter(writer) }
+    }
+
+    /// Reads until the command exits. If abandoned, it leaves what has come in `output`.
+    pub(crate) async fn collect(mut self, output: &mut Output) -> Result<()> {
+        while output.status.is_none() {
+            self.reader.read_packet(output).await.map_err(lost)?;
+        }
+        Ok(())
+    }
+}
+
+impl StreamReader {
+    /// Not safe to cancel and call again.
+    pub(crate) async fn read_packet(&mut self, output: &mut Output) -> io::Result<()> {
+        let kind = self.0.read_u8().await?;
+        let length = self.0.read_u32_le().await? as usize;
+        if length > MAX_OUTPUT.saturating_sub(output.stdout.len()) {
+            return Err(io::Error::other("it sent more than any answer should hold"));
+        }
+        match kind {
+            STDOUT => self.append(length, &mut output.stdout).await,
+            STDERR => {
+                self.append(length, &mut output.stderr).await?;
+                output.stderr.truncate(MAX_STDERR);
+                Ok(())
+            }
+            EXIT if length == 1 => {
+                output.status = Some(self.0.read_u8().await?);
+                Ok(())
+            }
+            _ => Err(io::Error::other("it sent something other than shell output")),
+        }
+    }
+
+    /// Large packets go from the socket to their place with no copy between.
+    async fn append(&mut self, length: usize, bytes: &mut Vec<u8>) -> io::Result<()> {
+        bytes.reserve(length);
+        let mut room = bytes.limit(length);
+        while room.has_remaining_mut() {
+            if self.0.read_buf(&mut room).await? == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Output {
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.stdout)
+    }
+
+    /// Both streams, stderr first. Android's commands differ by version in where they complain.
+    pub(crate) fn report(&self) -> String {
+        format!("{}\n{}", String::from_utf8_lossy(&self.stderr), self.text())
+    }
+
+    pub(crate) fn succeeded(&self) -> bool {
+        self.status == Some(0)
+    }
+
+    /// Android's runtime answers an uncaught exception with SIGKILL, and says why only in its log.
+    pub(crate) fn was_killed(&self) -> bool {
+        self.status == Some(128 + 9) || self.report().lines().any(|line| line.trim() == "Killed")
+    }
+}
+
+fn lost(error: io::Error) -> Error {
+    Error::unreachable(format!(
+        "The link to the phone broke before it had answered ({error}). Check its cable or Wi-Fi link, and \
+         look at the screen before repeating an action."
+    ))
+}
