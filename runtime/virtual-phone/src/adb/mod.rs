@@ -13,6 +13,7 @@ use tokio::net::{TcpListener, TcpStream};
 
 use crate::VirtualPhone;
 use crate::phone::Watched;
+use crate::shell::Mode;
 pub use stream::{Stdin, Stdout};
 
 const FEATURES: &str = "shell_v2,cmd";
@@ -210,7 +211,8 @@ async fn open_service(mut socket: TcpStream, phone: &VirtualPhone) -> io::Result
         }
         Some((service, line)) if service.starts_with("shell,v2") => {
             socket.write_all(b"OKAY").await?;
-            stream::serve(socket, phone, line).await
+            let mode = if service.contains(",pty") { Mode::Terminal } else { Mode::Raw };
+            stream::serve(socket, phone, line, mode).await
         }
         _ => refuse(&mut socket, "closed").await,
     }

@@ -8,7 +8,7 @@ use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::mpsc;
 
-use crate::shell::{self, Ending};
+use crate::shell::{self, Ending, Mode};
 use crate::{VirtualPhone, helper};
 
 const STDIN: u8 = 0;
@@ -39,7 +39,7 @@ impl Stdout {
     }
 }
 
-pub async fn serve(socket: TcpStream, phone: &VirtualPhone, line: &str) -> io::Result<()> {
+pub async fn serve(socket: TcpStream, phone: &VirtualPhone, line: &str, mode: Mode) -> io::Result<()> {
     let (reader, writer) = socket.into_split();
     let (sender, stdin) = mpsc::unbounded_channel();
     let hang_up = read_stdin(reader, sender);
@@ -48,15 +48,21 @@ pub async fn serve(socket: TcpStream, phone: &VirtualPhone, line: &str) -> io::R
     tokio::select! {
         biased;
         result = &mut hang_up => return result,
-        result = run(phone, line, stdin, Stdout(writer)) => result?,
+        result = run(phone, line, mode, stdin, Stdout(writer)) => result?,
     }
     // Closing a socket with input unread resets it, which could cost the client the end of the output.
     hang_up.await
 }
 
-async fn run(phone: &VirtualPhone, line: &str, stdin: Stdin, mut stdout: Stdout) -> io::Result<()> {
+async fn run(
+    phone: &VirtualPhone,
+    line: &str,
+    mode: Mode,
+    stdin: Stdin,
+    mut stdout: Stdout,
+) -> io::Result<()> {
     phone.until_responsive().await;
-    let outcome = phone.update(|state| shell::run(state, line));
+    let outcome = phone.update(|state| shell::run(state, line, mode));
     // Made before the first wait, so that the slot is freed however this task ends.
     let ending = match outcome.ending {
         Ending::Exit(status) => Err(status),

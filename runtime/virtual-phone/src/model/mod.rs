@@ -34,11 +34,10 @@ pub mod key {
     pub const CTRL_ON: u32 = 0x1000;
 }
 
-/// `MotionEvent`'s actions.
+/// The actions of a `MotionEvent` that do more than move the fingers.
 pub mod motion {
     pub const DOWN: u32 = 0;
     pub const UP: u32 = 1;
-    pub const MOVE: u32 = 2;
     pub const CANCEL: u32 = 3;
     pub const POINTER_DOWN: u32 = 5;
     pub const POINTER_UP: u32 = 6;

@@ -4,24 +4,12 @@ use std::time::Duration;
 
 use embedded_graphics::prelude::{Point, Size};
 
-use super::{Reply, dump};
-use crate::model::{App, Model, SCREEN, Ui, can_type, key, motion};
+use super::Reply;
+use crate::model::{App, Model, SCREEN, Ui, can_type, key};
 use crate::phone::State;
 use crate::picture;
 
 const DISPLAY_ID: &str = "4619827259835644672";
-const KEY_NAMES: [(&str, u32); 10] = [
-    ("HOME", key::HOME),
-    ("BACK", key::BACK),
-    ("POWER", key::POWER),
-    ("A", key::A),
-    ("ENTER", key::ENTER),
-    ("DEL", key::DEL),
-    ("CTRL_LEFT", key::CTRL_LEFT),
-    ("MOVE_END", key::MOVE_END),
-    ("SLEEP", key::SLEEP),
-    ("WAKEUP", key::WAKEUP),
-];
 
 pub fn run(state: &mut State, words: &[&str]) -> Option<Reply> {
     let model = &mut state.model;
@@ -31,17 +19,12 @@ pub fn run(state: &mut State, words: &[&str]) -> Option<Reply> {
         ["pm", arguments @ ..] | ["cmd", "package", arguments @ ..] => packages(arguments),
         ["cmd", service, ..] => Reply::error(20, format!("cmd: Can't find service: {service}")),
         ["dumpsys", arguments @ ..] => dumpsys(&model.ui, arguments),
-        ["uiautomator", "dump", arguments @ ..] => dump::run(state, arguments),
         ["screencap"] | ["screencap", "-d", DISPLAY_ID] => {
             let (rgba, srgb) = (1, 1);
             let header = [SCREEN.size.width, SCREEN.size.height, rgba, srgb].map(u32::to_le_bytes);
             Reply::output([header.as_flattened(), &picture::draw(&model.ui, SCREEN, SCREEN.size)].concat())
         }
         ["screencap", ..] => Reply::error(1, "screencap: this phone only writes raw frames to stdout"),
-        ["wm", "size"] => {
-            Reply::lines([format!("Physical size: {}x{}", SCREEN.size.width, SCREEN.size.height)])
-        }
-        ["wm", "density"] => Reply::lines(["Physical density: 420"]),
         ["getprop"] => {
             Reply::lines(properties(&state.serial).map(|(name, value)| format!("[{name}]: [{value}]")))
         }
@@ -66,10 +49,6 @@ fn properties(serial: &str) -> [(&str, &str); 7] {
 }
 
 fn input(model: &mut Model, arguments: &[&str]) -> Reply {
-    let arguments = match arguments {
-        ["touchscreen" | "keyboard", rest @ ..] => rest,
-        _ => arguments,
-    };
     let Some((&verb, rest)) = arguments.split_first() else { return unknown(arguments) };
     let numbers: Vec<i32> =
         rest.iter().filter_map(|word| word.parse::<f32>().ok()).map(|n| n as i32).collect();
@@ -81,15 +60,6 @@ fn input(model: &mut Model, arguments: &[&str]) -> Reply {
             let duration = Duration::from_millis(duration.first().map_or(300, |ms| ms.unsigned_abs().into()));
             model.stroke(Point::new(x1, y1), Point::new(x2, y2), duration);
         }
-        ("motionevent", [name, ..], &[x, y]) => {
-            let action = match *name {
-                "DOWN" => motion::DOWN,
-                "MOVE" => motion::MOVE,
-                "UP" => motion::UP,
-                _ => motion::CANCEL,
-            };
-            model.motion(action, &[(0, Point::new(x, y))]);
-        }
         ("text", [text, ..], _) if can_type(text) => model.type_text(&text.replace("%s", " ")),
         ("text", [_, ..], _) => {
             return exception("java.lang.NullPointerException: Attempt to get length of null array");
@@ -100,7 +70,7 @@ fn input(model: &mut Model, arguments: &[&str]) -> Reply {
             let meta = if codes.contains(&key::CTRL_LEFT) { key::CTRL_ON } else { 0 };
             codes.into_iter().for_each(|code| model.key(code, meta));
         }
-        ("tap" | "swipe" | "draganddrop" | "motionevent" | "text" | "keyevent" | "keycombination", ..) => {
+        ("tap" | "swipe" | "draganddrop" | "text" | "keyevent" | "keycombination", ..) => {
             return exception("java.lang.IllegalArgumentException: Invalid arguments");
         }
         _ => return unknown(arguments),
@@ -108,13 +78,9 @@ fn input(model: &mut Model, arguments: &[&str]) -> Reply {
     Reply::default()
 }
 
-/// An unknown name is key 0, with no error.
+/// Keys go by number here. As on Android, an unknown name is key 0, with no error.
 fn key_codes(arguments: &[&str]) -> Vec<u32> {
-    let code = |word: &str| {
-        let name = word.trim_start_matches("KEYCODE_");
-        word.parse().ok().or_else(|| KEY_NAMES.iter().find(|known| known.0 == name).map(|known| known.1))
-    };
-    operands(arguments).map(|word| code(word).unwrap_or(0)).collect()
+    operands(arguments).map(|word| word.parse().unwrap_or(0)).collect()
 }
 
 fn activities(model: &mut Model, arguments: &[&str]) -> Reply {
@@ -161,7 +127,6 @@ fn start(model: &mut Model, intent: &[&str]) -> Reply {
 
 fn packages(arguments: &[&str]) -> Reply {
     const MATCH: &str = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false";
-    let bare = arguments.contains(&"--components");
     match arguments {
         ["list", "packages", filters @ ..] => {
             let excluded = |app| if matches!(app, App::Launcher | App::Settings) { "-3" } else { "-s" };
@@ -171,14 +136,8 @@ fn packages(arguments: &[&str]) -> Reply {
             });
             Reply::lines(listed.map(|app| format!("package:{}", app.package())))
         }
-        ["resolve-activity", intent @ ..] => match resolve(intent)[..] {
-            [] => Reply::lines(["No activity found"]),
-            [app, ..] if bare => Reply::lines([component(app)]),
-            [app, ..] => Reply::lines([MATCH, &component(app)]),
-        },
         ["query-activities", intent @ ..] => match resolve(intent) {
             found if found.is_empty() => Reply::lines(["No activities found"]),
-            found if bare => Reply::lines(found.into_iter().map(component)),
             found => {
                 let entry = |(n, &app)| format!("  Activity #{n}:\n    {MATCH}\n    {}", component(app));
                 let heading = format!("{} activities found:", found.len());
@@ -196,7 +155,6 @@ fn resolve(intent: &[&str]) -> Vec<App> {
     let candidates: &[App] = match (option(intent, "-d").and_then(|link| link.split(':').next()), category) {
         (Some("http" | "https"), _) => &[App::Notes],
         (None, Some("LAUNCHER")) => &App::WITH_ICONS,
-        (None, Some("HOME")) => &[App::Launcher],
         (None, None) => &App::ALL,
         _ => &[],
     };
@@ -228,10 +186,6 @@ fn dumpsys(ui: &Ui, arguments: &[&str]) -> Reply {
         ["window"] => format!("{policy}\n{displays}"),
         ["window", "displays"] => displays,
         ["window", "policy"] => policy,
-        ["activity", "activities"] => format!("    topResumedActivity={record}\n  ResumedActivity: {record}"),
-        ["power"] => {
-            format!("Power Manager State:\n  mWakefulness={}", if ui.awake { "Awake" } else { "Asleep" })
-        }
         ["SurfaceFlinger", "--display-id"] => {
             format!("Display {DISPLAY_ID} (HWC display 0): port=0 pnpId=GGL")
         }

@@ -13,6 +13,13 @@ use crate::Fault;
 use crate::phone::State;
 use parse::{Body, Command, Condition, Part, Pipeline, Redirection, Script, Word};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Raw,
+    /// Has a `/dev/tty`, and mixes stderr into stdout.
+    Terminal,
+}
+
 pub struct Outcome {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
@@ -26,10 +33,10 @@ pub enum Ending {
     Helper(u32),
 }
 
-pub fn run(state: &mut State, line: &str) -> Outcome {
+pub fn run(state: &mut State, line: &str, mode: Mode) -> Outcome {
     let variables = HashMap::from([("$".to_owned(), state.new_process().to_string())]);
-    let mut shell = Shell { state, variables, pipes: vec![Vec::new(); 3], status: 0, ending: None };
-    let streams = [0, 1, 2].map(Stream::Pipe);
+    let mut shell = Shell { state, mode, variables, pipes: vec![Vec::new(); 3], status: 0, ending: None };
+    let streams = [0, 1, if mode == Mode::Terminal { 1 } else { 2 }].map(Stream::Pipe);
     match parse::parse(line) {
         Ok(script) => shell.script(&script, &streams),
         Err(error) => shell.finish(Reply::error(1, format!("/system/bin/sh: {error}")), &streams),
@@ -73,6 +80,7 @@ type Streams = [Stream; 3];
 
 struct Shell<'a> {
     state: &'a mut State,
+    mode: Mode,
     variables: HashMap<String, String>,
     pipes: Vec<Vec<u8>>,
     status: u8,
@@ -139,6 +147,7 @@ impl Shell<'_> {
                 self.ending.get_or_insert(Ending::Exit(reply.status));
                 reply
             }
+            ["uiautomator", "dump", arguments @ ..] => dump::run(self.state, arguments, self.mode),
             ["app_process", ..] => self.start_helper(),
             _ => android::run(self.state, words)
                 .or_else(|| {

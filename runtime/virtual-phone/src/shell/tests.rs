@@ -1,9 +1,9 @@
-use super::{Ending, run};
+use super::{Ending, Mode, run};
 use crate::phone::State;
 
 #[track_caller]
 fn check(line: &str, stdout: &str, status: u8) {
-    let outcome = run(&mut State::default(), line);
+    let outcome = run(&mut State::default(), line, Mode::Raw);
     assert_eq!((&*String::from_utf8_lossy(&outcome.stdout), outcome.ending), (stdout, Ending::Exit(status)));
 }
 
@@ -58,10 +58,11 @@ fn text_outside_the_keyboard_fails() {
 #[test]
 fn the_helper_needs_its_jar_and_holds_the_automation_slot() {
     let mut state = State::default();
+    let mut run = |line| run(&mut state, line, Mode::Raw);
     let start = "CLASSPATH=/h.jar exec app_process / Main";
-    assert_eq!(run(&mut state, start).ending, Ending::Exit(134));
-    run(&mut state, "echo >/h.jar");
-    assert!(matches!(run(&mut state, start).ending, Ending::Helper(_)));
-    assert_eq!(run(&mut state, start).ending, Ending::Exit(1));
-    assert_eq!(run(&mut state, "uiautomator dump").ending, Ending::Exit(137));
+    assert_eq!(run(start).ending, Ending::Exit(134));
+    run("echo >/h.jar");
+    assert!(matches!(run(start).ending, Ending::Helper(_)));
+    assert_eq!(run(start).ending, Ending::Exit(1));
+    assert_eq!(run("uiautomator dump").ending, Ending::Exit(137));
 }

@@ -1,6 +1,10 @@
 //! The few of toybox's tools that adb clients use.
 
-use std::time::Duration;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::bufread::GzEncoder;
 
 use super::Reply;
 use crate::phone::State;
@@ -14,14 +18,14 @@ pub fn run(state: &mut State, words: &[&str], stdin: Vec<u8>) -> Option<Reply> {
         ("true" | ":", _) => verdict(true),
         ("false", _) => verdict(false),
         ("echo", _) => Reply::lines([words[1..].join(" ")]),
-        ("sleep", [seconds]) => {
-            let duration = seconds.parse().ok().and_then(|seconds| Duration::try_from_secs_f32(seconds).ok());
-            verdict(duration.inspect(|duration| state.model.clock += *duration).is_some())
-        }
         ("[", [path, "]"]) | ("test", [path]) if has('f') || has('e') => {
             verdict(state.files.contains_key(*path))
         }
         ("cat", []) => Reply::output(stdin),
+        ("cat", ["/proc/sys/kernel/random/boot_id"]) => {
+            let unique = BuildHasherDefault::<DefaultHasher>::new().hash_one(&state.serial) >> 16;
+            Reply::lines([format!("7a96a7e0-0000-4000-8000-{unique:012x}")])
+        }
         ("cat", [path]) => state.files.get(*path).cloned().map_or_else(|| missing(path), Reply::output),
         ("mv", [from, to]) => match state.files.remove(*from) {
             Some(content) => {
@@ -33,6 +37,13 @@ pub fn run(state: &mut State, words: &[&str], stdin: Vec<u8>) -> Option<Reply> {
         ("rm", paths) => {
             let absent: Vec<_> = paths.iter().filter(|path| state.files.remove(**path).is_none()).collect();
             absent.first().filter(|_| !has('f')).map_or_else(Reply::default, |path| missing(path))
+        }
+        ("gzip", []) => {
+            let mut packed = Vec::new();
+            match GzEncoder::new(&stdin[..], Compression::fast()).read_to_end(&mut packed) {
+                Ok(_) => Reply::output(packed),
+                Err(error) => Reply::error(1, format!("gzip: {error}")),
+            }
         }
         ("grep", [pattern]) => {
             let text = String::from_utf8_lossy(&stdin);
