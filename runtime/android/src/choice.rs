@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::helper::HelperDriver;
 use crate::shell::ShellDriver;
 use crate::slot::Slot;
 use crate::{Driver, Identity, Transport};
@@ -24,11 +25,12 @@ pub struct DriverSettings {
 /// Starts nothing, and needs no tokio runtime. Dropping the driver ends its helper.
 pub fn open_driver(transport: Transport, identity: &Identity, settings: DriverSettings) -> Arc<dyn Driver> {
     match settings.choice {
-        DriverChoice::Helper | DriverChoice::Shell => Arc::new(ShellDriver::new(
-            transport,
-            identity.api,
-            Slot::default(),
-            "the configuration chooses the shell driver",
-        )),
+        DriverChoice::Helper => {
+            Arc::new(HelperDriver::new(transport, identity.api, Slot::default(), settings.helper_idle))
+        }
+        DriverChoice::Shell => {
+            let reason = "the configuration chooses the shell driver";
+            Arc::new(ShellDriver::new(transport, identity.api, Slot::default(), reason))
+        }
     }
 }

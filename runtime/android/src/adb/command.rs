@@ -18,13 +18,17 @@ impl Command {
     }
 
     /// Adds words that the program receives exactly as given.
-    pub(crate) fn with(mut self, arguments: impl IntoIterator<Item = impl Display>) -> Result<Self> {
-        for argument in arguments {
-            let argument = argument.to_string();
-            let quoted = shlex::try_quote(&argument)
-                .map_err(|_| Error::unsupported("A NUL character cannot be sent to the phone. Remove it."))?;
-            self.0.extend([" ", &quoted]);
-        }
+    pub(crate) fn with(self, arguments: impl IntoIterator<Item = impl Display>) -> Result<Self> {
+        arguments
+            .into_iter()
+            .try_fold(self, |command, argument| command.then("").joined_to(&argument.to_string()))
+    }
+
+    /// Continues the last word, as a variable's value does.
+    pub(crate) fn joined_to(mut self, text: &str) -> Result<Self> {
+        let quoted = shlex::try_quote(text)
+            .map_err(|_| Error::unsupported("A NUL character cannot be sent to the phone. Remove it."))?;
+        self.0.push_str(&quoted);
         if self.0.len() > MAX_LENGTH {
             return Err(Error::unsupported(
                 "The request is too long for adb, which takes 64 KB. Shorten it.",

@@ -18,5 +18,5 @@ pub(crate) use command::Command;
 pub use listing::Listing;
 pub use program::find_adb;
 pub use server::Server;
-pub(crate) use stream::{MAX_OUTPUT, Output};
+pub(crate) use stream::{MAX_OUTPUT, Output, Stream, StreamReader, StreamWriter};
 pub use transport::Transport;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io;
 
 use bytes::BufMut;
-use tokio::io::{AsyncReadExt, BufReader};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 
 use super::wire::Socket;
@@ -34,9 +34,14 @@ pub(crate) const MAX_OUTPUT: usize = 80 << 20;
 /// Only the start of a complaint is ever used; the rest is read and let go.
 const MAX_STDERR: usize = 64 << 10;
 
+const STDIN: u8 = 0;
 const STDOUT: u8 = 1;
 const STDERR: u8 = 2;
 const EXIT: u8 = 3;
+const CLOSE_STDIN: u8 = 4;
+
+/// With its header, a packet of this size fits the 4 KB buffer that the oldest adbd reads into.
+const MAX_STDIN_PACKET: usize = 4000;
 
 impl Stream {
     pub(super) fn new(socket: Socket) -> Self {
@@ -47,7 +52,7 @@ impl Stream {
     /// Reads until the command exits. If abandoned, it leaves what has come in `output`.
     pub(crate) async fn collect(mut self, output: &mut Output) -> Result<()> {
         while output.status.is_none() {
-            self.reader.read_packet(output).await.map_err(lost)?;
+            self.reader.read_packet(output).await?;
         }
         Ok(())
     }
@@ -55,7 +60,11 @@ impl Stream {
 
 impl StreamReader {
     /// Not safe to cancel and call again.
-    pub(crate) async fn read_packet(&mut self, output: &mut Output) -> io::Result<()> {
+    pub(crate) async fn read_packet(&mut self, output: &mut Output) -> Result<()> {
+        self.receive(output).await.map_err(lost)
+    }
+
+    async fn receive(&mut self, output: &mut Output) -> io::Result<()> {
         let kind = self.0.read_u8().await?;
         let length = self.0.read_u32_le().await? as usize;
         if length > MAX_OUTPUT.saturating_sub(output.stdout.len()) {
@@ -86,6 +95,24 @@ impl StreamReader {
             }
         }
         Ok(())
+    }
+}
+
+impl StreamWriter {
+    /// Not safe to cancel and call again.
+    pub(crate) async fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        for piece in bytes.chunks(MAX_STDIN_PACKET) {
+            self.write_packet(STDIN, piece).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn close_stdin(&mut self) -> io::Result<()> {
+        self.write_packet(CLOSE_STDIN, &[]).await
+    }
+
+    async fn write_packet(&mut self, kind: u8, data: &[u8]) -> io::Result<()> {
+        self.0.write_all(&[&[kind][..], &(data.len() as u32).to_le_bytes(), data].concat()).await
     }
 }
 

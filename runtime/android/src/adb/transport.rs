@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use adb_client::server_device::ADBServerDevice;
+
 use super::stream::{Output, Stream};
 use super::wire::{Socket, WireError};
-use super::{Command, ServerAddress};
+use super::{Command, ServerAddress, blocking};
 use crate::error::gist;
 use crate::timing::Deadline;
 use crate::{Error, Identity, Result};
@@ -50,6 +52,16 @@ impl Transport {
     /// The command can open `/dev/tty`, and its stderr is mixed into its stdout.
     pub(crate) async fn start_on_terminal(&self, command: &Command) -> Result<Stream> {
         self.open("pty", command).await
+    }
+
+    pub(crate) async fn push(&self, content: &'static [u8], path: &'static str) -> Result<()> {
+        let device =
+            ADBServerDevice::new(self.serial.to_string(), Some(blocking::resolve(&self.server).await?));
+        blocking::call(move || device.push(content, path)).await.map_err(|reason| {
+            Error::failed(format!(
+                "{path} could not be written ({reason}). Check that the phone has free space."
+            ))
+        })
     }
 
     async fn open(&self, mode: &str, command: &Command) -> Result<Stream> {

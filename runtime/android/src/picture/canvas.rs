@@ -14,18 +14,18 @@ use super::{MAX_BYTES, MAX_SIDE, QUALITY, unusable};
 use crate::Result;
 
 /// No side is longer than [`MAX_SIDE`].
-pub(crate) struct Canvas {
-    pub(crate) width: u32,
-    pub(crate) height: u32,
+pub(super) struct Canvas {
+    pub(super) width: u32,
+    pub(super) height: u32,
     /// Red, green, blue and a byte that is ignored.
-    pub(crate) pixels: Vec<u8>,
+    pub(super) pixels: Vec<u8>,
 }
 
 /// Tried in turn until the picture is small enough. The last is enough for pure noise.
 const QUALITIES: [u8; 5] = [QUALITY, 50, 25, 10, 3];
 
 impl Canvas {
-    pub(crate) fn decode(jpeg: &[u8]) -> Result<Self> {
+    pub(super) fn decode(jpeg: &[u8]) -> Result<Self> {
         let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGBA);
         let options = options.set_max_width(MAX_SIDE as usize).set_max_height(MAX_SIDE as usize);
         let mut decoder = JpegDecoder::new_with_options(ZCursor::new(jpeg), options);

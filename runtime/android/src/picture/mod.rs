@@ -4,15 +4,16 @@ mod canvas;
 mod frame;
 mod marks;
 
-pub(crate) use canvas::Canvas;
+use canvas::Canvas;
 pub(crate) use frame::Frame;
 
+use crate::timing::compute;
 use crate::{Display, Error, Mark, Picture, PictureRequest, Rect, Result};
 
 /// Models scale anything larger down, and some clients refuse it.
 const MAX_SIDE: u32 = 1568;
 /// What takes 700 KB in base64.
-pub(crate) const MAX_BYTES: usize = 700_000 / 4 * 3;
+const MAX_BYTES: usize = 700_000 / 4 * 3;
 /// Small text stays sharp at this JPEG quality, and a screen takes well under 100 KB.
 pub(crate) const QUALITY: u8 = 75;
 
@@ -22,7 +23,7 @@ impl PictureRequest {
     }
 
     /// The part of the display that the picture shows.
-    pub(crate) fn region(&self, display: &Display) -> Result<Rect> {
+    fn region(&self, display: &Display) -> Result<Rect> {
         self.crop.unwrap_or(display.bounds()).intersection(&display.bounds()).ok_or_else(off_screen)
     }
 }
@@ -47,14 +48,39 @@ pub(crate) fn from_frame(frame: &Frame, mut display: Display, request: &PictureR
     finish(canvas, region, &request.marks, display)
 }
 
+/// Completes a picture that the phone has cropped and encoded. `None` if it is blank.
+pub(crate) async fn from_jpeg(picture: Picture, request: &PictureRequest) -> Result<Option<Picture>> {
+    /// Flat black takes a byte for 64 pixels. This leaves room for lit system bars, and for the headers.
+    const fn most_if_blank(pixels: usize) -> usize {
+        pixels / 32 + 2048
+    }
+
+    let is_final = request.marks.is_empty() && picture.jpeg.len() <= MAX_BYTES;
+    if is_final && picture.jpeg.len() > most_if_blank(picture.width as usize * picture.height as usize) {
+        return Ok(Some(picture));
+    }
+    let request = request.clone();
+    compute(move || {
+        let canvas = Canvas::decode(&picture.jpeg)?;
+        if is_blank(&canvas.pixels, canvas.width, canvas.height) {
+            return Ok(None);
+        }
+        if is_final {
+            return Ok(Some(picture));
+        }
+        finish(canvas, request.region(&picture.display)?, &request.marks, picture.display).map(Some)
+    })
+    .await
+}
+
 /// Draws the marks on a canvas that shows `region`, and encodes it.
-pub(crate) fn finish(mut canvas: Canvas, region: Rect, marks: &[Mark], display: Display) -> Result<Picture> {
+fn finish(mut canvas: Canvas, region: Rect, marks: &[Mark], display: Display) -> Result<Picture> {
     marks::draw(&mut canvas, region, marks);
     Ok(Picture { jpeg: canvas.encode()?, width: canvas.width, height: canvas.height, display })
 }
 
 /// Whether four-byte pixels are black everywhere but where system bars can be, as in a forbidden capture.
-pub(crate) fn is_blank(pixels: &[u8], width: u32, height: u32) -> bool {
+fn is_blank(pixels: &[u8], width: u32, height: u32) -> bool {
     /// Allows for JPEG's rounding. Dark themes, unless truly black, start at about 18.
     const BLACK: u8 = 3;
     /// The tallest bars, around a camera or with three buttons, take 7.5% of a side.

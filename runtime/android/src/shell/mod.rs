@@ -59,6 +59,15 @@ impl ShellDriver {
         }
     }
 
+    pub(crate) fn set_reason(&self, reason: String) {
+        *self.reason.lock() = reason;
+    }
+
+    /// After the other driver has pressed a power key.
+    pub(crate) fn forget_awake(&self) {
+        *self.seen_awake.lock() = None;
+    }
+
     pub(crate) async fn tree_by(&self, deadline: Deadline) -> Result<Tree> {
         let version = self.counter.fetch_add(1, Ordering::Relaxed);
         let tree = |State { display, foreground }, windows: Vec<_>| {
@@ -97,7 +106,7 @@ impl ShellDriver {
         }
         let sent = self.send(input, plan, deadline).await;
         if !input.needs_screen_on() {
-            *self.seen_awake.lock() = None;
+            self.forget_awake();
         }
         sent
     }

@@ -1,0 +1,251 @@
+//! The bodies of replies, as `docs/helper-protocol.md` lays them out.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use bytes::{Buf, TryGetError};
+
+use crate::nodes::{self, NodeIntake};
+use crate::{Display, Error, Node, NodeFlags, Picture, Rect, Result, Tree, Window, WindowKind};
+
+/// What is still to be read of a body.
+pub(super) struct Reply<'a>(pub(super) &'a [u8]);
+
+/// The editable node that has input focus.
+#[derive(Debug, PartialEq)]
+pub(super) struct Field {
+    pub(super) is_password: bool,
+    /// Empty while it shows its hint.
+    pub(super) text: String,
+    /// In UTF-16 units.
+    pub(super) selection: Option<Range<usize>>,
+}
+
+const SHOWS_HINT: u16 = 1 << 11;
+
+/// Nodes share the table's strings, so a small reply could otherwise unfold into a huge tree.
+const MAX_TREE_TEXT: usize = 64 << 20;
+
+impl<'a> Reply<'a> {
+    pub(super) fn boolean(&mut self) -> Result<bool> {
+        Ok(self.number(Buf::try_get_u8)? != 0)
+    }
+
+    pub(super) fn counter(&mut self) -> Result<u64> {
+        self.number(Buf::try_get_u64)
+    }
+
+    pub(super) fn string(&mut self) -> Result<String> {
+        self.text().map(Cow::into_owned)
+    }
+
+    pub(super) fn strings(&mut self) -> Result<Vec<String>> {
+        self.list(Self::string)
+    }
+
+    pub(super) fn display(&mut self) -> Result<Display> {
+        let (width, height) = (self.unsigned()?, self.unsigned()?);
+        if width == 0 || height == 0 {
+            return Err(malformed());
+        }
+        let rotation = self.number(Buf::try_get_u8)? % 4;
+        Ok(Display { width, height, rotation, awake: self.boolean()?, locked: self.boolean()? })
+    }
+
+    /// Its JPEG is empty if Android gave no picture.
+    pub(super) fn picture(&mut self) -> Result<Picture> {
+        let (display, width, height) = (self.display()?, self.unsigned()?, self.unsigned()?);
+        Ok(Picture { jpeg: self.bytes()?.to_vec(), width, height, display })
+    }
+
+    /// Whether the phone is awake, and the field if there is one.
+    pub(super) fn field(&mut self) -> Result<(bool, Option<Field>)> {
+        let (awake, found) = (self.boolean()?, self.boolean()?);
+        if !found {
+            return Ok((awake, None));
+        }
+        let (flags, text) = (self.number(Buf::try_get_u16)?, self.string()?);
+        let (start, end) = (self.index()?, self.index()?);
+        let field = Field {
+            is_password: flags & NodeFlags::PASSWORD.bits() != 0,
+            text: if flags & SHOWS_HINT == 0 { text } else { String::new() },
+            // A selection made backwards starts after it ends.
+            selection: start.zip(end).map(|(start, end)| start.min(end) as usize..start.max(end) as usize),
+        };
+        Ok((awake, Some(field)))
+    }
+
+    /// Its version is the helper's own counter.
+    pub(super) fn tree(&mut self) -> Result<Tree> {
+        let (version, display) = (self.counter()?, self.display()?);
+        let mut table = Table { strings: self.list(Self::text)?, allowance: MAX_TREE_TEXT };
+        let mut intake = NodeIntake::default();
+        let windows = self.list(|reply| reply.window(&mut table, &mut intake))?;
+        let foreground = nodes::foreground(&windows);
+        Ok(Tree { display, foreground, windows, toasts: self.strings()?, version, settled: false })
+    }
+
+    fn window(&mut self, table: &mut Table, intake: &mut NodeIntake) -> Result<Window> {
+        // The numbers are `AccessibilityWindowInfo`'s.
+        let kind = match self.number(Buf::try_get_u8)? {
+            1 => WindowKind::Application,
+            2 => WindowKind::Keyboard,
+            4 | 6 => WindowKind::Overlay,
+            _ => WindowKind::System,
+        };
+        let (active, bounds) = (self.boolean()?, self.rect()?);
+        let (package, title) = (table.take(self.unsigned()?)?, table.take(self.unsigned()?)?);
+        let mut window = Window { kind, package, title, bounds, active, nodes: Vec::new() };
+        for _ in 0..self.unsigned()? {
+            intake.add(&mut window, self.node(table)?)?;
+        }
+        Ok(window)
+    }
+
+    fn node(&mut self, table: &mut Table) -> Result<Node> {
+        let (parent, bits, bounds) = (self.index()?, self.number(Buf::try_get_u16)?, self.rect()?);
+        let mut next = || table.take(self.unsigned()?);
+        let (class, id, mut text, description, mut hint) = (next()?, next()?, next()?, next()?, next()?);
+        if bits & SHOWS_HINT != 0 {
+            let shown = std::mem::take(&mut text);
+            hint = if hint.is_empty() { shown } else { hint };
+        }
+        Ok(Node {
+            parent,
+            class,
+            id,
+            text,
+            description,
+            hint,
+            bounds,
+            flags: NodeFlags::from_bits_truncate(bits),
+        })
+    }
+
+    fn rect(&mut self) -> Result<Rect> {
+        let mut next = || self.number(Buf::try_get_i32);
+        Ok(Rect { left: next()?, top: next()?, right: next()?, bottom: next()? })
+    }
+
+    /// Grows as items are read, since the count may be wrong.
+    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        (0..self.unsigned()?).map(|_| item(self)).collect()
+    }
+
+    fn text(&mut self) -> Result<Cow<'a, str>> {
+        self.bytes().map(String::from_utf8_lossy)
+    }
+
+    fn bytes(&mut self) -> Result<&'a [u8]> {
+        let length = self.unsigned()? as usize;
+        self.0.split_off(..length).ok_or_else(malformed)
+    }
+
+    /// Negative means none.
+    fn index(&mut self) -> Result<Option<u32>> {
+        Ok(self.number(Buf::try_get_i32)?.try_into().ok())
+    }
+
+    fn unsigned(&mut self) -> Result<u32> {
+        self.number(Buf::try_get_u32)
+    }
+
+    fn number<T>(&mut self, read: impl FnOnce(&mut &'a [u8]) -> Result<T, TryGetError>) -> Result<T> {
+        read(&mut self.0).map_err(|_| malformed())
+    }
+}
+
+struct Table<'a> {
+    strings: Vec<Cow<'a, str>>,
+    allowance: usize,
+}
+
+impl Table<'_> {
+    fn take(&mut self, place: u32) -> Result<String> {
+        let string: &str = self.strings.get(place as usize).ok_or_else(malformed)?;
+        self.allowance = self.allowance.checked_sub(string.len()).ok_or_else(nodes::too_large)?;
+        Ok(string.to_owned())
+    }
+}
+
+fn malformed() -> Error {
+    Error::failed("The helper's reply is malformed. Please report this.")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{rect, seeded};
+
+    fn words(numbers: &[i32]) -> Vec<u8> {
+        numbers.iter().flat_map(|number| number.to_be_bytes()).collect()
+    }
+
+    fn string(text: &str) -> Vec<u8> {
+        [words(&[text.len() as i32]), text.into()].concat()
+    }
+
+    /// One window with a root and one child, which has these flags and the text "Search".
+    fn tree(flags: u16) -> Vec<u8> {
+        let node = |parent, flags: u16, text| {
+            [words(&[parent]), flags.to_be_bytes().into(), words(&[1, 2, 3, 4, 0, 0, text, 0, 0])].concat()
+        };
+        let head = [
+            words(&[0, 9, 720, 1600]),
+            vec![1, 1, 0],
+            words(&[3]),
+            string(""),
+            string("a.b"),
+            string("Search"),
+        ];
+        let window =
+            [words(&[1]), vec![1, 1], words(&[0, 0, 720, 1600, 1, 0, 2]), node(-1, 0, 0), node(0, flags, 2)];
+        [head.concat(), window.concat(), words(&[1]), string("Saved")].concat()
+    }
+
+    #[track_caller]
+    fn check(flags: u16, text: &str, hint: &str) {
+        let tree = Reply(&tree(flags)).tree().unwrap();
+        assert_eq!(
+            tree.display,
+            Display { width: 720, height: 1600, rotation: 1, awake: true, locked: false }
+        );
+        assert_eq!(
+            (tree.version, &tree.foreground.unwrap().package[..], &tree.toasts[0][..]),
+            (9, "a.b", "Saved")
+        );
+        let node = &tree.windows[0].nodes[1];
+        assert_eq!((node.parent, node.bounds), (Some(0), rect(1, 2, 3, 4)));
+        assert_eq!((&node.text[..], &node.hint[..]), (text, hint));
+    }
+
+    #[test]
+    fn hints_and_passwords_are_not_text() {
+        check(0, "Search", "");
+        check(SHOWS_HINT, "", "Search");
+        check(NodeFlags::PASSWORD.bits(), "", "");
+    }
+
+    #[test]
+    fn a_backward_selection_is_put_in_order() {
+        let body = [vec![1, 1, 0, 0], string("abc"), words(&[2, 1])].concat();
+        let field = Field { is_password: false, text: "abc".to_owned(), selection: Some(1..2) };
+        assert_eq!(Reply(&body).field(), Ok((true, Some(field))));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn damaged_replies_never_panic(damage: Vec<(prop::sample::Index, u8)>, hits in 0_usize..4, cut in 0_usize..40) {
+            let mut body = tree(0);
+            for (place, byte) in damage.into_iter().take(hits) {
+                *place.get_mut(&mut body) = byte;
+            }
+            let body = &body[..body.len() - cut];
+            drop((Reply(body).tree(), Reply(body).field(), Reply(&body[8..]).picture(), Reply(body).strings()));
+        }
+    }
+}
