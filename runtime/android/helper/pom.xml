@@ -8,8 +8,32 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.test.skip>true</maven.test.skip>
+    <!-- Android's framework classes, hidden ones included, by API level. -->
+    <android.24>7.0.0_r1-robolectric-r1</android.24>
+    <android.29>10-robolectric-5803371</android.29>
     <android.34>14-robolectric-10818077</android.34>
+    <android.37>17-robolectric-16653203</android.37>
+    <android.folder>${settings.localRepository}/org/robolectric/android-all</android.folder>
+    <android.24.jar>${android.folder}/${android.24}/android-all-${android.24}.jar</android.24.jar>
+    <android.29.jar>${android.folder}/${android.29}/android-all-${android.29}.jar</android.29.jar>
+    <android.34.jar>${android.folder}/${android.34}/android-all-${android.34}.jar</android.34.jar>
+    <android.37.jar>${android.folder}/${android.37}/android-all-${android.37}.jar</android.37.jar>
   </properties>
+
+  <!-- For androidx.test and D8. -->
+  <repositories>
+    <repository>
+      <id>google</id>
+      <url>https://dl.google.com/android/maven2</url>
+    </repository>
+  </repositories>
+  <pluginRepositories>
+    <pluginRepository>
+      <id>google</id>
+      <url>https://dl.google.com/android/maven2</url>
+    </pluginRepository>
+  </pluginRepositories>
 
   <dependencies>
     <dependency>
@@ -28,11 +52,17 @@
         <version>3.14.0</version>
         <configuration>
           <release>8</release>
+          <testRelease>21</testRelease>
           <compilerArgs>
+            <!-- The two left out are about Java 8's age and about Android's own class files. -->
             <arg>-Xlint:all,-options,-classfile</arg>
             <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.3</version>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
@@ -70,4 +100,179 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Apart, so that building the jar needs neither these downloads nor a newer JDK. -->
+    <profile>
+      <id>checks</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>false</maven.test.skip>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.robolectric</groupId>
+          <artifactId>robolectric</artifactId>
+          <version>4.18.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+          <version>4.13.2</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.ow2.asm</groupId>
+          <artifactId>asm-tree</artifactId>
+          <version>9.11.1</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <!-- Classes from the newer JDK must never end up in the shipped jar. -->
+        <directory>${project.basedir}/target/checks</directory>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <configuration>
+              <transitive>false</transitive>
+            </configuration>
+            <executions>
+              <execution>
+                <id>android-24</id>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>get</goal>
+                </goals>
+                <configuration>
+                  <artifact>org.robolectric:android-all:${android.24}</artifact>
+                </configuration>
+              </execution>
+              <execution>
+                <id>android-29</id>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>get</goal>
+                </goals>
+                <configuration>
+                  <artifact>org.robolectric:android-all:${android.29}</artifact>
+                </configuration>
+              </execution>
+              <execution>
+                <id>android-37</id>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>get</goal>
+                </goals>
+                <configuration>
+                  <artifact>org.robolectric:android-all:${android.37}</artifact>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- Maven cannot put Robolectric's .aar dependencies on a class path. -->
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <unzip src="${androidx.test:monitor:aar}" dest="${project.build.directory}/aars/monitor"/>
+                    <unzip src="${androidx.test.espresso:espresso-idling-resource:aar}" dest="${project.build.directory}/aars/idling"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <!-- Robolectric's own classes refer to the newest Android's. -->
+              <classpathDependencyExcludes>org.robolectric:android-all</classpathDependencyExcludes>
+              <additionalClasspathElements>
+                <element>${android.37.jar}</element>
+                <element>${project.build.directory}/aars/monitor/classes.jar</element>
+                <element>${project.build.directory}/aars/idling/classes.jar</element>
+              </additionalClasspathElements>
+              <argLine>
+                -XX:TieredStopAtLevel=1 -Xss16m
+                --enable-native-access=ALL-UNNAMED
+                --add-opens=java.base/java.lang=ALL-UNNAMED
+                --add-opens=java.base/java.io=ALL-UNNAMED
+                --add-opens=java.base/jdk.internal.access=ALL-UNNAMED
+              </argLine>
+              <systemPropertyVariables>
+                <android.24.jar>${android.24.jar}</android.24.jar>
+                <android.29.jar>${android.29.jar}</android.29.jar>
+                <android.34.jar>${android.34.jar}</android.34.jar>
+                <android.37.jar>${android.37.jar}</android.37.jar>
+                <!-- Run on the jars above, and download no second set. -->
+                <maven.repo.local>${settings.localRepository}</maven.repo.local>
+                <robolectric.usePreinstrumentedJars>false</robolectric.usePreinstrumentedJars>
+                <robolectric.useRealAni>true</robolectric.useRealAni>
+                <robolectric.graphicsMode>NATIVE</robolectric.graphicsMode>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+          <plugin>
+            <!-- The API check for java.*; ApiLevelsTest does Android's own classes. -->
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>animal-sniffer-maven-plugin</artifactId>
+            <version>1.24</version>
+            <configuration>
+              <signature>
+                <groupId>net.sf.androidscents.signature</groupId>
+                <artifactId>android-api-level-24</artifactId>
+                <version>7.0_r2</version>
+              </signature>
+              <ignoreDependencies>false</ignoreDependencies>
+              <ignores>
+                <ignore>android.*</ignore>
+              </ignores>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <version>2.46.1</version>
+            <configuration>
+              <java>
+                <includes>
+                  <include>src/**/*.java</include>
+                </includes>
+                <googleJavaFormat>
+                  <version>1.28.0</version>
+                </googleJavaFormat>
+              </java>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

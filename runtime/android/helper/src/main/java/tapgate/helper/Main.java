@@ -1,10 +1,12 @@
 package tapgate.helper;
 
 import android.hardware.input.IInputManager;
+import android.os.IPowerManager;
 import android.os.Looper;
 import android.os.ServiceManager;
 import android.system.ErrnoException;
 import android.system.Os;
+import android.view.IWindowManager;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -48,7 +50,11 @@ public final class Main {
     Changes changes = new Changes();
     Automation automation = Automation.connect(Looper.getMainLooper(), changes);
     IInputManager input = IInputManager.Stub.asInterface(ServiceManager.getService("input"));
-    Operations operations = new Operations(automation, changes, input, context);
+    Screen screen =
+        new Screen(
+            IPowerManager.Stub.asInterface(ServiceManager.getService("power")),
+            IWindowManager.Stub.asInterface(ServiceManager.getService("window")));
+    Operations operations = new Operations(automation, changes, screen, input, context);
     int status = 0;
     try {
       new Server(operations, replies).serve(new FileInputStream(FileDescriptor.in));

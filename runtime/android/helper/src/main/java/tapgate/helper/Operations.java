@@ -21,13 +21,19 @@ final class Operations {
   private final Automation automation;
   private final Changes changes;
   private final ShellContext context;
-  private final Screen screen = new Screen();
+  private final Screen screen;
   private final Touch touch;
   private final Keys keys;
 
-  Operations(Automation automation, Changes changes, IInputManager input, ShellContext context) {
+  Operations(
+      Automation automation,
+      Changes changes,
+      Screen screen,
+      IInputManager input,
+      ShellContext context) {
     this.automation = automation;
     this.changes = changes;
+    this.screen = screen;
     this.context = context;
     touch = new Touch(input);
     keys = new Keys(input);

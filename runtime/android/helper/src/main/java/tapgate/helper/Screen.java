@@ -3,7 +3,6 @@ package tapgate.helper;
 import android.graphics.Rect;
 import android.hardware.display.DisplayManagerGlobal;
 import android.os.IPowerManager;
-import android.os.ServiceManager;
 import android.view.Display;
 import android.view.DisplayInfo;
 import android.view.IWindowManager;
@@ -13,6 +12,14 @@ import android.view.IWindowManager;
  * reports stale or partial sizes, and may not exist at all.
  */
 final class Screen {
+  private final IPowerManager power;
+  private final IWindowManager windows;
+
+  Screen(IPowerManager power, IWindowManager windows) {
+    this.power = power;
+    this.windows = windows;
+  }
+
   /** Writes a {@code display}, and returns its bounds. */
   Rect describe(Encoder reply) {
     DisplayInfo info = DisplayManagerGlobal.getInstance().getDisplayInfo(Display.DEFAULT_DISPLAY);
@@ -26,21 +33,10 @@ final class Screen {
 
   /** True where unknown, so that a vendor's change does not block all input. */
   boolean isAwake() {
-    return Fallback.attempt("power state", () -> Power.SERVICE.isInteractive(), true);
+    return Fallback.attempt("power state", () -> power.isInteractive(), true);
   }
 
   private boolean isLocked() {
-    return Fallback.attempt("keyguard state", () -> Windows.SERVICE.isKeyguardLocked(), false);
-  }
-
-  /** A holder, so that the service is looked up once, and inside the attempt. */
-  private static final class Power {
-    static final IPowerManager SERVICE =
-        IPowerManager.Stub.asInterface(ServiceManager.getService("power"));
-  }
-
-  private static final class Windows {
-    static final IWindowManager SERVICE =
-        IWindowManager.Stub.asInterface(ServiceManager.getService("window"));
+    return Fallback.attempt("keyguard state", () -> windows.isKeyguardLocked(), false);
   }
 }

@@ -44,7 +44,11 @@ public final class Frames {
 
   private static InputStream open(int longest, int quality) throws IOException {
     String request =
-        "{\"op\":\"frame\",\"form\":\"jpeg\",\"longest\":" + longest + ",\"quality\":" + quality + "}";
+        "{\"op\":\"frame\",\"form\":\"jpeg\",\"longest\":"
+            + longest
+            + ",\"quality\":"
+            + quality
+            + "}";
     return new FileInputStream(Control.ask(request).string("path"));
   }
 }

@@ -14,8 +14,9 @@ final class Input {
   }
 
   /**
-   * With modelled costs the rig sleeps through a swipe before it answers, and the helper has already
-   * spent that time moving the finger. So this waits only until the swipe is known to be taken.
+   * With modelled costs the rig sleeps through a swipe before it answers, and the helper has
+   * already spent that time moving the finger. So this waits only until the swipe is known to be
+   * taken.
    */
   static void sendSwipe(int fromX, int fromY, int toX, int toY, long millis) {
     try (Control control = new Control()) {

@@ -49,7 +49,10 @@ public final class NodeCache {
       Phone.Panel panel = dump.panel == null ? Phone.panel() : dump.panel;
       if (windows.isEmpty()) {
         Rect top = new Rect(0, 0, panel.width(), panel.height() / 40);
-        add(windows, AccessibilityWindowInfo.TYPE_SYSTEM, Element.blank("com.android.systemui", top));
+        add(
+            windows,
+            AccessibilityWindowInfo.TYPE_SYSTEM,
+            Element.blank("com.android.systemui", top));
       }
       if (dump.field != null && Phone.showsKeyboard()) {
         Rect bottom = new Rect(0, panel.height() * 2 / 3, panel.width(), panel.height());
