@@ -168,12 +168,11 @@ fn perform(State { model, changes, .. }: &mut State, operation: u8, body: &mut B
 }
 
 fn touch(model: &mut Model, body: &mut Bytes) -> Fallible<()> {
-    let start = model.clock;
     for _ in 0..body.try_get_u32()? {
-        model.clock = start + Duration::from_millis(body.try_get_u32()?.into());
+        let time = Duration::from_millis(body.try_get_u32()?.into());
         let action = body.try_get_u32()?;
         let pointers = get_list(body, |body| Ok((body.try_get_u8()?, get_point(body)?)))?;
-        if !model.motion(action, &pointers) {
+        if !model.motion(time, action, &pointers) {
             return Err(format!("motion {action:#x} does not fit the fingers that are down").into());
         }
     }

@@ -125,16 +125,9 @@ pub(crate) struct State {
     pub changes: u64,
     pub files: BTreeMap<String, Vec<u8>>,
     pub faults: BTreeSet<Fault>,
-    /// The process that holds the automation slot.
+    /// The number of the helper that holds the automation slot.
     pub helper: Option<u32>,
-    last_process: u32,
-}
-
-impl State {
-    pub fn new_process(&mut self) -> u32 {
-        self.last_process += 1;
-        self.last_process
-    }
+    pub helpers_started: u32,
 }
 
 /// Shared state that tasks can wait on.

@@ -72,7 +72,8 @@ pub enum Event {
     },
     Key(u32),
     /// What was typed. Drivers split and replace text in different ways, so an unbroken run of typing is
-    /// one event, and selecting or emptying a field counts as typing nothing.
+    /// one event, and selecting or emptying a field counts as typing nothing. When the helper replaces
+    /// text with more of the same, only the addition shows: the phone cannot tell that from typing.
     Text(String),
     Launch(String),
     Stop(String),
@@ -84,8 +85,6 @@ pub enum Event {
 pub struct Model {
     pub ui: Ui,
     pub clipboard: String,
-    /// Timed input moves this on in place of waiting.
-    pub clock: Duration,
     touch: Option<Touch>,
     events: VecDeque<Event>,
 }
@@ -101,10 +100,11 @@ impl Model {
     }
 
     /// Takes one `MotionEvent`, and says whether it fits the fingers that are down, as Android checks.
-    pub fn motion(&mut self, action: u32, pointers: &[(u8, Point)]) -> bool {
+    /// Nothing waits for `time` to come.
+    pub fn motion(&mut self, time: Duration, action: u32, pointers: &[(u8, Point)]) -> bool {
         let (action, index) = (action & 0xff, (action >> 8) as usize);
         if action == motion::DOWN {
-            self.touch = Some(Touch { began: self.clock, fingers: Vec::new() });
+            self.touch = Some(Touch { began: time, fingers: Vec::new() });
         }
         let (Some(touch), Some(&(id, at))) = (&mut self.touch, pointers.get(index)) else { return false };
         if matches!(action, motion::DOWN | motion::POINTER_DOWN) {
@@ -123,16 +123,15 @@ impl Model {
         }
         let ended = self.touch.take_if(|_| matches!(action, motion::UP | motion::CANCEL));
         if let Some(touch) = ended.filter(|_| action == motion::UP && self.ui.awake) {
-            self.finish(&touch);
+            self.finish(&touch.fingers, time.saturating_sub(touch.began));
         }
         true
     }
 
     /// One finger from `from` to `to`.
     pub fn stroke(&mut self, from: Point, to: Point, duration: Duration) {
-        self.motion(motion::DOWN, &[(0, from)]);
-        self.clock += duration;
-        self.motion(motion::UP, &[(0, to)]);
+        self.motion(Duration::ZERO, motion::DOWN, &[(0, from)]);
+        self.motion(duration, motion::UP, &[(0, to)]);
     }
 
     pub fn key(&mut self, code: u32, meta: u32) {
@@ -209,18 +208,16 @@ impl Model {
         self.record(Event::Open(link.to_owned()));
     }
 
-    fn finish(&mut self, touch: &Touch) {
-        let event = match touch.fingers[..] {
+    fn finish(&mut self, fingers: &[Finger], duration: Duration) {
+        let event = match *fingers {
             [Finger { from, to, moved: true, .. }] => {
                 self.ui.swipe(from, to);
                 Event::Swipe { from: from.into(), to: to.into() }
             }
-            [Finger { from, .. }] if self.clock.saturating_sub(touch.began) >= LONG_PRESS => {
-                Event::LongPress { x: from.x, y: from.y }
-            }
+            [Finger { from, .. }] if duration >= LONG_PRESS => Event::LongPress { x: from.x, y: from.y },
             [Finger { from, .. }] => Event::Tap { x: from.x, y: from.y, hit: self.ui.tap(from) },
             _ => Event::MultiTouch {
-                paths: touch.fingers.iter().map(|finger| (finger.from.into(), finger.to.into())).collect(),
+                paths: fingers.iter().map(|finger| (finger.from.into(), finger.to.into())).collect(),
             },
         };
         self.record(event);

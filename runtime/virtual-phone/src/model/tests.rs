@@ -108,9 +108,9 @@ fn a_sleeping_phone_ignores_input_and_a_locked_one_hides_its_app() {
 fn motions_must_fit_the_fingers_that_are_down() {
     let mut model = Model::default();
     let at = Point::new(5, 5);
-    assert!(!model.motion(motion::UP, &[(0, at)]));
-    assert!(model.motion(motion::DOWN, &[(0, at)]));
-    assert!(!model.motion(motion::UP, &[(0, at), (1, at)]));
+    assert!(!model.motion(Duration::ZERO, motion::UP, &[(0, at)]));
+    assert!(model.motion(Duration::ZERO, motion::DOWN, &[(0, at)]));
+    assert!(!model.motion(Duration::ZERO, motion::UP, &[(0, at), (1, at)]));
 }
 
 #[test]

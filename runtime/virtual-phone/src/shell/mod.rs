@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use crate::Fault;
 use crate::phone::State;
-use parse::{Body, Command, Condition, Part, Pipeline, Redirection, Script, Word};
+use parse::{Command, Condition, Part, Pipeline, Redirection, Script, Word};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -29,13 +29,13 @@ pub struct Outcome {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     Exit(u8),
-    /// The helper has started as this process, and takes over the stream.
+    /// The helper with this number has started, and takes over the stream.
     Helper(u32),
 }
 
 pub fn run(state: &mut State, line: &str, mode: Mode) -> Outcome {
-    let variables = HashMap::from([("$".to_owned(), state.new_process().to_string())]);
-    let mut shell = Shell { state, mode, variables, pipes: vec![Vec::new(); 3], status: 0, ending: None };
+    let mut shell =
+        Shell { state, mode, variables: HashMap::new(), pipes: vec![Vec::new(); 3], status: 0, ending: None };
     let streams = [0, 1, if mode == Mode::Terminal { 1 } else { 2 }].map(Stream::Pipe);
     match parse::parse(line) {
         Ok(script) => shell.script(&script, &streams),
@@ -116,18 +116,14 @@ impl Shell<'_> {
                 return self.finish(Reply::error(1, format!("/system/bin/sh: {reason}")), &streams);
             }
         }
-        let words = match &command.body {
-            Body::Group(script) => return self.script(script, &streams),
-            Body::Words(words) => words,
-        };
         let mut arguments = Vec::new();
-        for word in words {
-            if arguments.is_empty() && is_assignment(word) {
-                let assignment = self.expand(word, &streams).join(" ");
-                self.variables
-                    .extend(assignment.split_once('=').map(|(name, value)| (name.into(), value.into())));
-            } else {
-                arguments.extend(self.expand(word, &streams));
+        for word in &command.words {
+            let text = self.text(word);
+            match text.split_once('=') {
+                Some((name, value)) if arguments.is_empty() && parse::name_length(name) == name.len() => {
+                    self.variables.insert(name.to_owned(), value.to_owned());
+                }
+                _ => arguments.extend(self.matching_files(word).unwrap_or(vec![text])),
             }
         }
         let reply = self.call(&arguments.iter().map(String::as_str).collect::<Vec<_>>(), &streams);
@@ -137,11 +133,6 @@ impl Shell<'_> {
     fn call(&mut self, words: &[&str], streams: &Streams) -> Reply {
         match words {
             [] => Reply::default(),
-            ["exit", status @ ..] => {
-                let status = status.first().map_or(self.status, |status| status.parse().unwrap_or(1));
-                self.ending = Some(Ending::Exit(status));
-                Reply::default()
-            }
             ["exec", command @ ..] => {
                 let reply = self.call(command, streams);
                 self.ending.get_or_insert(Ending::Exit(reply.status));
@@ -171,13 +162,14 @@ impl Shell<'_> {
                 "java.lang.IllegalStateException: UiAutomationService already registered!",
             );
         }
-        self.state.helper = Some(self.state.new_process());
+        self.state.helpers_started += 1;
+        self.state.helper = Some(self.state.helpers_started);
         self.ending = self.state.helper.map(Ending::Helper);
         Reply::default()
     }
 
     fn redirect(&mut self, redirection: &Redirection, streams: &mut Streams) -> Result<(), String> {
-        let target = self.expand(&redirection.target, streams).join(" ");
+        let target = self.text(&redirection.target);
         streams[redirection.descriptor] = match redirection.operator {
             ">&" => match target.parse::<usize>() {
                 Ok(descriptor @ 0..=2) => streams[descriptor].clone(),
@@ -198,37 +190,22 @@ impl Shell<'_> {
         Ok(())
     }
 
-    /// One word may give any number of arguments: what is expanded outside quotes is split at blanks.
-    fn expand(&mut self, word: &Word, [stdin, _, stderr]: &Streams) -> Vec<String> {
-        let mut arguments = Vec::new();
-        let mut current: Option<String> = None;
-        for part in word {
-            let (text, quoted) = match part {
-                Part::Text(text) => (text.clone(), true),
-                Part::Variable { name, quoted } if name == "?" => (self.status.to_string(), *quoted),
-                Part::Variable { name, quoted } => {
-                    (self.variables.get(name).cloned().unwrap_or_default(), *quoted)
-                }
-                Part::Output { script, quoted } => {
-                    let pipe = self.new_pipe();
-                    self.script(script, &[stdin.clone(), pipe.clone(), stderr.clone()]);
-                    (String::from_utf8_lossy(&self.read(&pipe)).trim_end_matches('\n').to_owned(), *quoted)
-                }
-            };
-            if quoted {
-                current.get_or_insert_default().push_str(&text);
-                continue;
-            }
-            for character in text.chars() {
-                if character.is_ascii_whitespace() {
-                    arguments.extend(current.take());
-                } else {
-                    current.get_or_insert_default().push(character);
-                }
-            }
-        }
-        arguments.extend(current);
-        arguments
+    fn text(&self, parts: &[Part]) -> String {
+        let pieces = parts.iter().map(|part| match part {
+            Part::Text(text) => text,
+            Part::Variable(name) => self.variables.get(name).map_or("", String::as_str),
+            Part::Wildcard => "*",
+        });
+        pieces.collect()
+    }
+
+    /// What a word with one wildcard stands for, if anything.
+    fn matching_files(&self, word: &Word) -> Option<Vec<String>> {
+        let wildcard = word.iter().position(|part| matches!(part, Part::Wildcard))?;
+        let (start, end) = (self.text(&word[..wildcard]), self.text(&word[wildcard + 1..]));
+        let fits = |path: &&String| path.strip_prefix(&start).is_some_and(|rest| rest.ends_with(&end));
+        Some(self.state.files.keys().filter(fits).cloned().collect())
+            .filter(|paths: &Vec<_>| !paths.is_empty())
     }
 
     fn finish(&mut self, reply: Reply, [_, stdout, stderr]: &Streams) {
@@ -254,13 +231,4 @@ impl Shell<'_> {
         self.pipes.push(Vec::new());
         Stream::Pipe(self.pipes.len() - 1)
     }
-}
-
-fn is_assignment(word: &Word) -> bool {
-    let start: String = word
-        .iter()
-        .map_while(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None })
-        .collect();
-    let length = parse::name_length(&start);
-    length > 0 && start[length..].starts_with('=')
 }

@@ -1,4 +1,5 @@
-//! The grammar of a command line: as much of `sh` as adb clients use.
+//! The grammar of a command line: as much of `sh` as the drivers use. Other syntax is an error and never
+//! plain text, so that a driver that forgets to quote is found out.
 
 pub type Script = Vec<(Condition, Pipeline)>;
 pub type Pipeline = Vec<Command>;
@@ -12,14 +13,10 @@ pub enum Condition {
     Failed,
 }
 
+#[derive(Default)]
 pub struct Command {
-    pub body: Body,
+    pub words: Vec<Word>,
     pub redirections: Vec<Redirection>,
-}
-
-pub enum Body {
-    Words(Vec<Word>),
-    Group(Script),
 }
 
 pub struct Redirection {
@@ -30,12 +27,13 @@ pub struct Redirection {
 
 pub enum Part {
     Text(String),
-    Variable { name: String, quoted: bool },
-    Output { script: Script, quoted: bool },
+    Variable(String),
+    /// An unquoted `*`.
+    Wildcard,
 }
 
 pub fn parse(line: &str) -> Result<Script, String> {
-    Parser { rest: line }.script("")
+    Parser { rest: line }.script()
 }
 
 /// These end a word.
@@ -46,12 +44,11 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// Reads up to and including `closer`, or to the end if that is empty.
-    fn script(&mut self, closer: &str) -> Result<Script, String> {
+    fn script(&mut self) -> Result<Script, String> {
         let mut script = Vec::new();
         loop {
             self.rest = self.rest.trim_start();
-            if if closer.is_empty() { self.rest.is_empty() } else { self.token(closer) } {
+            if self.rest.is_empty() {
                 return Ok(script);
             }
             let mut next = Some(Condition::Always);
@@ -74,18 +71,14 @@ impl Parser<'_> {
     }
 
     fn command(&mut self) -> Result<Command, String> {
-        let mut body =
-            if self.token("{ ") { Body::Group(self.script("}")?) } else { Body::Words(Vec::new()) };
-        let mut redirections = Vec::new();
+        let mut command = Command::default();
         loop {
             if let Some(redirection) = self.redirection()? {
-                redirections.push(redirection);
-            } else if let (Body::Words(words), Some(word)) = (&mut body, self.word()?) {
-                words.push(word);
-            } else if matches!(&body, Body::Words(words) if words.is_empty()) {
-                return Err(self.unexpected());
+                command.redirections.push(redirection);
+            } else if let Some(word) = self.word()? {
+                command.words.push(word);
             } else {
-                return Ok(Command { body, redirections });
+                return if command.words.is_empty() { Err(self.unexpected()) } else { Ok(command) };
             }
         }
     }
@@ -117,34 +110,19 @@ impl Parser<'_> {
                 '\\' if !quoted || self.rest.starts_with(['"', '\\', '$', '`']) => {
                     Part::Text(self.next()?.into())
                 }
-                '`' => Part::Output { script: parse(self.until('`')?)?, quoted },
-                '$' => self.expansion(quoted)?,
+                '$' if name_length(self.rest) > 0 => {
+                    let (name, rest) = self.rest.split_at(name_length(self.rest));
+                    self.rest = rest;
+                    Part::Variable(name.to_owned())
+                }
+                special @ ('`' | '$') if special == '`' || self.rest.starts_with(['(', '{']) => {
+                    return Err("substitution is not supported".into());
+                }
+                '*' if !quoted => Part::Wildcard,
                 character => Part::Text(character.into()),
             });
         }
         Ok(Some(word).filter(|word| !word.is_empty()))
-    }
-
-    /// What follows a `$`.
-    fn expansion(&mut self, quoted: bool) -> Result<Part, String> {
-        if let Some(rest) = self.rest.strip_prefix('(') {
-            self.rest = rest;
-            return Ok(Part::Output { script: self.script(")")?, quoted });
-        }
-        let name = if let Some(rest) = self.rest.strip_prefix('{') {
-            self.rest = rest;
-            self.until('}')?
-        } else {
-            let length = if self.rest.starts_with(['?', '$']) { 1 } else { name_length(self.rest) };
-            let (name, rest) = self.rest.split_at(length);
-            self.rest = rest;
-            name
-        };
-        Ok(if name.is_empty() {
-            Part::Text("$".into())
-        } else {
-            Part::Variable { name: name.into(), quoted }
-        })
     }
 
     fn token(&mut self, token: &str) -> bool {

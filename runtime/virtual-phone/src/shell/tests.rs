@@ -14,39 +14,34 @@ fn quotes_keep_syntax_as_text() {
 }
 
 #[test]
-fn unquoted_syntax_is_run_so_that_missing_quotes_show() {
-    check("echo a$Missing $(echo b  c) `echo d`; echo e", "a b c d\ne\n", 0);
+fn variables_expand_outside_single_quotes() {
+    check(r#"a='1  2'; echo "$a" '$a' b$Missing a=3 $"#, "1  2 $a b a=3 $\n", 0);
 }
 
 #[test]
-fn variables_are_split_only_outside_quotes() {
-    check(r#"a='1  2'; echo $a "$a" ${a}3 $"#, "1 2 1  2 1 23 $\n", 0);
+fn an_unquoted_wildcard_names_files() {
+    check("echo >a1.jar; echo 22 >a2.jar; echo >a.txt; stat -c '%s %n' a*.jar", "1 a1.jar\n3 a2.jar\n", 0);
+    check("echo >a; echo * '*' b*", "a * b*\n", 0);
 }
 
 #[test]
 fn statuses_choose_what_runs() {
-    check("false && echo a || echo b; true || echo c\necho $?", "b\n0\n", 0);
-    check("false || { echo a; exit 3; }; echo b", "a\n", 3);
-    check("exec echo a; echo b", "a\n", 0);
+    check("cat absent && echo a || echo b; echo c || echo d\necho e", "b\nc\ne\n", 0);
+    check("exec cat absent; echo a", "", 1);
 }
 
 #[test]
 fn pipes_and_redirections_carry_output() {
-    check("{ echo one; echo two; echo three; } | grep -E 'ne|ee' | cat", "one\nthree\n", 0);
-    check("echo a >f; echo b >>f; cat <f; echo c > f; cat f; rm f; cat f", "a\nb\nc\n", 1);
-    check(
-        "echo a >&2; echo b >/dev/null; nothing 2>&1",
-        "/system/bin/sh: nothing: inaccessible or not found\n",
-        127,
-    );
+    check("echo a | cat | cat", "a\n", 0);
+    check("echo a >f; echo b >>f; cat <f; echo c > f; cat f; rm -f f; cat f", "a\nb\nc\n", 1);
+    check("echo a >&2; echo b >/dev/null", "", 0);
+    check("nothing 2>&1", "/system/bin/sh: nothing: inaccessible or not found\n", 127);
 }
 
 #[test]
 fn a_syntax_error_runs_nothing() {
-    for line in
-        ["echo a; echo 'b", "echo a; ; echo b", "echo a &&", "echo a; { echo b", "echo a >", "echo a )"]
-    {
-        check(line, "", 1);
+    for mistake in ["'b", "; ; echo b", "&&", ">", ")", "& echo b", "$(id)", "\"`id`\""] {
+        check(&format!("echo a; echo {mistake}"), "", 1);
     }
 }
 

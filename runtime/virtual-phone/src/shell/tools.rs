@@ -1,4 +1,4 @@
-//! The few of toybox's tools that adb clients use.
+//! The few of toybox's tools that the drivers use.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Read;
@@ -10,51 +10,46 @@ use super::Reply;
 use crate::phone::State;
 
 pub fn run(state: &mut State, words: &[&str], stdin: Vec<u8>) -> Option<Reply> {
-    let (options, operands): (Vec<&str>, Vec<&str>) =
-        words[1..].iter().partition(|word| word.starts_with('-'));
-    let has = |letter| options.iter().any(|option| option.contains(letter));
-    let missing = |path| Reply::error(1, format!("{}: {path}: No such file or directory", words[0]));
-    Some(match (words[0], &operands[..]) {
-        ("true" | ":", _) => verdict(true),
-        ("false", _) => verdict(false),
-        ("echo", _) => Reply::lines([words[1..].join(" ")]),
-        ("[", [path, "]"]) | ("test", [path]) if has('f') || has('e') => {
-            verdict(state.files.contains_key(*path))
-        }
-        ("cat", []) => Reply::output(stdin),
-        ("cat", ["/proc/sys/kernel/random/boot_id"]) => {
+    let files = &mut state.files;
+    Some(match words {
+        ["echo", rest @ ..] => Reply::lines([rest.join(" ")]),
+        ["cat"] => Reply::output(stdin),
+        ["cat", "/proc/sys/kernel/random/boot_id"] => {
             let unique = BuildHasherDefault::<DefaultHasher>::new().hash_one(&state.serial) >> 16;
             Reply::lines([format!("7a96a7e0-0000-4000-8000-{unique:012x}")])
         }
-        ("cat", [path]) => state.files.get(*path).cloned().map_or_else(|| missing(path), Reply::output),
-        ("mv", [from, to]) => match state.files.remove(*from) {
-            Some(content) => {
-                state.files.insert((*to).to_owned(), content);
-                verdict(true)
-            }
-            None => missing(from),
-        },
-        ("rm", paths) => {
-            let absent: Vec<_> = paths.iter().filter(|path| state.files.remove(**path).is_none()).collect();
-            absent.first().filter(|_| !has('f')).map_or_else(Reply::default, |path| missing(path))
+        ["cat", paths @ ..] => each_file("cat", paths, |path| files.get(path).cloned()),
+        ["chmod", _mode, paths @ ..] => each_file("chmod", paths, |path| files.get(path).map(|_| Vec::new())),
+        ["stat", "-c", format, paths @ ..] => each_file("stat", paths, |path| {
+            let size = files.get(path)?.len().to_string();
+            Some((format.replace("%s", &size).replace("%n", path) + "\n").into())
+        }),
+        ["rm", "-f", paths @ ..] => {
+            files.retain(|path, _| !paths.contains(&path.as_str()));
+            Reply::default()
         }
-        ("gzip", []) => {
+        ["gzip"] | ["gzip", "-1"] => {
             let mut packed = Vec::new();
             match GzEncoder::new(&stdin[..], Compression::fast()).read_to_end(&mut packed) {
                 Ok(_) => Reply::output(packed),
                 Err(error) => Reply::error(1, format!("gzip: {error}")),
             }
         }
-        ("grep", [pattern]) => {
-            let text = String::from_utf8_lossy(&stdin);
-            let found: Vec<_> =
-                text.lines().filter(|line| pattern.split('|').any(|part| line.contains(part))).collect();
-            Reply { status: found.is_empty().into(), ..Reply::lines(found) }
-        }
         _ => return None,
     })
 }
 
-fn verdict(success: bool) -> Reply {
-    Reply { status: (!success).into(), ..Reply::default() }
+/// `output` gives nothing for a file that is missing.
+fn each_file(tool: &str, paths: &[&str], output: impl Fn(&str) -> Option<Vec<u8>>) -> Reply {
+    let mut reply = Reply::default();
+    for path in paths {
+        match output(path) {
+            Some(output) => reply.stdout.extend(output),
+            None => {
+                reply.status = 1;
+                reply.stderr += &format!("{tool}: {path}: No such file or directory\n");
+            }
+        }
+    }
+    reply
 }
