@@ -128,8 +128,11 @@ impl Apps {
 
     async fn start(&self, command: Command, deadline: Deadline) -> Result<()> {
         let mut output = Output::default();
-        let stream = deadline.enforce(self.transport.start(&command)).await?;
-        deadline.at_most(FIRST_FRAME_WAIT).race(stream.collect(&mut output)).await.transpose()?;
+        deadline
+            .at_most(FIRST_FRAME_WAIT)
+            .race(self.transport.run_into(&command, &mut output))
+            .await
+            .transpose()?;
         check_started(&output)
     }
 }
@@ -180,7 +183,7 @@ fn check_started(output: &Output) -> Result<()> {
                 Some(0) => Ok(()),
                 Some(_) => Err(refused(&report)),
                 None if report.contains("Starting: ") => Ok(()),
-                None => Err(Error::no_answer()),
+                None => Err(Error::may_have_landed()),
             };
         }
     };
@@ -217,7 +220,7 @@ mod tests {
             "started",
         );
         check(starting, "", None, "started");
-        check("", "", None, "did not answer");
+        check("", "", None, "stopped answering");
         check(&after("Error: Activity not started, unable to resolve Intent"), "", Some(0), "No app");
         check(starting, "Error type 3\nError: Activity class {a/b} does not exist.", Some(1), "reinstall");
         check(&after("Error: Activity not started, you do not have permission"), "", Some(0), "launcher");

@@ -56,6 +56,13 @@ impl Error {
         )
     }
 
+    pub(crate) fn may_have_landed() -> Self {
+        Self::unreachable(
+            "The phone stopped answering during the action, which may or may not have happened. It was not \
+             repeated: look at the screen before trying again.",
+        )
+    }
+
     pub(crate) fn no_window() -> Self {
         Self::unreadable(
             "Android gave no window to read (a null root), which happens while an app starts or hangs. \

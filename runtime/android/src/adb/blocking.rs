@@ -32,6 +32,8 @@ pub(super) async fn call(
     thread.spawn(move || sender.send(work()).is_ok()).map_err(|error| error.to_string())?;
     receiver.await.map_err(|error| error.to_string())?.map_err(|error| match error {
         RustADBError::ADBRequestFailed(reason) => gist(&reason),
+        // adb reports a failed pairing with a second status word, which the library takes for a length.
+        RustADBError::ParseIntError(_) => "adb says that it failed".to_owned(),
         error => gist(&error.to_string()),
     })
 }

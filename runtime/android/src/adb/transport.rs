@@ -41,8 +41,13 @@ impl Transport {
 
     pub(crate) async fn run(&self, command: &Command, deadline: Deadline) -> Result<Output> {
         let mut output = Output::default();
-        deadline.enforce(async { self.start(command).await?.collect(&mut output).await }).await?;
+        deadline.enforce(self.run_into(command, &mut output)).await?;
         Ok(output)
+    }
+
+    /// Has no time limit. If abandoned, it leaves what has come in `output`.
+    pub(crate) async fn run_into(&self, command: &Command, output: &mut Output) -> Result<()> {
+        self.start(command).await?.collect(output).await
     }
 
     pub(crate) async fn start(&self, command: &Command) -> Result<Stream> {

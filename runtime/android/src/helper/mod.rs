@@ -5,6 +5,8 @@ mod connection;
 mod events;
 mod launch;
 mod reads;
+#[cfg(test)]
+mod recorded;
 mod reply;
 mod request;
 mod session;
@@ -162,8 +164,9 @@ impl Driver for HelperDriver {
     }
 
     async fn wait_for_change(&self, since: u64, timeout: Duration) -> Result<u64> {
-        let outcome =
-            self.attempt(Deadline::from_now(), |session| reads::wait(session, since, timeout)).await?;
+        let timeout = Duration::from_millis(request::milliseconds(timeout).into());
+        let deadline = Deadline::from_now().later_by(timeout);
+        let outcome = self.attempt(deadline, |session| reads::wait(session, since, timeout)).await?;
         outcome.or_else(self.shell.wait_for_change(since, timeout)).await
     }
 

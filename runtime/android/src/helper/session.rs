@@ -50,7 +50,6 @@ impl Session {
         request: Request,
         decode: Decode<T>,
     ) -> Result<T, Fault> {
-        self.deadline = self.deadline.later_by(request.lasts);
         let mut exchange = pin!(self.prepare(&request)?);
         let answer = loop {
             let answered = self.connection.answered(request.operation);
@@ -133,13 +132,7 @@ impl Session {
     }
 
     fn gone(&self) -> Fault {
-        if !self.has_acted {
-            return Fault::Gone;
-        }
-        Fault::Final(Error::unreachable(
-            "The phone stopped answering during the action, which may or may not have happened. It was not \
-             repeated: look at the screen before trying again.",
-        ))
+        if self.has_acted { Error::may_have_landed().into() } else { Fault::Gone }
     }
 }
 

@@ -13,6 +13,7 @@ use crate::{Error, Result, Transport};
 pub(super) struct Camera {
     transport: Transport,
     compresses: bool,
+    can_choose_panel: bool,
     /// Unknown until the first capture.
     has_several_panels: Mutex<Option<bool>>,
     /// Room for the next frame is made at once, since growing a buffer of 10 MB copies it.
@@ -31,7 +32,8 @@ impl Camera {
             // A raw frame takes a third of a second over USB 2, and PNG longer to encode. Android 8 added gzip.
             compresses: api >= 26 && !transport.is_local(),
             // Android 10 added foldables, and the ids of panels.
-            has_several_panels: Mutex::new((api < 29).then_some(false)),
+            can_choose_panel: api >= 29,
+            has_several_panels: Mutex::default(),
             last_length: AtomicUsize::new(0),
             transport,
         }
@@ -52,6 +54,9 @@ impl Camera {
 
     /// `None` where `screencap` has no choice to make. Folding changes the answer, so it is never kept.
     async fn active_panel(&self, deadline: Deadline) -> Result<Option<u64>> {
+        if !self.can_choose_panel {
+            return Ok(None);
+        }
         let ask = |line| async move { self.transport.run(&Command::new(line), deadline).await };
         let known = *self.has_several_panels.lock();
         let several = match known {
@@ -77,7 +82,7 @@ impl Camera {
         }
         let stdout = Vec::with_capacity(self.last_length.load(Ordering::Relaxed));
         let mut output = Output { stdout, ..Output::default() };
-        deadline.enforce(async { self.transport.start(&command).await?.collect(&mut output).await }).await?;
+        deadline.enforce(self.transport.run_into(&command, &mut output)).await?;
         self.last_length.store(output.stdout.len(), Ordering::Relaxed);
         Ok(output)
     }

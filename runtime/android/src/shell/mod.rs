@@ -16,7 +16,7 @@ use self::capture::Camera;
 use self::dumper::Dumper;
 use self::input::Plan;
 use self::state::State;
-use crate::adb::Command;
+use crate::adb::{Command, Output};
 use crate::input::TAP_GAP;
 use crate::slot::Slot;
 use crate::timing::{Deadline, compute};
@@ -113,10 +113,11 @@ impl ShellDriver {
 
     async fn send(&self, input: &Input, plan: Plan, mut deadline: Deadline) -> Result<()> {
         let run = |command: Command, deadline: Deadline| async move {
-            input::check_sent(
-                input,
-                &self.transport.run(&command, deadline.later_by(input.duration())).await?,
-            )
+            let mut output = Output::default();
+            let sending =
+                deadline.later_by(input.duration()).race(self.transport.run_into(&command, &mut output));
+            sending.await.ok_or_else(Error::may_have_landed)??;
+            input::check_sent(input, &output)
         };
         match plan {
             Plan::InTurn(commands) => {
