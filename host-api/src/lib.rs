@@ -1,0 +1,66 @@
+//! What a tapgate pack links.
+//!
+//! ```
+//! use schemars::JsonSchema;
+//! use serde::Deserialize;
+//! use tapgate_host_api::{Observe, Phone, Reply, Result, host, pack, tool};
+//!
+//! #[derive(Deserialize, JsonSchema)]
+//! struct GoBack {
+//!     #[serde(default)]
+//!     observe: Observe,
+//! }
+//!
+//! /// Press the back key.
+//! #[tool(write, uses(input, screen))]
+//! fn go_back(phone: &Phone, GoBack { observe }: GoBack) -> Result<Reply> {
+//!     phone.act(observe, || {
+//!         host::input::key(4, 0)?;
+//!         Ok("Went back.".into())
+//!     })
+//! }
+//!
+//! pack!(name: "example", tools: [go_back]);
+//! # fn main() { assert_eq!(manifest().tools[0].description, "Press the back key."); }
+//! ```
+
+mod changes;
+mod geometry;
+pub mod manifest;
+mod outline;
+mod pack;
+mod phone;
+mod reply;
+pub mod schema;
+mod screen;
+mod settle;
+mod target;
+#[cfg(test)]
+mod testing;
+pub mod text;
+mod touch;
+
+#[doc(hidden)]
+#[allow(unsafe_code, missing_docs, unused_qualifications, clippy::all, reason = "generated bindings")]
+pub mod bindings {
+    wit_bindgen::generate!({
+        path: "../wit",
+        world: "pack",
+        pub_export_macro: true,
+        default_bindings_module: "::tapgate_host_api::bindings",
+        additional_derives: [PartialEq, Eq, Hash],
+    });
+}
+
+/// The host's capabilities, as `wit/` defines them.
+pub use bindings::tapgate::host;
+pub use geometry::{DEFAULT_PICTURE_SIDE, Space};
+pub use host::screen::{Node, Traits};
+pub use host::types::{Content, Display, Failure as Error, FailureKind as ErrorKind, Point, Rect, Reply};
+pub use outline::Detail;
+pub use pack::{NoArguments, Tool, call_tool, parse_arguments};
+pub use phone::{Observe, Phone};
+pub use reply::Result;
+pub use screen::{Element, Screen};
+pub use tapgate_host_api_macros::tool;
+pub use target::{Target, Wanted};

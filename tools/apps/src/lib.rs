@@ -1,0 +1,75 @@
+//! The `apps` pack: finding, starting and stopping apps, and opening links.
+
+mod naming;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapgate_host_api::text::quoted;
+use tapgate_host_api::{Observe, Phone, Reply, Result, host, pack, tool};
+
+pack!(name: "apps", tools: [list_apps, launch_app, stop_app, open_url]);
+
+#[derive(Deserialize, JsonSchema)]
+struct ListApps {
+    /// Only the apps that match this name or package
+    app: Option<String>,
+    /// Include packages that the launcher does not offer
+    #[serde(default)]
+    all: bool,
+}
+
+/// List the apps that can be launched.
+#[tool(read, uses(info))]
+fn list_apps(_: &Phone, ListApps { app, all }: ListApps) -> Result<Reply> {
+    let installed = host::info::installed_apps()?;
+    let name = app.unwrap_or_default();
+    let matching =
+        || installed.iter().filter(|app| name.trim().is_empty() || naming::fit(app, &name).is_some());
+    let mut listed: Vec<_> = matching().filter(|app| all || app.launcher_activity.is_some()).collect();
+    if listed.is_empty() {
+        listed.extend(matching());
+    }
+    if listed.is_empty() {
+        return Ok(Reply::text(format!(
+            "No app matches {}. Leave out `app` to list them all.",
+            quoted(&name)
+        )));
+    }
+    Ok(Reply::text(listed.into_iter().map(naming::line).collect::<Vec<_>>().join("\n")))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct OneApp {
+    /// A package, or a name that matches one
+    app: String,
+    #[serde(default)]
+    observe: Observe,
+}
+
+/// Open an app, or bring it to the front. Returns its screen.
+#[tool(write, uses(apps, info, screen))]
+fn launch_app(phone: &Phone, OneApp { app, observe }: OneApp) -> Result<Reply> {
+    let package = naming::choose(&host::info::installed_apps()?, &app)?;
+    phone.act(observe, || host::apps::launch(&package).map(|()| format!("Launched {package}.")))
+}
+
+/// Force an app to stop.
+#[tool(write, uses(apps, info, screen))]
+fn stop_app(phone: &Phone, OneApp { app, observe }: OneApp) -> Result<Reply> {
+    let package = naming::choose(&host::info::installed_apps()?, &app)?;
+    phone.act(observe, || host::apps::stop(&package).map(|()| format!("Stopped {package}.")))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct OpenUrl {
+    /// http or https, unless the owner allows more
+    url: String,
+    #[serde(default)]
+    observe: Observe,
+}
+
+/// Open a link in the app that handles it. Returns its screen.
+#[tool(write, uses(apps, screen))]
+fn open_url(phone: &Phone, OpenUrl { url, observe }: OpenUrl) -> Result<Reply> {
+    phone.act(observe, || host::apps::open_link(url.trim()).map(|()| "Opened the link.".into()))
+}
