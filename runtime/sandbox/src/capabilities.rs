@@ -1,0 +1,77 @@
+//! The host's side of each WIT interface, as a trait.
+
+use crate::pack::State;
+use crate::wit::info::App;
+use crate::wit::input::Waypoint;
+use crate::wit::screen::{Picture, PictureRequest, Snapshot};
+use crate::wit::types::{Display, Failure, ForegroundApp, Point};
+
+pub type Answer<T> = Result<T, Failure>;
+
+/// Declares a trait for each interface and forwards the generated bindings to it. Going through a trait
+/// object keeps wasmtime's generic code, which is slow to compile, inside this crate.
+macro_rules! interfaces {
+    ($($name:ident for $module:ident {
+        $(fn $function:ident($($parameter:ident: $kind:ty),*) -> $output:ty;)*
+    })*) => {
+        /// Everything that one call of a pack can reach.
+        pub trait Capabilities: $($name +)* Send {}
+
+        impl<T: $($name +)* Send> Capabilities for T {}
+
+        $(
+            #[doc = concat!("The `", stringify!($module), "` interface of `wit/`.")]
+            #[async_trait::async_trait]
+            pub trait $name {
+                $(async fn $function(&mut self, $($parameter: $kind),*) -> $output;)*
+            }
+
+            impl crate::wit::$module::Host for State {
+                $(async fn $function(&mut self, $($parameter: $kind),*) -> wasmtime::Result<$output> {
+                    Ok($name::$function(self.capabilities()?, $($parameter),*).await)
+                })*
+            }
+        )*
+    };
+}
+
+interfaces! {
+    Screen for screen {
+        fn read() -> Answer<Snapshot>;
+        fn get_display() -> Answer<Display>;
+        fn capture(request: PictureRequest) -> Answer<Picture>;
+        fn notices_changes() -> Answer<bool>;
+        fn wait_for_change(since: u64, timeout_ms: u32) -> Answer<u64>;
+        fn last_shown() -> Answer<Option<Snapshot>>;
+        fn mark_shown() -> ();
+    }
+    Info for info {
+        fn installed_apps() -> Answer<Vec<App>>;
+        fn foreground() -> Answer<Option<ForegroundApp>>;
+    }
+    Input for input {
+        fn tap(at: Point, count: u32, hold_ms: u32) -> Answer<()>;
+        fn swipe(start: Point, end: Point, duration_ms: u32, hold_ms: u32) -> Answer<()>;
+        fn gesture(fingers: Vec<Vec<Waypoint>>) -> Answer<()>;
+        fn key(code: u32, hold_ms: u32) -> Answer<()>;
+        fn text(text: String, replace: Option<u32>) -> Answer<()>;
+        fn wake() -> Answer<Display>;
+    }
+    Apps for apps {
+        fn launch(package: String) -> Answer<()>;
+        fn stop(package: String) -> Answer<()>;
+        fn open_link(url: String) -> Answer<()>;
+    }
+    Clipboard for clipboard {
+        fn get() -> Answer<String>;
+        fn set(text: String) -> Answer<()>;
+    }
+    Library for library {
+        fn keep_picture() -> Answer<String>;
+    }
+    Report for report {
+        fn progress(done: u32, total: Option<u32>, message: String) -> ();
+    }
+}
+
+impl crate::wit::types::Host for State {}

@@ -1,0 +1,199 @@
+//! One call of a pack, in an instance of its own.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use wasmtime::component::{HasSelf, Linker, ResourceTable};
+use wasmtime::{Store, Trap, UpdateDeadline};
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+
+use crate::bindings::{Pack as World, PackPre};
+use crate::limits::{Limiter, MOST_COPIED_BYTES, MOST_HANDLES, MOST_RANDOM_BYTES};
+use crate::log::Log;
+use crate::ticker::Ticker;
+use crate::wit::types::Reply;
+use crate::{Cache, Capabilities, MOST_MEMORY_BYTES, MOST_REPLY_BYTES};
+
+/// Describing is building some JSON, after an interpreter's start at worst.
+const DESCRIBE_LIMIT: Duration = Duration::from_secs(5);
+
+/// How much of a crashed pack's log goes into the message.
+const LAST_WORDS: usize = 400;
+
+pub struct Sandbox {
+    cache: Cache,
+    linker: Linker<State>,
+    ticker: Arc<Ticker>,
+}
+
+/// A compiled pack, ready to be called any number of times at once.
+#[derive(Clone)]
+pub struct Pack {
+    name: Arc<str>,
+    prepared: PackPre<State>,
+    ticker: Arc<Ticker>,
+}
+
+/// Why a pack gave no answer. Each reads on from the pack's name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("is not a tapgate pack: {0}")]
+    NotAPack(String),
+    #[error("ran past its time limit of {0:?}")]
+    Time(Duration),
+    #[error("asked for more than {} MiB of memory", MOST_MEMORY_BYTES >> 20)]
+    Memory,
+    #[error("overflowed its stack")]
+    Stack,
+    #[error("gave more than {} MiB of output", MOST_REPLY_BYTES >> 20)]
+    Output,
+    #[error("used a capability while describing itself")]
+    NoCapabilities,
+    #[error("crashed: {0}")]
+    Crash(String),
+    #[error("could not be run: {0}")]
+    Host(String),
+}
+
+pub(crate) struct State {
+    wasi: WasiCtx,
+    handles: ResourceTable,
+    limiter: Limiter,
+    capabilities: Option<Box<dyn Capabilities>>,
+}
+
+impl Sandbox {
+    pub fn new(cache: Cache) -> Result<Self, Fault> {
+        let mut linker = Linker::new(cache.engine());
+        wasmtime_wasi::p2::add_to_linker_async(&mut linker).map_err(Fault::host)?;
+        World::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state).map_err(Fault::host)?;
+        let ticker = Arc::new(Ticker::start(cache.engine().clone()).map_err(Fault::host)?);
+        Ok(Self { cache, linker, ticker })
+    }
+
+    pub fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    /// The pack with this digest, or `None` if the cache lacks it. `name` is for the log.
+    pub fn load(&self, name: &str, digest: &str) -> Result<Option<Pack>, Fault> {
+        let Some(component) = self.cache.component(digest) else { return Ok(None) };
+        let prepared =
+            self.linker.instantiate_pre(&component).and_then(PackPre::new).map_err(Fault::not_a_pack)?;
+        Ok(Some(Pack { name: name.into(), prepared, ticker: Arc::clone(&self.ticker) }))
+    }
+}
+
+impl Pack {
+    /// The pack's manifest, as it gives it with no capability.
+    pub async fn describe(&self) -> Result<String, Fault> {
+        let describe = async |world: World, store: &mut Store<State>| {
+            world.tapgate_host_provider().call_describe(store).await
+        };
+        let manifest = self.run(None, DESCRIBE_LIMIT, describe).await?;
+        if manifest.len() > MOST_REPLY_BYTES { Err(Fault::Output) } else { Ok(manifest) }
+    }
+
+    /// Dropping the future stops the pack.
+    pub async fn call_tool(
+        &self,
+        name: &str,
+        arguments: &str,
+        capabilities: Box<dyn Capabilities>,
+        limit: Duration,
+    ) -> Result<Reply, Fault> {
+        let call = async |world: World, store: &mut Store<State>| {
+            world.tapgate_host_provider().call_call_tool(store, name, arguments).await
+        };
+        let reply = self.run(Some(capabilities), limit, call).await?;
+        if reply.size() > MOST_REPLY_BYTES { Err(Fault::Output) } else { Ok(reply) }
+    }
+
+    async fn run<T>(
+        &self,
+        capabilities: Option<Box<dyn Capabilities>>,
+        limit: Duration,
+        export: impl AsyncFnOnce(World, &mut Store<State>) -> wasmtime::Result<T>,
+    ) -> Result<T, Fault> {
+        let log = Log::default();
+        let mut store = self.store(capabilities, &log);
+        let _ticking = self.ticker.keep_ticking();
+        // Epochs do not interrupt a call to the host, such as a sleep, so the limit is on the wall clock.
+        let outcome = tokio::time::timeout(limit, async {
+            let world = self.prepared.instantiate_async(&mut store).await?;
+            export(world, &mut store).await
+        })
+        .await;
+        let log = log.text();
+        if !log.is_empty() {
+            tracing::info!(pack = &*self.name, "{log:?}");
+        }
+        outcome.map_err(|_| Fault::Time(limit))?.map_err(|error| Fault::of_call(&error, &log))
+    }
+
+    fn store(&self, capabilities: Option<Box<dyn Capabilities>>, log: &Log) -> Store<State> {
+        let wasi = WasiCtx::builder()
+            .stdout(log.clone())
+            .stderr(log.clone())
+            .allow_tcp(false)
+            .allow_udp(false)
+            .allow_ip_name_lookup(false)
+            .max_random_size(MOST_RANDOM_BYTES)
+            .build();
+        let mut handles = ResourceTable::new();
+        handles.set_max_capacity(MOST_HANDLES);
+        let mut store = Store::new(
+            self.prepared.engine(),
+            State { wasi, handles, limiter: Limiter::default(), capabilities },
+        );
+        store.limiter(|state| &mut state.limiter);
+        store.set_hostcall_fuel(MOST_COPIED_BYTES);
+        store.set_epoch_deadline(1);
+        // tokio's own yield lets timers and sockets go first, which a plain wake-up does not.
+        store.epoch_deadline_callback(|_| {
+            Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
+        });
+        store
+    }
+}
+
+impl Fault {
+    pub(crate) fn host(error: impl std::fmt::Display) -> Self {
+        Self::Host(format!("{error:#}"))
+    }
+
+    pub(crate) fn not_a_pack(error: wasmtime::Error) -> Self {
+        Self::NotAPack(format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    fn of_call(error: &wasmtime::Error, log: &str) -> Self {
+        if let Some(fault) = error.downcast_ref::<Self>() {
+            return fault.clone();
+        }
+        if error.downcast_ref::<Trap>() == Some(&Trap::StackOverflow) {
+            return Self::Stack;
+        }
+        let cause = error.root_cause().to_string();
+        // wasmtime has no public type for this one.
+        if cause.contains("hostcall") {
+            return Self::Output;
+        }
+        let last_words = &log[log.ceil_char_boundary(log.len().saturating_sub(LAST_WORDS))..];
+        Self::Crash(if log.is_empty() { cause } else { format!("{cause}, after logging {last_words:?}") })
+    }
+}
+
+impl State {
+    pub(crate) fn capabilities(&mut self) -> Result<&mut dyn Capabilities, Fault> {
+        match &mut self.capabilities {
+            Some(capabilities) => Ok(capabilities.as_mut()),
+            None => Err(Fault::NoCapabilities),
+        }
+    }
+}
+
+impl WasiView for State {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        WasiCtxView { ctx: &mut self.wasi, table: &mut self.handles }
+    }
+}
