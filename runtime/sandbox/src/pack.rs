@@ -39,6 +39,8 @@ pub struct Pack {
 pub enum Fault {
     #[error("is not a tapgate pack: {0}")]
     NotAPack(String),
+    #[error("could not be compiled: {0}")]
+    Compile(String),
     #[error("ran past its time limit of {0:?}")]
     Time(Duration),
     #[error("asked for more than {} MiB of memory", MOST_MEMORY_BYTES >> 20)]

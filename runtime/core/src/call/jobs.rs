@@ -1,0 +1,139 @@
+//! Calls that outlast a client's patience.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::Call;
+use crate::text::quoted;
+use crate::{Arguments, Error, Reply, Result};
+
+/// Some clients give up on a call after 10 s.
+pub const JOB_AFTER: Duration = Duration::from_secs(8);
+
+/// Short of [`JOB_AFTER`], so that waiting for a job never makes another.
+const LONGEST_WAIT: Duration = Duration::from_millis(7500);
+
+/// Each may hold a megabyte. The oldest go first.
+const RESULTS_KEPT: usize = 64;
+
+#[derive(Default)]
+pub(crate) struct Jobs(Mutex<HashMap<String, Job>>);
+
+#[derive(Clone)]
+struct Job {
+    id: String,
+    tool: String,
+    began: Instant,
+    progress: Arc<Mutex<Vec<String>>>,
+    cancel: CancellationToken,
+    reply: watch::Receiver<Option<Reply>>,
+}
+
+/// The running call itself becomes the job, so no step is ever run twice.
+pub(crate) async fn run_or_make_job(call: Call, tool: String, arguments: Arguments) -> Reply {
+    let (runtime, progress, began) = (call.runtime().clone(), Arc::clone(&call.progress), Instant::now());
+    let mut running = call.run(tool.clone(), arguments);
+    if let Ok(reply) = tokio::time::timeout(JOB_AFTER, &mut running).await {
+        return reply;
+    }
+    let (finish, reply) = watch::channel(None);
+    // Whoever knows the id can read the result, so it cannot be guessed.
+    let id = format!("j{:012x}", uuid::Uuid::new_v4().as_u128() >> 80);
+    let job = Job { id, tool, began, progress, cancel: CancellationToken::new(), reply };
+    runtime.jobs.add(job.clone());
+    let so_far = job.so_far();
+    tokio::spawn(async move {
+        let reply = job.cancel.run_until_cancelled(running).await.unwrap_or_else(|| {
+            Reply::from_error(format!(
+                "Job {} was cancelled{}. What it had done stays done.",
+                job.id,
+                job.how_far()
+            ))
+        });
+        finish.send_replace(Some(reply));
+    });
+    so_far
+}
+
+impl Jobs {
+    /// The job's result, or how far it has got.
+    pub async fn wait(&self, id: &str) -> Result<Reply> {
+        let job = self.find(id)?;
+        Ok(tokio::time::timeout(LONGEST_WAIT, job.result()).await.unwrap_or_else(|_| job.so_far()))
+    }
+
+    pub async fn cancel(&self, id: &str) -> Result<Reply> {
+        let job = self.find(id)?;
+        let finished = job.is_finished();
+        job.cancel.cancel();
+        let reply = job.result().await;
+        Ok(Reply { is_error: reply.is_error && finished, ..reply })
+    }
+
+    pub async fn cancel_all(&self) {
+        let jobs: Vec<Job> = self.0.lock().drain().map(|(_, job)| job).collect();
+        for job in jobs {
+            job.cancel.cancel();
+            job.result().await;
+        }
+    }
+
+    pub fn running(&self) -> usize {
+        self.0.lock().values().filter(|job| !job.is_finished()).count()
+    }
+
+    fn add(&self, job: Job) {
+        let mut jobs = self.0.lock();
+        let mut finished: Vec<(Instant, String)> =
+            jobs.values().filter(|job| job.is_finished()).map(|job| (job.began, job.id.clone())).collect();
+        finished.sort();
+        for (_, id) in finished.iter().rev().skip(RESULTS_KEPT) {
+            jobs.remove(id);
+        }
+        jobs.insert(job.id.clone(), job);
+    }
+
+    fn find(&self, id: &str) -> Result<Job> {
+        self.0.lock().get(id.trim()).cloned().ok_or_else(|| {
+            Error::invalid(format!(
+                "`id` {} is not a job. Use the id that a slow call gave; jobs do not outlast the host. `screen` \
+                 shows where things stand.",
+                quoted(id)
+            ))
+        })
+    }
+}
+
+impl Job {
+    fn is_finished(&self) -> bool {
+        self.reply.borrow().is_some()
+    }
+
+    async fn result(&self) -> Reply {
+        let mut reply = self.reply.clone();
+        let finished = reply.wait_for(Option::is_some).await.ok().and_then(|reply| reply.clone());
+        finished.unwrap_or_else(|| Reply::from_error(format!("Job {} ended with the host.", self.id)))
+    }
+
+    fn so_far(&self) -> Reply {
+        let Self { id, tool, began, .. } = self;
+        Reply::from_text(format!(
+            "{tool} is still running after {} s{}, as job {id}. Do not repeat it: call `job {{\"id\": \"{id}\"}}` \
+             for its result.",
+            began.elapsed().as_secs(),
+            self.how_far()
+        ))
+    }
+
+    fn how_far(&self) -> String {
+        let progress = self.progress.lock();
+        let stages: Vec<&str> =
+            progress.iter().map(String::as_str).filter(|stage| !stage.is_empty()).collect();
+        if stages.is_empty() { String::new() } else { format!(" ({})", stages.join("; ")) }
+    }
+}

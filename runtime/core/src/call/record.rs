@@ -1,0 +1,90 @@
+//! A call's entry in the activity log, made however the call ends.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use jiff::Timestamp;
+use tapgate_sandbox::wit::types::FailureKind;
+
+use super::{Call, redact};
+use crate::tools::Tool;
+use crate::{Activity, Arguments, Outcome, Reply, Result};
+
+const LONGEST_TOOL_NAME: usize = 64;
+
+/// What the host saw a call do.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// The phone that it reached, as its owner knows it.
+    pub device: Option<String>,
+    /// Text that went into a field known not to be a password.
+    pub typed_openly: Vec<String>,
+    /// Text that went anywhere else.
+    pub typed_secretly: Vec<String>,
+    /// It may have entered part of a PIN or password, key by key.
+    pub entered_secret: bool,
+    /// A capability was refused to it.
+    pub refused: bool,
+}
+
+pub(super) struct Record {
+    pub tool: Option<Arc<Tool>>,
+    /// The arguments fit the tool's schema, so it is known what each one is.
+    pub checked: bool,
+    call: Call,
+    name: String,
+    arguments: Arguments,
+    time: Timestamp,
+    began: Instant,
+    outcome: Outcome,
+    message: Option<String>,
+}
+
+impl Record {
+    pub fn begin(call: &Call, name: &str, arguments: &Arguments) -> Self {
+        Self {
+            tool: None,
+            checked: false,
+            call: call.clone(),
+            name: name.chars().take(LONGEST_TOOL_NAME).collect::<String>().replace(char::is_whitespace, "_"),
+            arguments: arguments.clone(),
+            time: Timestamp::now(),
+            began: Instant::now(),
+            outcome: Outcome::Cancelled,
+            message: None,
+        }
+    }
+
+    pub fn end(mut self, outcome: &Result<Reply>) {
+        let refused = self.call.notes.lock().refused;
+        (self.outcome, self.message) = match outcome {
+            Ok(reply) if !reply.is_error => (Outcome::Done, None),
+            Ok(reply) => (if refused { Outcome::Refused } else { Outcome::Failed }, Some(reply.text())),
+            Err(error) if error.kind == FailureKind::Refused => (Outcome::Refused, Some(error.to_string())),
+            Err(error) => (Outcome::Failed, Some(error.to_string())),
+        };
+        // The calls that it made have entries of their own.
+        if outcome.is_ok() && self.tool.as_ref().is_some_and(|tool| tool.delegates) {
+            self.message = None;
+        }
+    }
+}
+
+impl Drop for Record {
+    fn drop(&mut self) {
+        let notes = self.call.notes.lock();
+        let tool = self.tool.as_deref().filter(|_| self.checked);
+        let (arguments, message) =
+            redact::for_log(tool, &notes, std::mem::take(&mut self.arguments), self.message.take());
+        self.call.runtime().activity.record(Activity {
+            time: self.time,
+            client: self.call.session.client().into(),
+            tool: std::mem::take(&mut self.name),
+            device: notes.device.clone(),
+            arguments: arguments.into(),
+            outcome: self.outcome,
+            message,
+            duration_ms: self.began.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
+        });
+    }
+}

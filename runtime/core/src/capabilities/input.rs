@@ -1,0 +1,192 @@
+//! The `input` and `clipboard` capabilities.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tapgate_android::{self as android, Input};
+use tapgate_host_api::manifest::Capability;
+use tapgate_sandbox::Answer;
+use tapgate_sandbox::wit::input::Waypoint;
+use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits};
+use tapgate_sandbox::wit::types::{Display, Point};
+
+use super::{Capabilities, at_most};
+use crate::devices::Convert;
+use crate::{Effect, Error, Result};
+
+/// A finger or key that is down keeps the phone from everyone else.
+const LONGEST_MS: usize = 30_000;
+const MOST_TAPS: usize = 10;
+/// Android tracks ten fingers on most touch screens.
+const MOST_FINGERS: usize = 10;
+const MOST_WAYPOINTS: usize = 500;
+const LONGEST_TEXT: usize = 10_000;
+/// Leaves room above Android's last key code, which is in the 300s.
+const HIGHEST_KEY_CODE: usize = 1000;
+
+const MOVE_END: u32 = 123;
+
+#[async_trait]
+impl tapgate_sandbox::Input for Capabilities {
+    async fn tap(&mut self, at: Point, count: u32, hold_ms: u32) -> Answer<()> {
+        at_most("`count`", count as usize, MOST_TAPS)?;
+        at_most("`hold_ms` times `count`", (hold_ms as usize).saturating_mul(count as usize), LONGEST_MS)?;
+        self.check_on_screen(&[at]).await?;
+        // A key of a PIN pad or a keyboard has a label of a character or so, if it is in the tree at all.
+        self.note_secret_if(|snapshot| {
+            label_at(snapshot, at).is_none_or(|label| label.chars().count() <= 1 || snapshot.display.locked)
+        });
+        Ok(self
+            .send(Input::Tap { at: at.convert(), count: count.max(1), hold: milliseconds(hold_ms) })
+            .await?)
+    }
+
+    async fn swipe(&mut self, start: Point, end: Point, duration_ms: u32, hold_ms: u32) -> Answer<()> {
+        at_most("`duration_ms` plus `hold_ms`", duration_ms as usize + hold_ms as usize, LONGEST_MS)?;
+        self.check_on_screen(&[start]).await?;
+        let (duration, hold) = (milliseconds(duration_ms), milliseconds(hold_ms));
+        Ok(self.send(Input::Swipe { from: start.convert(), to: end.convert(), duration, hold }).await?)
+    }
+
+    async fn gesture(&mut self, fingers: Vec<Vec<Waypoint>>) -> Answer<()> {
+        at_most("The number of `paths`", fingers.len(), MOST_FINGERS)?;
+        at_most("The number of points in `paths`", fingers.iter().map(Vec::len).sum(), MOST_WAYPOINTS)?;
+        let last_ms = fingers.iter().flatten().map(|waypoint| waypoint.time_ms).max();
+        at_most("The gesture's time in ms", last_ms.unwrap_or(0) as usize, LONGEST_MS)?;
+        if last_ms.is_none()
+            || fingers
+                .iter()
+                .any(|path| path.is_empty() || !path.is_sorted_by_key(|waypoint| waypoint.time_ms))
+        {
+            return Err(Error::invalid(
+                "Each of `paths` needs at least one point, and times that do not go back.",
+            )
+            .into());
+        }
+        self.check_on_screen(&fingers.iter().map(|path| path[0].at).collect::<Vec<_>>()).await?;
+        // On a lock screen it may be the unlock pattern.
+        self.note_secret_if(|snapshot| snapshot.display.locked);
+        let waypoint = |waypoint: Waypoint| android::Waypoint {
+            at: waypoint.at.convert(),
+            time: milliseconds(waypoint.time_ms),
+        };
+        let fingers = fingers.into_iter().map(|path| path.into_iter().map(waypoint).collect()).collect();
+        Ok(self.send(Input::Gesture { fingers }).await?)
+    }
+
+    async fn key(&mut self, code: u32, hold_ms: u32) -> Answer<()> {
+        at_most("`key`", code as usize, HIGHEST_KEY_CODE)?;
+        at_most("`hold_ms`", hold_ms as usize, LONGEST_MS)?;
+        // Digits, letters, punctuation and the number pad: typed text, by another way.
+        if matches!(code, 7..=18 | 29..=56 | 68..=77 | 81 | 144..=159) && !self.focus_is_open() {
+            self.call.notes.lock().entered_secret = true;
+        }
+        let focus_stays = self.focus_is_known && code == MOVE_END;
+        self.send(Input::Key { code, hold: milliseconds(hold_ms) }).await?;
+        self.focus_is_known = focus_stays;
+        Ok(())
+    }
+
+    async fn text(&mut self, text: String, replace: Option<u32>) -> Answer<()> {
+        at_most("The length of `text`", text.chars().count(), LONGEST_TEXT)?;
+        // A tab or a line break may take the rest of the text to the next field.
+        let open = self.focus_is_open() && !text.contains(['\t', '\n']);
+        {
+            let mut notes = self.call.notes.lock();
+            if open { &mut notes.typed_openly } else { &mut notes.typed_secretly }.push(text.clone());
+        }
+        Ok(self
+            .send(Input::Text { text, replace: replace.map(|length| length.min(LONGEST_TEXT as u32)) })
+            .await?)
+    }
+
+    async fn wake(&mut self) -> Answer<Display> {
+        Ok(self.writing(Capability::Input, |link| async move { link.driver.wake().await }).await?.convert())
+    }
+}
+
+#[async_trait]
+impl tapgate_sandbox::Clipboard for Capabilities {
+    async fn get(&mut self) -> Answer<String> {
+        Ok(self.reading(Capability::Clipboard, async |link| link.driver.clipboard().await).await?)
+    }
+
+    async fn set(&mut self, text: String) -> Answer<()> {
+        at_most("The length of `text`", text.chars().count(), LONGEST_TEXT)?;
+        self.call.notes.lock().typed_secretly.push(text.clone());
+        let text = &text;
+        Ok(self
+            .writing(Capability::Clipboard, |link| async move { link.driver.set_clipboard(text).await })
+            .await?)
+    }
+}
+
+impl Capabilities {
+    async fn send(&mut self, input: Input) -> Result<()> {
+        self.focus_is_known = false;
+        let input = &input;
+        self.writing(Capability::Input, |link| async move { link.driver.input(input).await }).await
+    }
+
+    /// Android drops a touch outside the display without a word. The latest tree usually shows that a point
+    /// is inside, and then the phone is not asked.
+    async fn check_on_screen(&mut self, points: &[Point]) -> Result<()> {
+        let outside = |display: &Display| {
+            let inside = |length: i32, limit: u32| u32::try_from(length).is_ok_and(|length| length < limit);
+            points.iter().find(|point| !inside(point.x, display.width) || !inside(point.y, display.height))
+        };
+        let link = self.allowed_link(Capability::Input, Effect::Write).await?;
+        if link.latest.is_some_and(|latest| outside(&latest.display).is_none()) {
+            return Ok(());
+        }
+        let display: Display =
+            self.reading(Capability::Input, async |link| link.driver.display().await).await?.convert();
+        outside(&display).map_or(Ok(()), |Point { x, y }| {
+            let Display { width, height, .. } = display;
+            Err(Error::invalid(format!("({x}, {y}) is off the screen, which is {width}x{height} in device pixels. Use a point inside it.")))
+        })
+    }
+
+    /// Whether this call has seen that keys go to a field that is not a password.
+    fn focus_is_open(&self) -> bool {
+        let read = self.read.as_deref().filter(|read| self.focus_is_known && !read.display.locked);
+        read.is_some_and(|read| focused_fields(read).next().is_some() && !has_password_focus(read))
+    }
+
+    /// While a password or PIN is being asked for, keeps the call's arguments out of the log if `is_part`.
+    fn note_secret_if(&self, is_part: impl Fn(&Snapshot) -> bool) {
+        let latest = self.link.as_ref().and_then(|link| link.latest.as_deref());
+        if latest
+            .is_some_and(|latest| (latest.display.locked || has_password_focus(latest)) && is_part(latest))
+        {
+            self.call.notes.lock().entered_secret = true;
+        }
+    }
+}
+
+fn focused_fields(snapshot: &Snapshot) -> impl Iterator<Item = &Node> {
+    snapshot.nodes.iter().filter(|node| node.traits.contains(Traits::EDITABLE | Traits::FOCUSED))
+}
+
+fn has_password_focus(snapshot: &Snapshot) -> bool {
+    focused_fields(snapshot).any(|field| field.traits.contains(Traits::PASSWORD))
+}
+
+/// The innermost label under a point, in the topmost window that has one there.
+fn label_at(snapshot: &Snapshot, Point { x, y }: Point) -> Option<&str> {
+    let under = snapshot.nodes.iter().filter(|node| {
+        (node.bounds.left..node.bounds.right).contains(&x)
+            && (node.bounds.top..node.bounds.bottom).contains(&y)
+    });
+    let labels = under.filter_map(|node| {
+        Some((
+            node.window,
+            [&node.text, &node.description, &node.id].into_iter().find(|label| !label.is_empty())?,
+        ))
+    });
+    labels.max_by_key(|(window, _)| std::cmp::Reverse(*window)).map(|(_, label)| label.as_str())
+}
+
+fn milliseconds(count: u32) -> Duration {
+    Duration::from_millis(count.into())
+}

@@ -1,0 +1,161 @@
+//! `config.toml`, as it stands at each call.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Deserializer, de};
+use tapgate_android::{DriverChoice, DriverSettings, ServerAddress};
+
+use crate::{Error, Result};
+
+#[derive(Debug, Deserialize, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    #[serde(deserialize_with = "server_address")]
+    pub adb_server: ServerAddress,
+    pub adb_path: Option<PathBuf>,
+    driver: Driver,
+    helper_idle_seconds: u32,
+    #[serde(deserialize_with = "schemes")]
+    pub link_schemes: Vec<String>,
+}
+
+#[derive(Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Driver {
+    Helper,
+    Shell,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            adb_server: ServerAddress::default(),
+            adb_path: None,
+            driver: Driver::Helper,
+            helper_idle_seconds: 60,
+            link_schemes: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    pub fn driver_settings(&self) -> DriverSettings {
+        let choice = match self.driver {
+            Driver::Helper => DriverChoice::Helper,
+            Driver::Shell => DriverChoice::Shell,
+        };
+        DriverSettings { choice, helper_idle: Duration::from_secs(self.helper_idle_seconds.into()) }
+    }
+
+    /// The error says where and what.
+    fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        let line = |error: &toml::de::Error| {
+            let start = error.span().map_or(0, |span| span.start);
+            text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1
+        };
+        let document = toml::Deserializer::parse(&text).map_err(|error| {
+            let line = line(&error);
+            let written = crate::text::quoted(text.lines().nth(line - 1).unwrap_or_default());
+            format!("line {line}, {written}: {}", error.message().trim_end())
+        })?;
+        serde_path_to_error::deserialize(document).map_err(|error| {
+            format!(
+                "line {}, `{}`: {}",
+                line(error.inner()),
+                error.path(),
+                error.inner().message().trim_end_matches(['.', '\n'])
+            )
+        })
+    }
+}
+
+/// Reading the file takes microseconds, so an edit applies at once with nothing to watch or restart.
+pub(crate) struct ConfigFile {
+    path: PathBuf,
+    parsed: Mutex<(Vec<u8>, Arc<Config>)>,
+}
+
+impl ConfigFile {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, parsed: Mutex::default() }
+    }
+
+    /// A broken file is an error, not the defaults: those might allow what the owner meant to forbid.
+    pub fn current(&self) -> Result<Arc<Config>> {
+        let broken = |cause: String| {
+            Error::invalid(format!(
+                "{}: {cause}. Correct the file or remove it; no restart is needed.",
+                self.path.display()
+            ))
+        };
+        let bytes = match std::fs::read(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            read => read.map_err(|error| broken(error.to_string()))?,
+        };
+        let mut parsed = self.parsed.lock();
+        if parsed.0 != bytes {
+            let config = Config::parse(&bytes).map_err(broken)?;
+            *parsed = (bytes, Arc::new(config));
+        }
+        Ok(Arc::clone(&parsed.1))
+    }
+}
+
+fn server_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ServerAddress, D::Error> {
+    String::deserialize(deserializer)?.trim().parse().map_err(de::Error::custom)
+}
+
+fn schemes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let scheme = |written: String| {
+        let name = written.trim().trim_end_matches([':', '/']).to_lowercase();
+        let allowed = |character: char| character.is_ascii_alphanumeric() || "+-.".contains(character);
+        if name.is_empty() || !name.chars().all(allowed) {
+            return Err(de::Error::custom(format!("{written:?} is not a scheme, such as \"tel\"")));
+        }
+        Ok(name)
+    };
+    Vec::deserialize(deserializer)?.into_iter().map(scheme).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAN: &str = "driver = \"shell\"\nlink_schemes = [\"tel\"]\n";
+
+    #[track_caller]
+    fn check_error(text: &str, expected: &str) {
+        let error = Config::parse(text.as_bytes()).unwrap_err();
+        assert!(error.starts_with(expected), "{error}");
+    }
+
+    #[test]
+    fn a_file_as_windows_saves_it_reads_like_a_clean_one() {
+        let clean = Config::parse(CLEAN.as_bytes()).unwrap();
+        let saved = format!("\u{feff}{}", CLEAN.replace('\n', "\r\n").replace("tel", "TEL:"));
+        let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(clean.driver, Driver::Shell);
+        assert_eq!(Config::parse(saved.as_bytes()).unwrap(), clean);
+        assert_eq!(Config::parse(&utf16).unwrap(), clean);
+    }
+
+    #[test]
+    fn errors_name_the_line_and_the_key() {
+        check_error(
+            "\ndriver = \"fast\"",
+            "line 2, `driver`: unknown variant `fast`, expected `helper` or `shell`",
+        );
+        check_error(
+            "drivr = \"shell\"",
+            "line 1, `drivr`: unknown field `drivr`, expected one of `adb_server`",
+        );
+        check_error("driver = shell", "line 1, \"driver = shell\": ");
+        check_error("adb_server = \"here:there\"", "line 1, `adb_server`: ");
+        check_error("link_schemes = [\"*\"]", "line 1, `link_schemes`: \"*\" is not a scheme");
+    }
+}

@@ -1,0 +1,207 @@
+//! One actor for each phone. It holds the driver, the refs and the latest tree; callers do the I/O.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use actix::{Actor, Addr, Context, Handler, Message};
+use parking_lot::Mutex;
+use tapgate_android::{Apps, Driver, DriverSettings, Transport, Tree, open_driver};
+use tapgate_sandbox::wit::screen::Snapshot;
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::choosing::Chosen;
+use super::fleet::{Known, RouteKey};
+use super::lease::Turnstile;
+use super::refs::{Fingerprints, RefTable};
+use super::{RefCounter, snapshot};
+use crate::{Error, Result, Runtime};
+
+const FIRST_BACK_OFF: Duration = Duration::from_millis(50);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
+
+/// What outlasts the actor's death.
+pub(super) struct Device {
+    life: Mutex<Life>,
+    turnstile: Arc<Turnstile>,
+}
+
+struct Life {
+    actor: Addr<DeviceActor>,
+    born: Instant,
+    back_off: Duration,
+}
+
+/// A call's hold on its phone.
+#[derive(Clone)]
+pub(crate) struct Link {
+    pub known: Arc<Known>,
+    pub transport: Transport,
+    pub driver: Arc<dyn Driver>,
+    pub apps: Apps,
+    /// The tree that any call read last.
+    pub latest: Option<Arc<Snapshot>>,
+    pub(super) turnstile: Arc<Turnstile>,
+    actor: Addr<DeviceActor>,
+    refs: Arc<RefCounter>,
+}
+
+impl Runtime {
+    pub(super) async fn link_to(&self, Chosen { id, known, routes }: Chosen) -> Result<Link> {
+        let device = self.device(&id);
+        let actor = device.actor(self).await;
+        let routes = routes.into_iter().map(|route| (route.key, route.transport)).collect();
+        let open =
+            Open { routes, known: Arc::clone(&known), settings: self.config.current()?.driver_settings() };
+        let (Attachment { transport, driver, .. }, latest) = actor.send(open).await??;
+        let apps = Apps::new(transport.clone(), &known.identity);
+        let turnstile = Arc::clone(&device.turnstile);
+        Ok(Link { known, transport, driver, apps, latest, turnstile, actor, refs: Arc::clone(&self.refs) })
+    }
+}
+
+impl Device {
+    pub fn new(runtime: &Runtime) -> Self {
+        Self { life: Mutex::new(Life::begin(runtime, FIRST_BACK_OFF)), turnstile: Arc::default() }
+    }
+
+    /// The actor, recreated if it has died: at once if it had lived a while, else after a growing pause.
+    async fn actor(&self, runtime: &Runtime) -> Addr<DeviceActor> {
+        loop {
+            let pause = {
+                let mut life = self.life.lock();
+                let age = life.born.elapsed();
+                if life.actor.connected() {
+                    return life.actor.clone();
+                }
+                if age >= life.back_off {
+                    let back_off = if age > 2 * LONGEST_BACK_OFF {
+                        FIRST_BACK_OFF
+                    } else {
+                        LONGEST_BACK_OFF.min(2 * life.back_off)
+                    };
+                    *life = Life::begin(runtime, back_off);
+                    return life.actor.clone();
+                }
+                life.back_off - age
+            };
+            tokio::time::sleep(pause).await;
+        }
+    }
+}
+
+impl Life {
+    fn begin(runtime: &Runtime, back_off: Duration) -> Self {
+        let actor = DeviceActor {
+            attachment: None,
+            table: RefTable::default(),
+            counter: Arc::clone(&runtime.refs),
+            latest: None,
+        };
+        Self { actor: runtime.actors.spawn(actor), born: Instant::now(), back_off }
+    }
+}
+
+impl Link {
+    /// The tree as packs see it, with its refs.
+    pub async fn observe(&mut self, tree: Tree) -> Result<Arc<Snapshot>> {
+        let snapshot = snapshot::of(tree);
+        let fingerprints = Fingerprints::of(&snapshot);
+        let snapshot = self.actor.send(Observe { snapshot, fingerprints }).await?;
+        self.refs.secure().await;
+        self.latest = Some(Arc::clone(&snapshot));
+        Ok(snapshot)
+    }
+
+    /// Waits for the write lease, and lets go of the driver, which ends its helper.
+    pub(super) async fn rest(self) -> Result<OwnedSemaphorePermit> {
+        let lease = self.turnstile.enter().await?;
+        self.actor.send(Detach).await?;
+        Ok(lease)
+    }
+}
+
+struct DeviceActor {
+    attachment: Option<Attachment>,
+    table: RefTable,
+    counter: Arc<RefCounter>,
+    latest: Option<Arc<Snapshot>>,
+}
+
+#[derive(Clone)]
+struct Attachment {
+    route: RouteKey,
+    settings: DriverSettings,
+    transport: Transport,
+    driver: Arc<dyn Driver>,
+}
+
+impl Actor for DeviceActor {
+    type Context = Context<Self>;
+}
+
+#[derive(Message)]
+#[rtype("Result<(Attachment, Option<Arc<Snapshot>>)>")]
+struct Open {
+    routes: Vec<(RouteKey, Transport)>,
+    known: Arc<Known>,
+    settings: DriverSettings,
+}
+
+#[derive(Message)]
+#[rtype("Arc<Snapshot>")]
+struct Observe {
+    snapshot: Snapshot,
+    fingerprints: Fingerprints,
+}
+
+#[derive(Message)]
+#[rtype("()")]
+struct Detach;
+
+impl Handler<Open> for DeviceActor {
+    type Result = Result<(Attachment, Option<Arc<Snapshot>>)>;
+
+    fn handle(&mut self, Open { routes, known, settings }: Open, _: &mut Context<Self>) -> Self::Result {
+        // A route that works is kept, even when a better one turns up: changing restarts the helper.
+        let serves = |attachment: &Attachment| {
+            attachment.settings == settings && routes.iter().any(|(route, _)| *route == attachment.route)
+        };
+        let attachment = match self.attachment.take().filter(serves) {
+            Some(attachment) => attachment,
+            None => {
+                let (route, transport) =
+                    routes.into_iter().next().ok_or_else(|| Error::unreachable(super::NO_PHONE))?;
+                Attachment {
+                    driver: open_driver(transport.clone(), &known.identity, settings),
+                    route,
+                    settings,
+                    transport,
+                }
+            }
+        };
+        Ok((self.attachment.insert(attachment).clone(), self.latest.clone()))
+    }
+}
+
+impl Handler<Observe> for DeviceActor {
+    type Result = Arc<Snapshot>;
+
+    fn handle(
+        &mut self,
+        Observe { mut snapshot, fingerprints }: Observe,
+        _: &mut Context<Self>,
+    ) -> Self::Result {
+        for (node, number) in self.table.assign(fingerprints, || self.counter.next()) {
+            snapshot.nodes[node].ref_ = Some(number);
+        }
+        Arc::clone(self.latest.insert(Arc::new(snapshot)))
+    }
+}
+
+impl Handler<Detach> for DeviceActor {
+    type Result = ();
+
+    fn handle(&mut self, _: Detach, _: &mut Context<Self>) {
+        self.attachment = None;
+    }
+}

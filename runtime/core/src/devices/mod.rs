@@ -1,0 +1,19 @@
+//! The phones: which there are, which one a call means, and what each one's actor holds.
+
+mod actor;
+mod choosing;
+mod fleet;
+mod lease;
+mod ref_counter;
+mod refs;
+mod report;
+mod snapshot;
+
+pub(crate) use actor::Link;
+pub use choosing::NO_PHONE;
+pub use fleet::AdbAccess;
+pub(crate) use fleet::Fleet;
+pub(crate) use lease::Lease;
+pub(crate) use ref_counter::RefCounter;
+pub use report::{DeviceReport, DriverReport};
+pub(crate) use snapshot::Convert;
