@@ -1,0 +1,11 @@
+//! Serves a tapgate session over MCP, in both protocol eras. The only crate that knows MCP.
+
+mod client;
+mod content;
+mod frames;
+mod server;
+pub mod shim;
+
+pub use client::Client;
+pub use content::{reply_from_json, reply_to_json};
+pub use server::serve;

@@ -1,0 +1,125 @@
+//! Between the runtime's tools and replies and MCP's.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use rmcp::model::{CallToolResult, ContentBlock, Resource, ResourceContents, Tool, ToolAnnotations};
+use serde_json::Value;
+use tapgate_runtime::content::{BinaryResource, Link, Media, TextResource};
+use tapgate_runtime::{Content, Effect, Error, Reply, Result, ToolSummary};
+
+/// A reply as an MCP client would get it.
+pub fn reply_to_json(reply: Reply) -> Value {
+    serde_json::json!(result(reply))
+}
+
+pub fn reply_from_json(json: Value) -> Result<Reply> {
+    reply(
+        serde_json::from_value(json)
+            .map_err(|error| Error::failed(format!("That is no tool result: {error}.")))?,
+    )
+}
+
+pub(crate) fn tool(summary: ToolSummary) -> Tool {
+    let annotations = ToolAnnotations::new().read_only(summary.effect == Effect::Read);
+    Tool::new(summary.name, summary.description, summary.input_schema).with_annotations(annotations)
+}
+
+pub(crate) fn result(Reply { content, structured, is_error }: Reply) -> CallToolResult {
+    let content = content.into_iter().map(block).collect();
+    let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
+    result.structured_content = structured.and_then(|json| serde_json::from_str(&json).ok());
+    result
+}
+
+pub(crate) fn reply(result: CallToolResult) -> Result<Reply> {
+    Ok(Reply {
+        content: result.content.into_iter().map(content).collect::<Result<_>>()?,
+        structured: result.structured_content.as_ref().map(Value::to_string),
+        is_error: result.is_error == Some(true),
+    })
+}
+
+fn block(content: Content) -> ContentBlock {
+    let encode = |data: Vec<u8>| BASE64_STANDARD.encode(data);
+    match content {
+        Content::Text(text) => ContentBlock::text(text),
+        Content::Image(Media { mime_type, data }) => ContentBlock::image(encode(data), mime_type),
+        Content::Audio(Media { mime_type, data }) => ContentBlock::audio(encode(data), mime_type),
+        Content::Link(Link { uri, name, description, mime_type }) => {
+            let mut link = Resource::new(uri, name);
+            (link.description, link.mime_type) = (description, mime_type);
+            ContentBlock::resource_link(link)
+        }
+        Content::TextResource(TextResource { uri, mime_type, text }) => {
+            ContentBlock::resource(ResourceContents::TextResourceContents {
+                uri,
+                mime_type,
+                text,
+                meta: None,
+            })
+        }
+        Content::BinaryResource(BinaryResource { uri, mime_type, data }) => {
+            ContentBlock::resource(ResourceContents::BlobResourceContents {
+                uri,
+                mime_type,
+                blob: encode(data),
+                meta: None,
+            })
+        }
+    }
+}
+
+fn content(block: ContentBlock) -> Result<Content> {
+    let decode = |data: String| {
+        BASE64_STANDARD
+            .decode(data)
+            .map_err(|error| Error::failed(format!("A result holds broken base64: {error}.")))
+    };
+    let unknown = || Content::Text("(Content of a kind that tapgate does not know.)".into());
+    Ok(match block {
+        ContentBlock::Text(text) => Content::Text(text.text),
+        ContentBlock::Image(image) => {
+            Content::Image(Media { mime_type: image.mime_type, data: decode(image.data)? })
+        }
+        ContentBlock::Audio(audio) => {
+            Content::Audio(Media { mime_type: audio.mime_type, data: decode(audio.data)? })
+        }
+        ContentBlock::ResourceLink(Resource { uri, name, description, mime_type, .. }) => {
+            Content::Link(Link { uri, name, description, mime_type })
+        }
+        ContentBlock::Resource(embedded) => match embedded.resource {
+            ResourceContents::TextResourceContents { uri, mime_type, text, .. } => {
+                Content::TextResource(TextResource { uri, mime_type, text })
+            }
+            ResourceContents::BlobResourceContents { uri, mime_type, blob, .. } => {
+                Content::BinaryResource(BinaryResource { uri, mime_type, data: decode(blob)? })
+            }
+            _ => unknown(),
+        },
+        _ => unknown(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_kind_of_content_survives_the_round_trip() {
+        let content = json!([
+            {"type": "text", "text": "hello"},
+            {"type": "image", "data": "AQID", "mimeType": "image/png"},
+            {"type": "audio", "data": "BAUG", "mimeType": "audio/wav"},
+            {"type": "resource_link", "uri": "tapgate://a", "name": "a", "mimeType": "text/plain"},
+            {"type": "resource", "resource": {"uri": "tapgate://b", "text": "b"}},
+            {"type": "resource", "resource": {"uri": "tapgate://c", "blob": "Bw=="}},
+        ]);
+        let result = json!({"content": content, "structuredContent": {"n": 1}, "isError": true});
+        let again = reply_to_json(reply_from_json(result.clone()).unwrap());
+        for key in ["content", "structuredContent", "isError"] {
+            assert_eq!(again[key], result[key]);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! JSON-RPC, one message a line. rmcp's own transport drops a bad line without a word; this one answers it.
+
+use std::io;
+use std::sync::Arc;
+
+use futures::StreamExt;
+use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::{ErrorData, RoleServer};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::sync::Mutex;
+use tokio_util::bytes::{Bytes, BytesMut};
+use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, Decoder, FramedRead};
+use tokio_util::sync::CancellationToken;
+
+/// Far more than any tool takes.
+pub(crate) const LONGEST_FRAME: usize = 4 << 20;
+
+pub(crate) struct Frames<R, W> {
+    lines: FramedRead<R, Lines>,
+    write: Arc<Mutex<W>>,
+    closed: CancellationToken,
+}
+
+/// The error to send back, and the request that it answers, if that can be told.
+type Refusal = Box<(ErrorData, Option<RequestId>)>;
+
+impl<R: AsyncRead, W> Frames<R, W> {
+    /// `closed` is cancelled when the client's side ends.
+    pub fn new(read: R, write: W, closed: CancellationToken) -> Self {
+        let codec = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), LONGEST_FRAME);
+        Self { lines: FramedRead::new(read, Lines(codec)), write: Arc::new(Mutex::new(write)), closed }
+    }
+}
+
+impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Transport<RoleServer>
+    for Frames<R, W>
+{
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let write = Arc::clone(&self.write);
+        async move {
+            let mut line = serde_json::to_vec(&message)?;
+            line.push(b'\n');
+            let mut write = write.lock().await;
+            write.write_all(&line).await?;
+            write.flush().await
+        }
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        while let Some(Ok(line)) = self.lines.next().await {
+            match line.map_or_else(|| Err(too_long()), |line| parse(&line)) {
+                Ok(Some(message)) => return Some(message),
+                Ok(None) => {}
+                // In a task, because rmcp may drop this future at any await.
+                Err(refusal) => {
+                    drop(tokio::spawn(self.send(ServerJsonRpcMessage::error(refusal.0, refusal.1))))
+                }
+            }
+        }
+        self.closed.cancel();
+        None
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        self.write.lock().await.shutdown().await
+    }
+}
+
+/// Gives `None` for a line past the limit, and goes on with the next.
+struct Lines(AnyDelimiterCodec);
+
+impl Decoder for Lines {
+    type Item = Option<Bytes>;
+    type Error = io::Error;
+
+    fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Self::Item>> {
+        match self.0.decode(buffer) {
+            Ok(line) => Ok(line.map(Some)),
+            Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => Ok(Some(None)),
+            Err(AnyDelimiterCodecError::Io(error)) => Err(error),
+        }
+    }
+}
+
+pub(crate) fn without_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
+}
+
+fn too_long() -> Refusal {
+    let message = format!("The message is over {} MiB. Send less at a time.", LONGEST_FRAME >> 20);
+    Box::new((ErrorData::invalid_request(message, None), None))
+}
+
+/// `None` for a blank line.
+fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Refusal> {
+    let line = without_mark(line).trim_ascii();
+    if line.is_empty() {
+        return Ok(None);
+    }
+    let mut frame: Value = serde_json::from_slice(line).map_err(|error| {
+        let message = format!("The message is not JSON: {error}. Send one JSON-RPC object on each line.");
+        (ErrorData::parse_error(message, None), None)
+    })?;
+    let id = RequestId::deserialize(&frame["id"]).ok();
+    let invalid =
+        |message: &str| Box::new((ErrorData::invalid_request(message.to_owned(), None), id.clone()));
+    let is_response = frame.get("result").is_some() || frame.get("error").is_some();
+    match () {
+        () if !frame.is_object() => {
+            return Err(invalid("The message must be one JSON object. MCP has no batches."));
+        }
+        () if frame["jsonrpc"] != "2.0" => return Err(invalid("`jsonrpc` must be \"2.0\". Add it.")),
+        () if !is_response && !frame["method"].is_string() => {
+            return Err(invalid("`method` must be a string, such as \"tools/list\"."));
+        }
+        () if !is_response && frame.get("id").is_some() && id.is_none() => {
+            return Err(invalid("`id` must be a string or a whole number."));
+        }
+        () => {}
+    }
+    if let (Some(id), true) = (&id, frame["method"] == "tools/call") {
+        if let Some(parameters) = frame["params"].as_object_mut() {
+            parameters.retain(|_, value| !value.is_null());
+        }
+        let bad = |problem: &str| {
+            let message =
+                format!("{problem}. Send `params` as {{\"name\": \"screen\", \"arguments\": {{}}}}.");
+            Box::new((ErrorData::invalid_params(message, None), Some(id.clone())))
+        };
+        if !frame["params"]["name"].is_string() {
+            return Err(bad("`params.name` must be a tool's name"));
+        }
+        if frame["params"].get("arguments").is_some_and(|arguments| !arguments.is_object()) {
+            return Err(bad("`params.arguments` must be an object"));
+        }
+        // Read as the one type that it is: rmcp's way tries each kind of request in turn.
+        let request = CallToolRequest::deserialize(frame)
+            .map_err(|error| bad(&format!("`params` is malformed: {error}")))?;
+        return Ok(Some(ClientJsonRpcMessage::request(ClientRequest::CallToolRequest(request), id.clone())));
+    }
+    match ClientJsonRpcMessage::deserialize(&frame) {
+        Ok(message) => Ok(Some(message)),
+        // Only a request may be answered.
+        Err(_) if is_response || id.is_none() => Ok(None),
+        Err(_) => Err(invalid("`params` must be an object that suits `method`. See the MCP specification.")),
+    }
+}
