@@ -1,0 +1,158 @@
+//! The command line. Wrong usage ends here, with status 2.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use tapgate_runtime::Arguments;
+
+/// Lets AI assistants operate Android phones over MCP, through sandboxed tools.
+#[derive(Parser)]
+#[command(name = "tapgate", version, after_help = "Exit status: 0 done, 1 refused or failed, 2 wrong usage.")]
+pub struct Cli {
+    /// Use a virtual phone and no real one, in a home of its own with writes on
+    #[arg(long = "virtual", global = true)]
+    pub virtual_phone: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Drive the virtual phone through a real MCP client, and save a screenshot
+    Demo {
+        /// Where to save the screenshot
+        #[arg(long, value_name = "FILE", default_value = "tapgate-demo.jpg")]
+        output: PathBuf,
+    },
+    /// Serve an MCP client on stdin and stdout
+    Stdio {
+        /// List these packs' tools in place of the default ones
+        #[arg(long, value_name = "PACK", value_delimiter = ',')]
+        tools: Vec<String>,
+        #[command(flatten)]
+        device: DefaultDevice,
+        /// The client's label in the activity log
+        #[arg(long, value_name = "NAME")]
+        client: Option<String>,
+    },
+    /// Run the host in the foreground (other commands start one when they need it)
+    Serve {
+        /// Started by another command: report on stdout when ready, and leave when idle
+        #[arg(long, hide = true)]
+        on_demand: bool,
+    },
+    /// Show the host, the write switch and the phones
+    Status(Format),
+    /// Stop the host
+    Stop,
+    /// Call a tool and print its result
+    Call {
+        tool: String,
+        /// A JSON object, such as '{"label": "Settings"}'
+        #[arg(value_name = "JSON", value_parser = json_object, default_value = "{}")]
+        arguments: Arguments,
+        #[command(flatten)]
+        device: DefaultDevice,
+        /// Save the result's picture here
+        #[arg(long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the tools
+    Tools(Format),
+    /// List the phones, each with its state
+    Devices {
+        #[command(subcommand)]
+        command: Option<DevicesCommand>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Attach a phone by its network address
+    Connect {
+        #[arg(value_name = "HOST[:PORT]")]
+        address: String,
+    },
+    /// Pair with a phone's wireless debugging (Android 11 and later)
+    Pair {
+        #[arg(value_name = "HOST:PORT")]
+        address: String,
+        /// The six digits that the phone shows
+        code: String,
+    },
+    /// Check the set-up, with a remedy for each finding
+    Doctor {
+        /// Try both drivers on a phone, reading only, and print timings for a bug report
+        #[arg(long)]
+        phone: bool,
+        #[command(flatten)]
+        device: DefaultDevice,
+    },
+    /// Turn all write tools on or off
+    Writes { switch: Switch },
+    /// Stop all writes to one phone, or to every phone
+    Pause(OneDevice),
+    /// Undo a pause
+    Resume(OneDevice),
+    /// Set a tool's rule
+    Permit { tool: String, rule: Rule },
+    /// Show the write switch, the paused phones and each tool's rule
+    Permissions(Format),
+    /// Show the latest calls and changes of permissions
+    Activity {
+        /// How many entries
+        #[arg(long, short = 'n', value_name = "N", default_value_t = 100)]
+        limit: u32,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Compile the component on stdin into a cache folder
+    #[command(hide = true)]
+    CompilePack { cache: PathBuf },
+}
+
+#[derive(Subcommand)]
+pub enum DevicesCommand {
+    /// Give a phone a name that works wherever its serial does, or remove its name
+    Name { device: String, name: Option<String> },
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct DefaultDevice {
+    /// The phone to use when a call names none [default: ANDROID_SERIAL]
+    #[arg(long, value_name = "SERIAL")]
+    pub device: Option<String>,
+}
+
+#[derive(Args)]
+pub struct OneDevice {
+    /// Only this phone
+    #[arg(long, value_name = "SERIAL")]
+    pub device: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Rule {
+    Allow,
+    Deny,
+    /// Remove the rule
+    Default,
+}
+
+fn json_object(text: &str) -> Result<Arguments, String> {
+    serde_json::from_str(text)
+        .map_err(|error| format!(r#"{error}. Write one JSON object, such as '{{"label": "Settings"}}'"#))
+}

@@ -1,0 +1,94 @@
+//! The listings, for a person to read.
+
+use jiff::tz::TimeZone;
+use tapgate_runtime::{Activity, DeviceReport, NO_PHONE, Permissions, ToolSummary};
+
+use crate::host::Status;
+use crate::output::table;
+
+pub fn status(status: &Status) -> String {
+    let Status { version, pid, home, clients, jobs, writes, paused, problem, .. } = status;
+    format!(
+        "tapgate {version} is running (process {pid}) in {}\nMCP clients: {clients}. Jobs: {jobs}.\n{}\n\n{}",
+        home.display(),
+        switches(*writes, paused),
+        problem.clone().unwrap_or_else(|| devices(&status.devices))
+    )
+}
+
+pub fn devices(devices: &[DeviceReport]) -> String {
+    if devices.is_empty() {
+        return NO_PHONE.into();
+    }
+    let rows = devices.iter().map(|device| {
+        [
+            [&device.serial].into_iter().chain(&device.other_routes).cloned().collect::<Vec<_>>().join(", "),
+            device.name.clone().unwrap_or_default(),
+            if device.paused { "paused".into() } else { device.state.clone() },
+            device.model.clone().unwrap_or_default(),
+            device.android.clone().unwrap_or_default(),
+            device
+                .driver
+                .as_ref()
+                .map(|driver| format!("{} ({})", driver.name, driver.reason))
+                .unwrap_or_default(),
+        ]
+    });
+    let remedies =
+        devices.iter().filter_map(|device| Some(format!("\n{}: {}", device.serial, device.remedy.as_ref()?)));
+    table(["SERIAL", "NAME", "STATE", "MODEL", "ANDROID", "DRIVER"], rows) + &remedies.collect::<String>()
+}
+
+pub fn tools(tools: &[ToolSummary]) -> String {
+    let rows = tools.iter().map(|tool| {
+        let first_sentence = tool.description.split_inclusive(". ").next().unwrap_or_default();
+        let listed = if tool.listed { "yes" } else { "no" };
+        [tool.name.clone(), tool.pack.clone(), tool.effect.to_string(), listed.into(), first_sentence.into()]
+    });
+    table(["TOOL", "PACK", "EFFECT", "LISTED", "DESCRIPTION"], rows)
+}
+
+pub fn permissions(permissions: &Permissions) -> String {
+    let rows = permissions.tools.iter().map(|tool| {
+        let rule = format!("{}{}", tool.rule, if tool.default { " (default)" } else { "" });
+        [tool.tool.clone(), tool.pack.clone(), tool.effect.to_string(), rule]
+    });
+    format!(
+        "{}\n\n{}",
+        switches(permissions.writes, &permissions.paused),
+        table(["TOOL", "PACK", "EFFECT", "RULE"], rows)
+    )
+}
+
+pub fn activity(entries: &[Activity]) -> String {
+    if entries.is_empty() {
+        return "Nothing has happened yet.".into();
+    }
+    let zone = TimeZone::system();
+    let rows = entries.iter().map(|entry| {
+        let message = entry.message.as_ref().map(|message| format!("  {message}")).unwrap_or_default();
+        [
+            entry.time.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M:%S").to_string(),
+            entry.client.clone(),
+            entry.device.clone().unwrap_or_default(),
+            entry.tool.clone(),
+            entry.outcome.to_string(),
+            entry.duration_ms.to_string(),
+            format!("{}{message}", entry.arguments),
+        ]
+    });
+    table(["TIME", "CLIENT", "DEVICE", "TOOL", "OUTCOME", "MS", "ARGUMENTS"], rows)
+}
+
+fn switches(writes: bool, paused: &[String]) -> String {
+    let writes = if writes {
+        "Write tools are on."
+    } else {
+        "Write tools are off; `tapgate writes on` turns them on."
+    };
+    match paused {
+        [] => writes.into(),
+        _ if paused.iter().any(|device| device == "*") => format!("{writes} Every phone is paused."),
+        _ => format!("{writes} Paused: {}.", paused.join(", ")),
+    }
+}

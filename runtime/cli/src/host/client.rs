@@ -1,0 +1,213 @@
+//! Reaching the host from a command, and starting it when none runs.
+
+use std::fs::{File, OpenOptions};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use interprocess::local_socket::Stream;
+use interprocess::local_socket::traits::Stream as _;
+use serde::de::DeserializeOwned;
+use tapgate_mcp::shim;
+use tapgate_runtime::{AdbAccess, SessionOptions};
+
+use super::protocol::{Build, Envelope, Greeting, PROTOCOL, line};
+use super::serve::READY;
+use super::{Host, Request, socket};
+
+/// How long a host that is starting or stopping may hold the home without answering.
+const HANDOVER: Duration = Duration::from_secs(10);
+const RETRY: Duration = Duration::from_millis(2);
+
+/// A log past this size is set aside when the next host starts.
+const LARGEST_LOG: u64 = 4 << 20;
+
+/// The first client's choices must not become the host's, nor those of an adb server that it starts.
+const SESSION_VARIABLES: [&str; 6] = [
+    "ADB_SERVER_SOCKET",
+    "ANDROID_ADB_SERVER_ADDRESS",
+    "ANDROID_ADB_SERVER_PORT",
+    "ADB_HOST",
+    "ADB_PORT",
+    "ANDROID_SERIAL",
+];
+
+struct Connection {
+    read: BufReader<Socket>,
+    write: Socket,
+    greeting: Greeting,
+}
+
+/// One thread reads it while another writes.
+#[derive(Clone)]
+struct Socket(Arc<Stream>);
+
+impl Read for Socket {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        (&*self.0).read(buffer)
+    }
+}
+
+impl Write for Socket {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        (&*self.0).write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Host {
+    pub fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
+        // A mistake in ADB_PORT must not keep the owner from turning writes off.
+        let adb = if request.needs_adb() { self.adb()? } else { AdbAccess::default() };
+        self.connect()?.ask(Envelope { adb, request })
+    }
+
+    pub fn open_mcp(&self, options: SessionOptions) -> Result<shim::Connection> {
+        let mut connection = self.connect()?;
+        connection.ask::<()>(Envelope { adb: options.adb.clone(), request: Request::Mcp(options) })?;
+        Ok((Box::new(connection.read), Box::new(connection.write)))
+    }
+
+    /// Whether there was one to stop.
+    pub fn stop(&self) -> Result<bool> {
+        self.running()?
+            .map(|connection| self.stop_over(connection))
+            .transpose()
+            .map(|stopped| stopped.is_some())
+    }
+
+    /// Stops a host that a command started, to make room. Gives the lock under which hosts are started.
+    pub(super) fn make_room(&self) -> Result<File> {
+        let starting = self.start_lock()?;
+        if let Some(connection) = self.running()?.filter(|connection| connection.greeting.on_demand) {
+            self.stop_over(connection)?;
+        }
+        Ok(starting)
+    }
+
+    fn connect(&self) -> Result<Connection> {
+        let is_outdated = |connection: &Connection| {
+            connection.greeting.on_demand && connection.greeting.build < Build::of(&self.program)
+        };
+        let connection = match self.running()?.filter(|connection| !is_outdated(connection)) {
+            Some(connection) => connection,
+            None => {
+                let _starting = self.start_lock()?;
+                let deadline = Instant::now() + HANDOVER;
+                loop {
+                    match self.running()? {
+                        Some(connection) if is_outdated(&connection) && Instant::now() < deadline => {
+                            self.stop_over(connection)?
+                        }
+                        Some(connection) => break connection,
+                        None if Instant::now() > deadline => bail!(
+                            "A program has {} open and does not answer. End it, or set TAPGATE_HOME to another folder.",
+                            self.home.path().display()
+                        ),
+                        None if self.home.is_in_use()? => std::thread::sleep(RETRY),
+                        None => self.start()?,
+                    }
+                }
+            }
+        };
+        if connection.greeting.protocol != PROTOCOL {
+            bail!(
+                "The running host is another version of tapgate. Run `tapgate stop`, and restart your MCP clients."
+            );
+        }
+        Ok(connection)
+    }
+
+    fn running(&self) -> Result<Option<Connection>> {
+        let name = socket::name(&self.home).context("Cannot name the host's socket")?;
+        let Ok(write) = Stream::connect(name).map(Arc::new).map(Socket) else { return Ok(None) };
+        let mut read = BufReader::with_capacity(64 << 10, write.clone());
+        // A host on its way out hangs up without a word.
+        Ok(receive(&mut read).ok().map(|greeting| Connection { read, write, greeting }))
+    }
+
+    fn start_lock(&self) -> Result<File> {
+        let path = self.home.path().join("start.lock");
+        let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
+        lock.with_context(|| format!("Cannot lock {}", path.display()))
+    }
+
+    /// Returns once the host listens.
+    fn start(&self) -> Result<()> {
+        let log_path = self.home.path().join("host.log");
+        if log_path.metadata().is_ok_and(|log| log.len() > LARGEST_LOG) {
+            std::fs::rename(&log_path, log_path.with_extension("old.log"))?;
+        }
+        let log = OpenOptions::new().create(true).append(true).open(&log_path);
+        let mut command = self.command(&["serve", "--on-demand"]);
+        command.current_dir(self.home.path()).stdin(Stdio::null()).stdout(Stdio::piped());
+        command.stderr(log.with_context(|| format!("Cannot write {}", log_path.display()))?);
+        for variable in SESSION_VARIABLES {
+            command.env_remove(variable);
+        }
+        // It is everyone's host, and must not end with the client or the terminal that started it.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        {
+            const NO_WINDOW_AND_OWN_GROUP: u32 = 0x0800_0200;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, NO_WINDOW_AND_OWN_GROUP);
+        }
+        let mut child = command.spawn().context("Cannot start the tapgate host")?;
+        let mut said = String::new();
+        BufReader::new(child.stdout.take().context("The host has no stdout")?).read_line(&mut said)?;
+        std::thread::spawn(move || child.wait());
+        match said.trim() {
+            READY => Ok(()),
+            "" => bail!("The tapgate host stopped as it started. {} says why.", log_path.display()),
+            failure => bail!("{failure}"),
+        }
+    }
+
+    /// Returns once the home is free.
+    fn stop_over(&self, mut connection: Connection) -> Result<()> {
+        connection
+            .write
+            .write_all(&line(&Envelope { adb: AdbAccess::default(), request: Request::Stop })?)?;
+        // The host holds this connection until it has closed the home; a reset means the same.
+        let _ = connection.read.read_to_end(&mut Vec::new());
+        Ok(())
+    }
+}
+
+impl Connection {
+    fn ask<T: DeserializeOwned>(&mut self, envelope: Envelope) -> Result<T> {
+        let sent = self.write.write_all(&line(&envelope)?).map_err(Into::into);
+        let answer: Result<Result<T, String>> = sent.and_then(|()| receive(&mut self.read));
+        answer
+            .context("The host stopped before it answered. Look at `tapgate activity`, and try again")?
+            .map_err(|message| anyhow!(message))
+    }
+}
+
+impl Request {
+    fn needs_adb(&self) -> bool {
+        !matches!(
+            self,
+            Self::Tools
+                | Self::CheckConfig
+                | Self::Writes(_)
+                | Self::Pause { device: None }
+                | Self::Resume { device: None }
+                | Self::Permit { .. }
+                | Self::Permissions
+                | Self::Activity { .. }
+        )
+    }
+}
+
+fn receive<T: DeserializeOwned>(read: &mut impl BufRead) -> Result<T> {
+    let mut line = Vec::new();
+    read.read_until(b'\n', &mut line)?;
+    Ok(serde_json::from_slice(&line)?)
+}

@@ -1,0 +1,210 @@
+//! The host's life: open the home, listen, and leave when told to or when idle.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use interprocess::local_socket::ListenerOptions;
+use interprocess::local_socket::tokio::prelude::*;
+use interprocess::local_socket::tokio::{Listener, Stream};
+use parking_lot::Mutex;
+use tapgate_runtime::{AdbAccess, Compiler, Options, Runtime, Session, SessionOptions};
+use tapgate_virtual_phone::VirtualServer;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, WriteHalf};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::protocol::{Build, Envelope, Greeting, PROTOCOL, line};
+use super::{Host, Request, socket};
+use crate::output;
+
+pub(super) const READY: &str = "ready";
+
+/// Long enough that a person's successive commands share their refs and chosen phone.
+const IDLE_LIMIT: Duration = Duration::from_secs(600);
+const IDLE_CHECK: Duration = Duration::from_secs(2);
+
+/// The work is mostly waiting for phones, and each thread costs memory.
+const MOST_THREADS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lifetime {
+    Foreground,
+    OnDemand,
+}
+
+/// What every connection shares.
+pub(super) struct Shared {
+    pub runtime: Runtime,
+    pub clients: AtomicUsize,
+    /// `tapgate call`s from the same environment share a session.
+    pub sessions: Mutex<HashMap<SessionOptions, Session>>,
+    virtual_server: Option<VirtualServer>,
+    greeting: Vec<u8>,
+    stopping: CancellationToken,
+    /// Whoever asked for the stop learns of it by the connection's end.
+    stoppers: Mutex<Vec<WriteHalf<Stream>>>,
+    last_used: Mutex<Instant>,
+}
+
+pub fn serve(host: &Host, lifetime: Lifetime) -> Result<()> {
+    // Libraries log whole requests, typed passwords included, so only tapgate's own lines are kept.
+    let own = Targets::new().with_target("tapgate", tracing::Level::INFO);
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish().with(own).init();
+    let starting = (lifetime == Lifetime::Foreground).then(|| host.make_room()).transpose()?;
+    let threads = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, MOST_THREADS);
+    let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
+    let opened = tokio.block_on(open(host, lifetime));
+    drop(starting);
+    match (&opened, lifetime) {
+        (Ok(_), Lifetime::OnDemand) => output::print(READY)?,
+        (Err(error), Lifetime::OnDemand) => output::print(&format!("{error:#}"))?,
+        (Ok(_), Lifetime::Foreground) => {
+            eprintln!("Serving {}. Stop with Ctrl-C.", host.home.path().display())
+        }
+        (Err(_), Lifetime::Foreground) => {}
+    }
+    let (shared, listener) = opened?;
+    let closed = tokio.block_on(async {
+        let connections = TaskTracker::new();
+        tokio::select! {
+            () = accept(&shared, listener, &connections) => {}
+            () = idle(&shared, host, &connections), if lifetime == Lifetime::OnDemand => {}
+            () = shared.stopping.cancelled() => {}
+            asked = asked_to_end() => asked?,
+        }
+        shared.stopping.cancel();
+        connections.close();
+        connections.wait().await;
+        anyhow::Ok(shared.runtime.close().await?)
+    });
+    // Ends what is still running, a pack's compiler included.
+    tokio.shutdown_timeout(Duration::from_secs(1));
+    closed
+}
+
+async fn open(host: &Host, lifetime: Lifetime) -> Result<(Arc<Shared>, Listener)> {
+    let is_new = host.home.is_new();
+    let compiler = Compiler::Program { path: host.program.clone(), arguments: vec!["compile-pack".into()] };
+    let runtime = Runtime::open(Options { home: host.home.clone(), compiler }).await?;
+    let virtual_server = host
+        .virtual_phone
+        .then(VirtualServer::start)
+        .transpose()
+        .context("Cannot start the virtual phone")?;
+    if let Some(server) = &virtual_server {
+        server.attach("virtual");
+        if is_new {
+            runtime.set_writes(true).await?;
+        }
+    }
+    // The home's lock is ours, so a socket that is in the way is a dead host's.
+    let listening = socket::name(&host.home)
+        .and_then(|name| ListenerOptions::new().name(name).try_overwrite(true).create_tokio());
+    let listener = listening.with_context(|| format!("Cannot listen in {}", host.home.path().display()))?;
+    let greeting = Greeting {
+        protocol: PROTOCOL,
+        build: Build::of(&host.program),
+        on_demand: lifetime == Lifetime::OnDemand,
+    };
+    let shared = Shared {
+        runtime,
+        clients: AtomicUsize::new(0),
+        sessions: Mutex::default(),
+        virtual_server,
+        greeting: line(&greeting)?,
+        stopping: CancellationToken::new(),
+        stoppers: Mutex::default(),
+        last_used: Mutex::new(Instant::now()),
+    };
+    Ok((Arc::new(shared), listener))
+}
+
+async fn accept(shared: &Arc<Shared>, listener: Listener, connections: &TaskTracker) {
+    loop {
+        match listener.accept().await {
+            Ok(stream) => {
+                let shared = Arc::clone(shared);
+                connections.spawn(async move {
+                    if let Some(Err(error)) =
+                        shared.stopping.run_until_cancelled(shared.converse(stream)).await
+                    {
+                        tracing::debug!("a connection ended early: {error:#}");
+                    }
+                    *shared.last_used.lock() = Instant::now();
+                });
+            }
+            Err(error) => {
+                tracing::error!("cannot accept a connection: {error}");
+                tokio::time::sleep(IDLE_CHECK).await;
+            }
+        }
+    }
+}
+
+/// Ends when nobody has needed the host for a while, or its home has been deleted.
+async fn idle(shared: &Shared, host: &Host, connections: &TaskTracker) {
+    loop {
+        tokio::time::sleep(IDLE_CHECK).await;
+        if !connections.is_empty() || shared.runtime.running_jobs() > 0 {
+            *shared.last_used.lock() = Instant::now();
+        }
+        if shared.last_used.lock().elapsed() > IDLE_LIMIT || host.home.is_new() {
+            return;
+        }
+    }
+}
+
+async fn asked_to_end() -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+        tokio::select! {
+            _ = terminate.recv() => Ok(()),
+            interrupted = tokio::signal::ctrl_c() => interrupted,
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await
+}
+
+impl Shared {
+    async fn converse(&self, stream: Stream) -> Result<()> {
+        let (read, mut write) = tokio::io::split(stream);
+        let mut read = BufReader::new(read);
+        write.write_all(&self.greeting).await?;
+        let mut asked = Vec::new();
+        read.read_until(b'\n', &mut asked).await?;
+        let Envelope { mut adb, request } = serde_json::from_slice(&asked)?;
+        if let Some(server) = &self.virtual_server {
+            adb = AdbAccess { server: Some(server.address().to_string()), program: None };
+        }
+        let answer = match request {
+            Request::Stop => {
+                self.stoppers.lock().push(write);
+                self.stopping.cancel();
+                return Ok(());
+            }
+            Request::Mcp(options) => match self.runtime.open_session(SessionOptions { adb, ..options }) {
+                Ok(session) => {
+                    write.write_all(&line(&Ok::<(), String>(()))?).await?;
+                    self.clients.fetch_add(1, Ordering::Relaxed);
+                    tapgate_mcp::serve(session, read, write).await;
+                    self.clients.fetch_sub(1, Ordering::Relaxed);
+                    return Ok(());
+                }
+                Err(error) => Err(error.into()),
+            },
+            request => tokio::select! {
+                answer = self.answer(adb, request) => answer,
+                // Ctrl-C on a command cancels what it asked for.
+                _ = read.read_u8() => return Ok(()),
+            },
+        };
+        Ok(write.write_all(&line(&answer.map_err(|error| format!("{error:#}")))?).await?)
+    }
+}
