@@ -1,1 +1,51 @@
-fn main() {}
+//! Chores: `cargo xtask bundle` and `cargo xtask slow`.
+
+mod bundle;
+mod slow;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+
+const USAGE: &str = "\
+cargo xtask bundle [packs | helper]   rebuild the committed packs and the helper's jar
+cargo xtask slow                      run the benchmarks and the other checks that CI leaves out";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["bundle"] => bundle::packs().and_then(|()| bundle::helper()),
+        ["bundle", "packs"] => bundle::packs(),
+        ["bundle", "helper"] => bundle::helper(),
+        ["slow"] => slow::run(),
+        _ => bail!("usage:\n{USAGE}"),
+    }
+}
+
+/// The checkout that cargo was started in, which a shared target folder may not have been built from.
+fn root() -> PathBuf {
+    let manifest =
+        std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_else(|| env!("CARGO_MANIFEST_DIR").into());
+    let mut root = PathBuf::from(manifest);
+    root.pop();
+    root
+}
+
+fn target() -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").as_ref().map_or(Path::new("target"), Path::new))
+}
+
+fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(root());
+    command
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let status = command
+        .status()
+        .with_context(|| format!("cannot start {:?}; is it installed?", command.get_program()))?;
+    ensure!(status.success(), "{command:?} ended with {status}");
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! The binaries that are committed, so that building tapgate needs only Rust.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+
+use crate::{command, root, run, target};
+
+/// What is built from which sources. `stamp` holds the digest of the sources as they were then.
+struct Bundle {
+    sources: &'static [&'static str],
+    stamp: &'static str,
+}
+
+const PACKS: Bundle =
+    Bundle { sources: &["wit", "host-api", "tools"], stamp: "runtime/core/bundled/sources.sha256" };
+
+const HELPER: Bundle = Bundle {
+    sources: &["runtime/android/helper/src/main", "runtime/android/helper/pom.xml"],
+    stamp: "runtime/android/bundled/sources.sha256",
+};
+
+pub fn packs() -> Result<()> {
+    let manifests = [tapgate_pack_ui::manifest(), tapgate_pack_apps::manifest()];
+    let mut build = command("cargo");
+    build.args(["build", "--locked", "--profile", "pack", "--target", "wasm32-wasip2"]);
+    build.args(manifests.iter().map(|manifest| format!("--package=tapgate-pack-{}", manifest.name)));
+    // Panic messages hold source paths, and the builder's are nobody's business.
+    let home = std::env::home_dir().context("no home folder")?;
+    let cargo_home = std::env::var_os("CARGO_HOME").map_or(home.join(".cargo"), PathBuf::from);
+    let registries =
+        fs::read_dir(cargo_home.join("registry/src"))?.map(|entry| Ok((entry?.path(), "crates")));
+    let prefixes = [Ok((home, "home")), Ok((root(), "tapgate"))]
+        .into_iter()
+        .chain(registries)
+        .collect::<Result<Vec<_>>>()?;
+    let flags: Vec<String> = prefixes
+        .iter()
+        .map(|(path, name)| format!("--remap-path-prefix={}={name}", path.display()))
+        .collect();
+    run(build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))
+        .context("the packs need `rustup target add wasm32-wasip2`")?;
+
+    let bundled = root().join("runtime/core/bundled");
+    for manifest in manifests {
+        let built = target().join(format!("wasm32-wasip2/pack/tapgate_pack_{}.wasm", manifest.name));
+        update(&bundled.join(format!("{}.wasm", manifest.name)), &fs::read(built)?)?;
+        update(&bundled.join(format!("{}.json", manifest.name)), (manifest.to_json() + "\n").as_bytes())?;
+    }
+    PACKS.stamp()
+}
+
+pub fn helper() -> Result<()> {
+    let maven = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+    run(command(maven).args(["-q", "-f", "runtime/android/helper/pom.xml", "package", "-DskipTests"]))?;
+    let built = fs::read(root().join("runtime/android/helper/target/helper.jar"))?;
+    update(&root().join("runtime/android/bundled/helper.jar"), &built)?;
+    HELPER.stamp()
+}
+
+impl Bundle {
+    fn stamp(&self) -> Result<()> {
+        update(&root().join(self.stamp), self.digest()?.as_bytes())
+    }
+
+    fn digest(&self) -> Result<String> {
+        let mut hasher = Sha256::new();
+        let mut waiting: Vec<String> = self.sources.iter().map(ToString::to_string).collect();
+        while let Some(name) = waiting.pop() {
+            let path = root().join(&name);
+            if path.is_dir() {
+                let mut inner = fs::read_dir(path)?
+                    .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+                    .collect::<Result<Vec<_>>>()?;
+                inner.retain(|inner| !inner.starts_with('.') && inner != "target");
+                inner.sort();
+                waiting.extend(inner.iter().map(|inner| format!("{name}/{inner}")));
+            } else {
+                hasher.update(name + "\0");
+                hasher.update(fs::read(path)?);
+            }
+        }
+        Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>() + "\n")
+    }
+}
+
+/// Leaves a file that is already right alone, so that cargo does not rebuild what embeds it.
+fn update(path: &Path, bytes: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn committed_binaries_are_as_new_as_their_sources() {
+        for bundle in [PACKS, HELPER] {
+            let stamped = fs::read_to_string(root().join(bundle.stamp)).unwrap();
+            assert_eq!(
+                stamped,
+                bundle.digest().unwrap(),
+                "{:?} changed: run `cargo xtask bundle`",
+                bundle.sources
+            );
+        }
+    }
+}
