@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
+use tapgate_sandbox::{Cache, Sandbox};
 
 use crate::{command, root, run, target};
 
@@ -23,10 +24,10 @@ const HELPER: Bundle = Bundle {
 };
 
 pub fn packs() -> Result<()> {
-    let manifests = [tapgate_pack_ui::manifest(), tapgate_pack_apps::manifest()];
+    let names = entries(&root().join("tools"))?;
     let mut build = command("cargo");
     build.args(["build", "--locked", "--profile", "pack", "--target", "wasm32-wasip2"]);
-    build.args(manifests.iter().map(|manifest| format!("--package=tapgate-pack-{}", manifest.name)));
+    build.args(names.iter().map(|name| format!("--package=tapgate-pack-{name}")));
     // Panic messages hold source paths, and the builder's are nobody's business.
     let home = std::env::home_dir().context("no home folder")?;
     let cargo_home = std::env::var_os("CARGO_HOME").map_or(home.join(".cargo"), PathBuf::from);
@@ -44,10 +45,11 @@ pub fn packs() -> Result<()> {
         .context("the packs need `rustup target add wasm32-wasip2`")?;
 
     let bundled = root().join("runtime/core/bundled");
-    for manifest in manifests {
-        let built = target().join(format!("wasm32-wasip2/pack/tapgate_pack_{}.wasm", manifest.name));
-        update(&bundled.join(format!("{}.wasm", manifest.name)), &fs::read(built)?)?;
-        update(&bundled.join(format!("{}.json", manifest.name)), (manifest.to_json() + "\n").as_bytes())?;
+    for name in names {
+        let wasm = fs::read(target().join(format!("wasm32-wasip2/pack/tapgate_pack_{name}.wasm")))?;
+        let manifest = describe(&name, &wasm).with_context(|| format!("the {name} pack"))?;
+        update(&bundled.join(format!("{name}.wasm")), &wasm)?;
+        update(&bundled.join(format!("{name}.json")), (manifest + "\n").as_bytes())?;
     }
     PACKS.stamp()
 }
@@ -71,12 +73,7 @@ impl Bundle {
         while let Some(name) = waiting.pop() {
             let path = root().join(&name);
             if path.is_dir() {
-                let mut inner = fs::read_dir(path)?
-                    .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
-                    .collect::<Result<Vec<_>>>()?;
-                inner.retain(|inner| !inner.starts_with('.') && inner != "target");
-                inner.sort();
-                waiting.extend(inner.iter().map(|inner| format!("{name}/{inner}")));
+                waiting.extend(entries(&path)?.iter().map(|inner| format!("{name}/{inner}")));
             } else {
                 hasher.update(name + "\0");
                 hasher.update(fs::read(path)?);
@@ -84,6 +81,27 @@ impl Bundle {
         }
         Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>() + "\n")
     }
+}
+
+fn describe(name: &str, wasm: &[u8]) -> Result<String> {
+    let folder = target().join("pack-cache");
+    fs::create_dir_all(&folder)?;
+    let sandbox = Sandbox::new(Cache::new(&folder)?)?;
+    let digest = tapgate_sandbox::digest(wasm);
+    if sandbox.load(name, &digest)?.is_none() {
+        sandbox.cache().compile(wasm)?;
+    }
+    let pack = sandbox.load(name, &digest)?.context("was compiled, and does not load")?;
+    Ok(tokio::runtime::Runtime::new()?.block_on(pack.describe())?)
+}
+
+/// The names in a folder, sorted, without hidden files and build output.
+fn entries(folder: &Path) -> Result<Vec<String>> {
+    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut names = names.collect::<Result<Vec<_>>>()?;
+    names.retain(|name| !name.starts_with('.') && name != "target");
+    names.sort();
+    Ok(names)
 }
 
 /// Leaves a file that is already right alone, so that cargo does not rebuild what embeds it.

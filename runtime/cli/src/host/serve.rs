@@ -55,6 +55,7 @@ pub fn serve(host: &Host, lifetime: Lifetime) -> Result<()> {
     // Libraries log whole requests, typed passwords included, so only tapgate's own lines are kept.
     let own = Targets::new().with_target("tapgate", tracing::Level::INFO);
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish().with(own).init();
+    return_large_buffers();
     let starting = (lifetime == Lifetime::Foreground).then(|| host.make_room()).transpose()?;
     let threads = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, MOST_THREADS);
     let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
@@ -85,6 +86,16 @@ pub fn serve(host: &Host, lifetime: Lifetime) -> Result<()> {
     // Ends what is still running, a pack's compiler included.
     tokio.shutdown_timeout(Duration::from_secs(1));
     closed
+}
+
+/// Left to itself, glibc keeps a screenshot's raw frame of 10 MB for each thread that ever read one.
+fn return_large_buffers() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "it only sets a number, before any other thread runs")]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+    }
 }
 
 async fn open(host: &Host, lifetime: Lifetime) -> Result<(Arc<Shared>, Listener)> {

@@ -20,10 +20,7 @@ use crate::tools::{Handler, Tool};
 use crate::{Arguments, Error, Reply, Result};
 
 /// Each component with what it describes itself as, so that tools can be listed before anything is compiled.
-const BUNDLED: [(&[u8], &str); 2] = [
-    (include_bytes!("../../bundled/ui.wasm"), include_str!("../../bundled/ui.json")),
-    (include_bytes!("../../bundled/apps.wasm"), include_str!("../../bundled/apps.json")),
-];
+const BUNDLED: &[(&[u8], &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 /// Lets a client's handshake and tool list go first.
 const WARM_UP_AFTER: Duration = Duration::from_millis(50);
@@ -55,7 +52,7 @@ impl Packs {
             })?;
             Ok(Arc::new(Pack { manifest, wasm, loader: Arc::clone(&loader), loaded: OnceCell::new() }))
         };
-        Ok(Self { packs: BUNDLED.into_iter().map(pack).collect::<Result<_>>()?, warmed: Once::new() })
+        Ok(Self { packs: BUNDLED.iter().copied().map(pack).collect::<Result<_>>()?, warmed: Once::new() })
     }
 
     pub fn tools(&self) -> impl Iterator<Item = Tool> {
