@@ -1,1 +1,5 @@
 //! End-to-end tests, on the real binary.
+#![cfg(test)]
+
+mod protocol;
+mod support;
