@@ -1,1 +1,25 @@
-//! Fetches, signs and publishes packs.
+//! Fetches, signs and publishes packs. Everything here blocks. Signatures are carried, and checked by the runtime.
+
+mod artifact;
+mod body;
+mod http;
+mod login;
+mod reference;
+mod registry;
+mod signing;
+mod source;
+
+pub use artifact::publish;
+pub use signing::{SigningKey, signature_path};
+pub use source::{fetch, read_file};
+
+/// A component, and the signature that came with it.
+#[derive(Debug, PartialEq)]
+pub struct Download {
+    pub wasm: Vec<u8>,
+    /// The text of a `.minisig` file.
+    pub signature: Option<String>,
+}
+
+/// Is told the bytes read so far, and the total where it is known.
+pub type Progress<'a> = &'a mut dyn FnMut(u64, Option<u64>);
