@@ -192,8 +192,8 @@ fn keys(model: &mut Model, body: &mut Bytes) -> Fallible<()> {
 }
 
 fn put_display(reply: &mut Vec<u8>, ui: &Ui) {
-    reply.put_u32(SCREEN.size.width);
-    reply.put_u32(SCREEN.size.height);
+    reply.put_u32(ui.screen().size.width);
+    reply.put_u32(ui.screen().size.height);
     reply.put_slice(&[0, ui.awake.into(), ui.locked.into()]);
 }
 
@@ -214,7 +214,7 @@ fn put_tree(reply: &mut Vec<u8>, ui: &Ui) {
     for window in &windows {
         encoded.put_slice(&[if window.is_system() { 3 } else { 1 }, window.active.into()]);
         put_rectangle(&mut encoded, window.bounds);
-        put_places(&mut encoded, &[window.package, window.title]);
+        put_places(&mut encoded, &[&window.package, &window.title]);
         encoded.put_u32(window.nodes.len() as u32);
         for node in &window.nodes {
             let view = &node.view;
@@ -223,7 +223,7 @@ fn put_tree(reply: &mut Vec<u8>, ui: &Ui) {
             put_rectangle(&mut encoded, node.visible);
             put_places(
                 &mut encoded,
-                &[view.class(), &window.id_of(view), &view.text, view.description, view.hint()],
+                &[view.class(), &window.id_of(view), &view.text, &view.description, view.hint()],
             );
         }
     }
@@ -236,9 +236,9 @@ fn put_picture(reply: &mut Vec<u8>, ui: &Ui, body: &mut Bytes) -> Fallible<()> {
     let corners = (get_point(body)?, get_point(body)?);
     let (longest, quality) = (body.try_get_u32()?, body.try_get_u8()?);
     let inside =
-        |corner: Point| corner.component_max(Point::zero()).component_min(Point::zero() + SCREEN.size);
+        |corner: Point| corner.component_max(Point::zero()).component_min(Point::zero() + ui.screen().size);
     let crop = match corners {
-        _ if corners == Default::default() => SCREEN,
+        _ if corners == Default::default() => ui.screen(),
         (start, end) => {
             let span = (inside(end) - inside(start)).component_max(Point::zero());
             Rectangle::new(inside(start), Size::new(span.x as u32, span.y as u32))

@@ -1,6 +1,7 @@
 //! One phone, shared between its connections and whoever set it up.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -52,7 +53,66 @@ impl VirtualPhone {
     /// If the phone has no such package.
     pub fn launch(&self, package: &str) {
         let app = App::with_package(package).unwrap_or_else(|| panic!("the phone has no app {package}"));
-        self.update(|state| state.model.ui.app = app);
+        self.update(|state| state.model.ui.bring_up(app));
+    }
+
+    /// Shows a saved `uiautomator dump` as the screen, until an app is launched or Home is pressed. Taps on it
+    /// are recorded, and change nothing.
+    pub fn show_dump(&self, xml: &[u8]) -> io::Result<()> {
+        let windows = tapgate_android::parse_dump(xml).ok().filter(|windows| !windows.is_empty());
+        let windows = windows.ok_or_else(|| {
+            let message =
+                "this is not a screen's XML. Save one with `adb exec-out uiautomator dump /dev/tty`";
+            io::Error::new(io::ErrorKind::InvalidData, message)
+        })?;
+        self.update(|state| state.model.ui.saved = Some(windows.into()));
+        Ok(())
+    }
+
+    /// Pulls the notification shade down. Back closes it.
+    pub fn open_shade(&self) {
+        self.update(|state| state.model.ui.shade = Some(state.model.system.shade()));
+    }
+
+    pub fn setting(&self, table: &str, key: &str) -> Option<String> {
+        self.read(|state| state.model.setting(table, key))
+    }
+
+    /// The quarter turns at which rotation is locked, if it is. The apps are all upright only, so nothing turns.
+    pub fn rotation_lock(&self) -> Option<u8> {
+        self.setting("system", "accelerometer_rotation").filter(|auto| auto == "0")?;
+        self.setting("system", "user_rotation")?.parse().ok()
+    }
+
+    /// Language tags, with commas between them.
+    pub fn locales(&self, package: &str) -> String {
+        self.read(|state| state.model.system.locales.get(package).cloned().unwrap_or_default())
+    }
+
+    pub fn set_battery(&self, percent: u8) {
+        self.update(|state| state.model.system.battery = percent);
+    }
+
+    pub fn is_installed(&self, package: &str) -> bool {
+        self.read(|state| state.model.installed(package).is_some())
+    }
+
+    pub fn is_granted(&self, package: &str, permission: &str) -> bool {
+        self.read(|state| state.model.system.grants.contains(&(package.into(), permission.into())))
+    }
+
+    /// Those that were neither committed nor abandoned.
+    pub fn install_sessions(&self) -> usize {
+        self.read(|state| state.model.system.sessions.len())
+    }
+
+    /// Logs a line as that app, or as the system if it is none of the phone's. `level` is a letter such as `I`.
+    pub fn log(&self, package: &str, level: char, tag: &str, message: &str) {
+        self.update(|state| state.model.system.log(App::with_package(package), level, tag, message));
+    }
+
+    pub fn notify(&self, package: &str, title: &str, text: &str) {
+        self.update(|state| state.model.system.notify(package, title, text));
     }
 
     /// Turns the screen off without locking it.
@@ -103,6 +163,7 @@ impl VirtualPhone {
         self.state.update(|state| {
             let before = state.model.ui.clone();
             let result = change(state);
+            state.model.note_deeds();
             state.changes += u64::from(state.model.ui != before);
             result
         })

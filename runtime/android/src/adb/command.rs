@@ -42,6 +42,10 @@ impl Command {
         self
     }
 
+    pub(crate) fn after(self, start: &'static str) -> Self {
+        Self(format!("{start} {}", self.0))
+    }
+
     pub(crate) fn line(&self) -> &str {
         &self.0
     }

@@ -22,8 +22,11 @@ static JAR_PATH: LazyLock<String> = LazyLock::new(|| {
 /// Gives the helper's stream once it has greeted, with whatever came after the greeting.
 pub(super) async fn launch(transport: &Transport) -> Result<(Stream, Output)> {
     install(transport).await?;
-    let command =
-        Command::new("CLASSPATH=").joined_to(&JAR_PATH)?.then("exec app_process / tapgate.helper.Main");
+    // A broken stream brings SIGHUP, which would kill the helper with a finger down. It also closes stdin, on
+    // which the helper lifts its fingers and exits.
+    let command = Command::new("trap '' HUP; CLASSPATH=")
+        .joined_to(&JAR_PATH)?
+        .then("exec app_process / tapgate.helper.Main");
     let mut stream = transport.start(&command).await?;
     let mut output = Output::default();
     while output.status.is_none() {

@@ -172,9 +172,6 @@ impl Driver for HelperDriver {
 
     async fn input(&self, input: &Input) -> Result<()> {
         input.check_limits()?;
-        if !input.needs_screen_on() {
-            self.shell.forget_awake();
-        }
         let deadline = Deadline::from_now();
         let outcome = self.attempt(deadline, |session| actions::perform(session, input)).await?;
         outcome.or_else(self.shell.input_by(input, deadline)).await

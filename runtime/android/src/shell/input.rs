@@ -17,6 +17,27 @@ pub(super) enum Plan {
 /// Android's long-press time-out, 400 or 500 ms unless the owner lengthened it.
 const DRAG_HOLD: Duration = Duration::from_millis(500);
 
+/// Costs one process, since the shell does the matching. The policy's dump is short, and has the first
+/// pattern up to Android 9 and the others from then on.
+const ONLY_AWAKE: &str = "case $(dumpsys window policy) in *mAwake=false*|*interactiveState=INTERACTIVE_STATE_SLEEP*|\
+     *INTERACTIVE_STATE_GOING_TO_SLEEP*) exit 99;; esac; exec";
+const ASLEEP: u8 = 99;
+
+impl Plan {
+    /// Makes the phone itself refuse the input while its screen is off.
+    pub(super) fn only_awake(self) -> Self {
+        let guard = |command: Command| command.after(ONLY_AWAKE);
+        match self {
+            Self::InTurn(commands) => {
+                let mut commands = commands.into_iter();
+                Self::InTurn(commands.next().map(guard).into_iter().chain(commands).collect())
+            }
+            // None waits for another, and the same delay on each keeps their gaps.
+            Self::Staggered(commands) => Self::Staggered(commands.into_iter().map(guard).collect()),
+        }
+    }
+}
+
 /// `lacks` words the refusal of something that only the helper can do.
 pub(super) fn plan(input: &Input, api: u32, lacks: impl Fn(&str) -> Error) -> Result<Plan> {
     let commands = match *input {
@@ -55,6 +76,9 @@ pub(super) fn plan(input: &Input, api: u32, lacks: impl Fn(&str) -> Error) -> Re
 
 /// Up to Android 11, `input` exits with 0 after a usage error, and up to 9 it is killed for any exception.
 pub(super) fn check_sent(input: &Input, output: &Output) -> Result<()> {
+    if output.status == Some(ASLEEP) {
+        return Err(Error::asleep());
+    }
     let report = output.report();
     if Error::refuses_input(&report) || output.was_killed() {
         return Err(Error::input_refused());

@@ -32,13 +32,10 @@ pub(crate) struct ShellDriver {
     camera: Camera,
     /// Why the helper is not in use.
     reason: Mutex<String>,
-    seen_awake: Mutex<Option<Instant>>,
     /// Nothing tells this driver of changes, so every reading counts as one.
     counter: AtomicU64,
 }
 
-/// Spares each input in a run a check of its own. The shortest screen time-out is many times longer.
-const AWAKE_TRUST: Duration = Duration::from_secs(2);
 /// A dump waits for transitions to end, so a state read this long before its end may be of another screen.
 const STATE_TRUST: Duration = Duration::from_millis(100);
 /// Kept back from a dump's time for reading the state again.
@@ -54,18 +51,12 @@ impl ShellDriver {
             transport,
             api,
             reason: Mutex::new(reason.to_owned()),
-            seen_awake: Mutex::default(),
             counter: AtomicU64::new(1),
         }
     }
 
     pub(crate) fn set_reason(&self, reason: String) {
         *self.reason.lock() = reason;
-    }
-
-    /// After the other driver has pressed a power key.
-    pub(crate) fn forget_awake(&self) {
-        *self.seen_awake.lock() = None;
     }
 
     pub(crate) async fn tree_by(&self, deadline: Deadline) -> Result<Tree> {
@@ -100,15 +91,7 @@ impl ShellDriver {
     pub(crate) async fn input_by(&self, input: &Input, deadline: Deadline) -> Result<()> {
         input.check_limits()?;
         let plan = input::plan(input, self.api, |what| self.lacks(what))?;
-        let trusted = self.seen_awake.lock().is_some_and(|seen| seen.elapsed() < AWAKE_TRUST);
-        if input.needs_screen_on() && !trusted && !self.state(deadline).await?.display.awake {
-            return Err(Error::asleep());
-        }
-        let sent = self.send(input, plan, deadline).await;
-        if !input.needs_screen_on() {
-            self.forget_awake();
-        }
-        sent
+        self.send(input, if input.needs_screen_on() { plan.only_awake() } else { plan }, deadline).await
     }
 
     async fn send(&self, input: &Input, plan: Plan, mut deadline: Deadline) -> Result<()> {
@@ -142,9 +125,7 @@ impl ShellDriver {
     }
 
     async fn state(&self, deadline: Deadline) -> Result<State> {
-        let state = State::parse(&self.transport.run(&State::command(self.api), deadline).await?.report())?;
-        *self.seen_awake.lock() = state.display.awake.then(Instant::now);
-        Ok(state)
+        State::parse(&self.transport.run(&State::command(self.api), deadline).await?.report())
     }
 
     fn lacks(&self, what: &str) -> Error {

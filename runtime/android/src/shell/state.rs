@@ -12,6 +12,10 @@ pub(super) struct State {
     pub(super) foreground: Option<Foreground>,
 }
 
+const SYSTEM_UI: &str = "com.android.systemui";
+/// The shade's window from Android 11, and before.
+const SHADE_TITLES: [&str; 2] = [" NotificationShade}", " StatusBar}"];
+
 impl State {
     /// Plain `dumpsys window` is several times the size, and begins with the state at the last hang.
     pub(super) fn command(api: u32) -> Command {
@@ -51,8 +55,15 @@ impl State {
             // The keyguard's monitor is told of changes; the delegate only has a copy.
             locked: switch("mIsShowing=").or_else(|| switch("showing=")).unwrap_or(false),
         };
-        // A popup or the notification shade has a title in place of a component.
-        Ok(Self { display, foreground: component("mCurrentFocus=").or_else(|| component("mFocusedApp=")) })
+        // A popup has a title in place of a component, and belongs to the focused app. The shade and the lock
+        // screen have one too, and cover that app.
+        let focus = values("mCurrentFocus=").next().unwrap_or_default();
+        let is_covered = SHADE_TITLES.iter().any(|title| focus.ends_with(title))
+            || display.locked && !focus.contains("PopupWindow");
+        let foreground = component("mCurrentFocus=")
+            .or_else(|| is_covered.then(|| Foreground { package: SYSTEM_UI.to_owned(), activity: None }))
+            .or_else(|| component("mFocusedApp="));
+        Ok(Self { display, foreground })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod field;
 mod pages;
+mod system;
 #[cfg(test)]
 mod tests;
 mod ui;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 use embedded_graphics::prelude::Point;
 
+pub use system::System;
 pub use ui::{App, Ui};
 pub use view::{Flag, Node, SCREEN, Style, Widget, Window, area, edges};
 
@@ -79,12 +81,46 @@ pub enum Event {
     Stop(String),
     Open(String),
     Clipboard(String),
+    TrackballPress,
+    TrackballRoll {
+        dx: i32,
+        dy: i32,
+    },
+    OpenShade,
+    /// Also for rotation (`user_rotation`), dark mode (`ui_night_mode`), Wi-Fi and airplane mode.
+    Setting {
+        table: String,
+        key: String,
+        /// `None` when it was deleted.
+        value: Option<String>,
+    },
+    Locales {
+        package: String,
+        locales: String,
+    },
+    Install {
+        package: String,
+        files: usize,
+    },
+    Uninstall(String),
+    Clear(String),
+    Permission {
+        package: String,
+        permission: String,
+        granted: bool,
+    },
+    /// A file got this name in shared storage.
+    FileWritten(String),
+    FileRemoved(String),
+    RecordingStarted,
+    RecordingStopped,
 }
 
 #[derive(Default)]
 pub struct Model {
     pub ui: Ui,
     pub clipboard: String,
+    pub system: System,
     touch: Option<Touch>,
     events: VecDeque<Event>,
 }
@@ -144,7 +180,7 @@ impl Model {
             (key::WAKEUP, _) => self.ui.awake = true,
             (key::CTRL_LEFT, _) if control => return,
             (key::ENTER, Some(_)) => self.ui.submit(),
-            (key::HOME, _) if in_use => self.ui.app = App::Launcher,
+            (key::HOME, _) if in_use => self.ui.bring_up(App::Launcher),
             (key::BACK, _) if in_use => self.ui.back(),
             (key::A, Some(field)) if control => {
                 field.selection = 0..field.text.len();
@@ -191,7 +227,7 @@ impl Model {
     }
 
     pub fn launch(&mut self, app: App) {
-        self.ui.app = app;
+        self.ui.bring_up(app);
         self.record(Event::Launch(app.package().to_owned()));
     }
 
@@ -203,7 +239,7 @@ impl Model {
     }
 
     pub fn open(&mut self, link: &str) {
-        self.ui.app = App::Notes;
+        self.ui.bring_up(App::Notes);
         self.ui.link = Some(link.to_owned());
         self.record(Event::Open(link.to_owned()));
     }
@@ -223,7 +259,7 @@ impl Model {
         self.record(event);
     }
 
-    fn record(&mut self, event: Event) {
+    pub fn record(&mut self, event: Event) {
         match (self.events.back_mut(), event) {
             (Some(Event::Text(earlier)), Event::Text(text)) => earlier.push_str(&text),
             (_, event) => self.events.push_back(event),

@@ -74,15 +74,26 @@ pub fn lock_screen() -> Window {
     Window::new(SYSTEM_UI, "Lock screen", SCREEN, vec![clock, advice])
 }
 
+pub fn shade(texts: &[String]) -> Window {
+    let rows = list("notification_stack_scroller", CONTENT_TOP, 0, texts, |words, top| {
+        text(Style::Title, "android:id/text", line(top, ROW_HEIGHT), words)
+    });
+    Window::new(SYSTEM_UI, "Notification shade", SCREEN, vec![rows])
+}
+
 pub fn app(ui: &Ui) -> Window {
     let views = match (ui.app, ui.task().page) {
         (_, Some(Page::Network)) => inner_page("Network & internet", preferences(ui, &NETWORK, 0)),
         (_, Some(Page::About)) => inner_page("About phone", preferences(ui, &ABOUT, 0)),
         (_, Some(Page::Welcome)) => {
             let greeting = format!("Welcome, {}", ui.text_of("name"));
-            inner_page("Account", text(Style::Heading, "greeting", line(480, 110), &greeting))
+            let mut views =
+                inner_page("Account", text(Style::Heading, "greeting", line(480, 110), &greeting));
+            views.push(button("pay", "Pay now", Action::Nothing));
+            views
         }
-        (App::Launcher, None) => launcher(),
+        (App::Launcher, None) => launcher(ui),
+        (App::Crashy, None) => vec![heading(ui), button("crash", "Crash", Action::Crash)],
         (App::Settings, None) => vec![heading(ui), preferences(ui, &SETTINGS, ui.task().scroll)],
         (App::SignIn, None) => sign_in(ui),
         (App::Notes, None) => notes(ui),
@@ -90,16 +101,21 @@ pub fn app(ui: &Ui) -> Window {
     Window::new(ui.app.package(), ui.app.label(), SCREEN, views)
 }
 
-fn launcher() -> Vec<View> {
-    let icons = App::WITH_ICONS.into_iter().zip(0..).map(|(app, column)| {
-        View::new(Widget::Icon(app), "icon", area(MARGIN + column * WIDTH / 3, 1750, WIDTH / 3, 300))
-            .text(app.label())
-            .described(app.label())
-            .on_tap(Action::Launch(app))
+fn launcher(ui: &Ui) -> Vec<View> {
+    let icons = ui.with_icons().zip(0..).map(|(app, place)| {
+        View::new(
+            Widget::Icon(app),
+            "icon",
+            area(MARGIN + place % 3 * WIDTH / 3, 1750 + place / 3 * 300, WIDTH / 3, 300),
+        )
+        .text(app.label())
+        .described(app.label())
+        .on_tap(Action::Launch(app))
     });
     vec![
         text(Style::Clock, "clock", line(420, 260), TIME),
-        View::new(Widget::Frame, "workspace", line(1750, 300)).holding(icons.collect()),
+        View::new(Widget::Frame, "workspace", line(1750, (ui.with_icons().count() as i32 + 2) / 3 * 300))
+            .holding(icons.collect()),
     ]
 }
 
@@ -127,6 +143,10 @@ fn notes(ui: &Ui) -> Vec<View> {
         text(Style::Title, "note_text", line(top, ROW_HEIGHT), note)
     }));
     views
+}
+
+fn button(id: &'static str, label: &str, action: Action) -> View {
+    View::new(Widget::Button { enabled: true }, id, line(1400, 136)).text(label).on_tap(action)
 }
 
 fn heading(ui: &Ui) -> View {

@@ -12,7 +12,7 @@ fn showing(app: App) -> Model {
 
 fn find(model: &Model, label: &str) -> Option<Node> {
     let mut nodes = model.ui.active_window()?.nodes.into_iter();
-    nodes.find(|Node { view, .. }| [view.hint(), &view.text, view.description].contains(&label))
+    nodes.find(|Node { view, .. }| [view.hint(), &view.text, &view.description].contains(&label))
 }
 
 #[track_caller]

@@ -1,15 +1,19 @@
 //! The apps' state, and what their controls do.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use embedded_graphics::prelude::Point;
+use embedded_graphics::primitives::Rectangle;
 
 use super::field::Field;
-use super::view::{SYSTEM_UI, Widget, Window};
+use super::view::{SCREEN, SYSTEM_UI, Widget, Window, area};
 use super::{key, pages};
 
 const TOAST_LIFE: Duration = Duration::from_secs(4);
+/// Of a saved screen: that of a 4K panel, which bounds a picture's memory.
+const LONGEST_SIDE: i32 = 4096;
 /// How far up a swipe must go to dismiss the lock screen.
 const UNLOCK_DISTANCE: i32 = 200;
 
@@ -19,28 +23,42 @@ pub enum App {
     Settings,
     SignIn,
     Notes,
+    /// What any zip installs.
+    Crashy,
 }
 
 impl App {
-    pub const ALL: [Self; 4] = [Self::Launcher, Self::Settings, Self::SignIn, Self::Notes];
-    pub const WITH_ICONS: [Self; 3] = [Self::Settings, Self::SignIn, Self::Notes];
+    pub const ALL: [Self; 5] = [Self::Launcher, Self::Settings, Self::SignIn, Self::Notes, Self::Crashy];
 
     pub fn with_package(package: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|app| app.package() == package)
     }
 
     pub fn package(self) -> &'static str {
-        ["dev.tapgate.launcher", "dev.tapgate.settings", "dev.tapgate.signin", "dev.tapgate.notes"]
-            [self as usize]
+        [
+            "dev.tapgate.launcher",
+            "dev.tapgate.settings",
+            "dev.tapgate.signin",
+            "dev.tapgate.notes",
+            "dev.tapgate.crashy",
+        ][self as usize]
+    }
+
+    pub fn uid(self) -> u32 {
+        10_100 + self as u32
+    }
+
+    pub fn pid(self) -> u32 {
+        4200 + 10 * self as u32
     }
 
     /// The class name, less the package.
     pub fn activity(self) -> &'static str {
-        [".Launcher", ".Settings", ".SignInActivity", ".Shell$HomeActivity"][self as usize]
+        [".Launcher", ".Settings", ".SignInActivity", ".Shell$HomeActivity", ".MainActivity"][self as usize]
     }
 
     pub fn label(self) -> &'static str {
-        ["Launcher", "Settings", "Sign in", "Notes"][self as usize]
+        ["Launcher", "Settings", "Sign in", "Notes", "Crashy"][self as usize]
     }
 }
 
@@ -60,8 +78,15 @@ pub enum Action {
     Toggle(&'static str),
     Focus(&'static str),
     Submit,
+    Crash,
     /// The control takes a tap and leads nowhere.
     Nothing,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Deed {
+    NoteAdded(String),
+    Crashed(App),
 }
 
 /// Where the user left an app.
@@ -81,6 +106,13 @@ pub struct Ui {
     pub switches: BTreeMap<&'static str, bool>,
     pub notes: Vec<String>,
     pub link: Option<String>,
+    pub installed: Vec<App>,
+    /// A dump that is shown in place of the app.
+    pub saved: Option<Arc<[tapgate_android::Window]>>,
+    /// While the notification shade is down, the texts on it.
+    pub shade: Option<Vec<String>>,
+    /// What apps have done, until the system takes note of it.
+    pub(super) deeds: Vec<Deed>,
     tasks: [Task; App::ALL.len()],
     fields: [Field; 4],
     toast: Option<(&'static str, Instant)>,
@@ -95,6 +127,10 @@ impl Default for Ui {
             switches: pages::SWITCHES.into(),
             notes: Vec::new(),
             link: None,
+            installed: vec![App::Launcher, App::Settings, App::SignIn, App::Notes],
+            saved: None,
+            shade: None,
+            deeds: Vec::new(),
             tasks: Default::default(),
             fields: [
                 Field::new(App::SignIn, "name", "Name"),
@@ -112,8 +148,29 @@ impl Ui {
         self.awake && !self.locked
     }
 
-    pub fn package(&self) -> &'static str {
-        if self.locked { SYSTEM_UI } else { self.app.package() }
+    pub fn package(&self) -> &str {
+        if self.locked || self.shade.is_some() {
+            return SYSTEM_UI;
+        }
+        let saved = self.saved.iter().flat_map(|windows| windows.iter()).find(|window| window.active);
+        saved.map_or(self.app.package(), |window| &window.package)
+    }
+
+    /// A saved screen has its own size, unless it is only a dialog.
+    pub fn screen(&self) -> Rectangle {
+        let bounds = || self.saved.iter().flat_map(|windows| windows.iter()).map(|window| window.bounds);
+        let is_whole = bounds().any(|bounds| (bounds.left, bounds.top) == (0, 0) && bounds.area() > 0);
+        let least = if is_whole { Point::zero() } else { Point::zero() + SCREEN.size };
+        let corner = bounds().fold(least, |corner, at| corner.component_max(Point::new(at.right, at.bottom)));
+        area(0, 0, corner.x.min(LONGEST_SIDE), corner.y.min(LONGEST_SIDE))
+    }
+
+    pub fn with_icons(&self) -> impl Iterator<Item = App> {
+        self.installed.iter().copied().filter(|&app| app != App::Launcher)
+    }
+
+    pub fn bring_up(&mut self, app: App) {
+        (self.app, self.saved, self.shade) = (app, None, None);
     }
 
     /// Topmost first.
@@ -121,6 +178,8 @@ impl Ui {
         match (self.awake, self.locked) {
             (false, _) => Vec::new(),
             (true, true) => vec![pages::lock_screen()],
+            _ if let Some(texts) = &self.shade => vec![pages::shade(texts)],
+            _ if let Some(windows) = &self.saved => windows.iter().map(Window::saved).collect(),
             (true, false) => vec![pages::status_bar(), pages::app(self)],
         }
     }
@@ -166,6 +225,10 @@ impl Ui {
                 self.field_mut(id)?.edit(key::MOVE_END);
             }
             Action::Submit => self.press_button(),
+            Action::Crash => {
+                self.deeds.push(Deed::Crashed(self.app));
+                self.stop(self.app);
+            }
             Action::Nothing => {}
         }
         Some(label)
@@ -187,7 +250,7 @@ impl Ui {
     }
 
     pub(super) fn back(&mut self) {
-        if self.task_mut().page.take().is_none() {
+        if self.shade.take().is_none() && self.task_mut().page.take().is_none() {
             self.app = App::Launcher;
         }
     }
@@ -219,6 +282,7 @@ impl Ui {
         {
             let note = field.text.clone();
             field.set("", 0);
+            self.deeds.push(Deed::NoteAdded(note.clone()));
             self.notes.push(note);
             self.toast = Some(("Note added", Instant::now()));
         }
@@ -229,7 +293,7 @@ impl Ui {
     }
 
     fn focus(&self) -> Option<&'static str> {
-        self.task().focus.filter(|_| self.is_in_use())
+        self.task().focus.filter(|_| self.is_in_use() && self.saved.is_none() && self.shade.is_none())
     }
 
     fn task_mut(&mut self) -> &mut Task {

@@ -1,7 +1,10 @@
 //! Views, and the tree that accessibility makes of them.
 
+use std::collections::HashMap;
+
 use embedded_graphics::prelude::{Point, Size};
 use embedded_graphics::primitives::Rectangle;
+use tapgate_android::{NodeFlags, Rect};
 
 use super::ui::{Action, App};
 
@@ -19,8 +22,8 @@ pub fn edges(rectangle: Rectangle) -> [i32; 4] {
 }
 
 pub struct Window {
-    pub package: &'static str,
-    pub title: &'static str,
+    pub package: String,
+    pub title: String,
     pub active: bool,
     pub bounds: Rectangle,
     /// The views that show, parents first.
@@ -40,8 +43,11 @@ pub struct View {
     pub widget: Widget,
     pub bounds: Rectangle,
     pub text: String,
-    pub description: &'static str,
-    id: &'static str,
+    pub description: String,
+    id: String,
+    /// Only a saved view has these.
+    saved_class: String,
+    saved_hint: String,
     action: Option<Action>,
     children: Vec<View>,
 }
@@ -50,6 +56,10 @@ pub struct View {
 pub enum Widget {
     Frame,
     Row,
+    /// From a saved dump.
+    Saved {
+        flags: u16,
+    },
     /// `range` is how far it can scroll.
     List {
         range: i32,
@@ -109,10 +119,42 @@ impl Window {
         bounds: Rectangle,
         views: Vec<View>,
     ) -> Self {
-        let mut window = Self { package, title, active: bounds == SCREEN, bounds, nodes: Vec::new() };
+        let mut window = Self {
+            package: package.into(),
+            title: title.into(),
+            active: bounds == SCREEN,
+            bounds,
+            nodes: Vec::new(),
+        };
         let content = View::new(Widget::Frame, "android:id/content", bounds).holding(views);
         window.add(View::new(Widget::Frame, "", bounds).holding(vec![content]), None, 0);
         window
+    }
+
+    /// Its controls take taps, which lead nowhere.
+    pub(super) fn saved(window: &tapgate_android::Window) -> Self {
+        let rectangle = |rect: Rect| area(rect.left, rect.top, rect.width() as i32, rect.height() as i32);
+        let mut children = HashMap::new();
+        let nodes = window.nodes.iter().map(|node| {
+            let view = View {
+                id: node.id.clone(),
+                text: node.text.clone(),
+                description: node.description.clone(),
+                saved_class: node.class.clone(),
+                saved_hint: node.hint.clone(),
+                action: node.flags.contains(NodeFlags::CLICKABLE).then_some(Action::Nothing),
+                ..View::new(Widget::Saved { flags: node.flags.bits() }, "", rectangle(node.bounds))
+            };
+            let index = *children.entry(node.parent).and_modify(|index| *index += 1).or_insert(0);
+            Node { parent: node.parent.map(|parent| parent as usize), index, visible: view.bounds, view }
+        });
+        Self {
+            package: window.package.clone(),
+            title: window.title.clone(),
+            active: window.active,
+            bounds: rectangle(window.bounds),
+            nodes: nodes.collect(),
+        }
     }
 
     pub fn is_system(&self) -> bool {
@@ -121,8 +163,8 @@ impl Window {
 
     /// The whole resource id.
     pub fn id_of(&self, view: &View) -> String {
-        if view.id.is_empty() || view.id.contains(':') {
-            view.id.to_owned()
+        if view.id.is_empty() || matches!(view.widget, Widget::Saved { .. }) || view.id.contains(':') {
+            view.id.clone()
         } else {
             format!("{}:id/{}", self.package, view.id)
         }
@@ -136,7 +178,7 @@ impl Window {
         let label = self.nodes[place..]
             .iter()
             .take_while(|node| control.visible.contains(node.visible.top_left))
-            .flat_map(|Node { view, .. }| [view.hint(), &view.text, view.description])
+            .flat_map(|Node { view, .. }| [view.hint(), &view.text, &view.description])
             .find(|label| !label.is_empty());
         Some((label.unwrap_or_default().to_owned(), control.view.action?))
     }
@@ -157,7 +199,17 @@ impl Window {
 
 impl View {
     pub(super) fn new(widget: Widget, id: &'static str, bounds: Rectangle) -> Self {
-        Self { widget, id, bounds, text: String::new(), description: "", action: None, children: Vec::new() }
+        Self {
+            widget,
+            id: id.into(),
+            bounds,
+            text: String::new(),
+            description: String::new(),
+            saved_class: String::new(),
+            saved_hint: String::new(),
+            action: None,
+            children: Vec::new(),
+        }
     }
 
     pub(super) fn text(self, text: impl Into<String>) -> Self {
@@ -165,7 +217,7 @@ impl View {
     }
 
     pub(super) fn described(self, description: &'static str) -> Self {
-        Self { description, ..self }
+        Self { description: description.into(), ..self }
     }
 
     pub(super) fn on_tap(self, action: Action) -> Self {
@@ -176,8 +228,9 @@ impl View {
         Self { children, ..self }
     }
 
-    pub fn class(&self) -> &'static str {
+    pub fn class(&self) -> &str {
         match self.widget {
+            Widget::Saved { .. } => &self.saved_class,
             Widget::Frame => "android.widget.FrameLayout",
             Widget::Row => "android.widget.LinearLayout",
             Widget::List { .. } => "androidx.recyclerview.widget.RecyclerView",
@@ -191,13 +244,16 @@ impl View {
         }
     }
 
-    pub fn hint(&self) -> &'static str {
-        if let Widget::Field { hint, .. } = self.widget { hint } else { "" }
+    pub fn hint(&self) -> &str {
+        if let Widget::Field { hint, .. } = self.widget { hint } else { &self.saved_hint }
     }
 
     pub fn flags(&self) -> u16 {
         use Widget::{Button, CheckBox, Field, Icon, List, Switch};
         let widget = self.widget;
+        if let Widget::Saved { flags } = widget {
+            return flags;
+        }
         [
             (Flag::Checkable, matches!(widget, Switch { .. } | CheckBox { .. })),
             (Flag::Checked, matches!(widget, Switch { on: true } | CheckBox { on: true })),

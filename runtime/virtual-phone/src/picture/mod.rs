@@ -32,7 +32,7 @@ pub fn draw(ui: &Ui, crop: Rectangle, size: Size) -> Vec<u8> {
     if !ui.awake {
         return Canvas::new(crop, size, 0).pixels;
     }
-    let on_wallpaper = ui.locked || ui.app == App::Launcher;
+    let on_wallpaper = ui.locked || ui.app == App::Launcher && ui.saved.is_none();
     let theme = match (on_wallpaper, ui.switches["Dark theme"]) {
         (true, _) => &WALLPAPER,
         (false, true) => &DARK,
@@ -64,6 +64,7 @@ fn draw_node(canvas: &mut Canvas, Node { view, .. }: &Node, theme: &Theme) {
     let (centre, left) = (bounds.center(), bounds.anchor_point(AnchorPoint::CenterLeft));
     match view.widget {
         Widget::Frame | Widget::Row | Widget::List { .. } => {}
+        Widget::Saved { .. } => canvas.text(left, SMALL_HEIGHT, text, theme.text),
         Widget::Text(Style::Clock) => centred(canvas, centre, 200, text, theme.text),
         Widget::Text(Style::Caption) => centred(canvas, centre, SMALL_HEIGHT, text, theme.text),
         Widget::Text(Style::Heading) => canvas.text(left, 88, text, theme.text),
@@ -127,6 +128,7 @@ fn draw_icon(canvas: &mut Canvas, app: App, centre: Point) {
         App::Launcher | App::Settings => 0x232b3d,
         App::SignIn => 0x1fa36b,
         App::Notes => 0xf2a524,
+        App::Crashy => 0xd23f31,
     };
     canvas.disc(centre, 176, colour);
     match app {
@@ -140,6 +142,11 @@ fn draw_icon(canvas: &mut Canvas, app: App, centre: Point) {
         App::SignIn => {
             canvas.disc(centre - Point::new(0, 24), 52, WHITE);
             canvas.line(centre, [(-24, 30), (24, 30)], 40, WHITE);
+        }
+        App::Crashy => {
+            for y in [-32, 32] {
+                canvas.line(centre, [(-32, y), (32, -y)], 16, WHITE);
+            }
         }
         App::Notes => {
             for (y, end) in [(-28, 38), (0, 38), (28, 8)] {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use embedded_graphics::prelude::{Point, Size};
 
 use super::Reply;
-use crate::model::{App, Model, SCREEN, Ui, can_type, key};
+use crate::model::{App, Event, Model, Ui, can_type, key};
 use crate::phone::State;
 use crate::picture;
 
@@ -16,13 +16,17 @@ pub fn run(state: &mut State, words: &[&str]) -> Option<Reply> {
     Some(match words {
         ["input", arguments @ ..] | ["cmd", "input", arguments @ ..] => input(model, arguments),
         ["am", arguments @ ..] | ["cmd", "activity", arguments @ ..] => activities(model, arguments),
-        ["pm", arguments @ ..] | ["cmd", "package", arguments @ ..] => packages(arguments),
+        ["pm", arguments @ ..] | ["cmd", "package", arguments @ ..] => packages(&model.ui, arguments),
+        ["cmd", "statusbar", "expand-notifications"] => {
+            model.open_shade();
+            Reply::default()
+        }
         ["cmd", service, ..] => Reply::error(20, format!("cmd: Can't find service: {service}")),
         ["dumpsys", arguments @ ..] => dumpsys(&model.ui, arguments),
         ["screencap"] | ["screencap", "-d", DISPLAY_ID] => {
-            let (rgba, srgb) = (1, 1);
-            let header = [SCREEN.size.width, SCREEN.size.height, rgba, srgb].map(u32::to_le_bytes);
-            Reply::output([header.as_flattened(), &picture::draw(&model.ui, SCREEN, SCREEN.size)].concat())
+            let (rgba, srgb, screen) = (1, 1, model.ui.screen());
+            let header = [screen.size.width, screen.size.height, rgba, srgb].map(u32::to_le_bytes);
+            Reply::output([header.as_flattened(), &picture::draw(&model.ui, screen, screen.size)].concat())
         }
         ["screencap", ..] => Reply::error(1, "screencap: this phone only writes raw frames to stdout"),
         ["getprop"] => {
@@ -64,6 +68,8 @@ fn input(model: &mut Model, arguments: &[&str]) -> Reply {
         ("text", [_, ..], _) => {
             return exception("java.lang.NullPointerException: Attempt to get length of null array");
         }
+        ("press", [], _) => model.record(Event::TrackballPress),
+        ("roll", _, &[dx, dy]) => model.record(Event::TrackballRoll { dx, dy }),
         ("keyevent", [_, ..], _) => key_codes(rest).into_iter().for_each(|code| model.key(code, 0)),
         ("keycombination", [_, _, ..], _) => {
             let codes = key_codes(rest);
@@ -101,7 +107,7 @@ fn start(model: &mut Model, intent: &[&str]) -> Reply {
         link.map_or_else(|| format!("cmp={}", named.unwrap_or_default()), |link| format!("dat={link}"));
     let mut report = format!("Starting: Intent {{ {summary} }}\n");
     let waits = intent.contains(&"-W");
-    let &[app] = resolve(intent).as_slice() else {
+    let &[app] = resolve(&model.ui, intent).as_slice() else {
         let error = match named {
             Some(named) => format!("Error type 3\nError: Activity class {{{named}}} does not exist."),
             None => format!("Error: Activity not started, unable to resolve Intent {{ {summary} }}"),
@@ -125,18 +131,21 @@ fn start(model: &mut Model, intent: &[&str]) -> Reply {
     Reply::output(report)
 }
 
-fn packages(arguments: &[&str]) -> Reply {
+fn packages(ui: &Ui, arguments: &[&str]) -> Reply {
     const MATCH: &str = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false";
     match arguments {
         ["list", "packages", filters @ ..] => {
             let excluded = |app| if matches!(app, App::Launcher | App::Settings) { "-3" } else { "-s" };
-            let listed = App::ALL.into_iter().filter(|&app| {
+            let listed = ui.installed.iter().copied().filter(|&app| {
                 !filters.contains(&excluded(app))
                     && operands(filters).all(|part| app.package().contains(part))
             });
-            Reply::lines(listed.map(|app| format!("package:{}", app.package())))
+            let uid = |app: App| {
+                if filters.contains(&"-U") { format!(" uid:{}", app.uid()) } else { String::new() }
+            };
+            Reply::lines(listed.map(|app| format!("package:{}{}", app.package(), uid(app))))
         }
-        ["query-activities", intent @ ..] => match resolve(intent) {
+        ["query-activities", intent @ ..] => match resolve(ui, intent) {
             found if found.is_empty() => Reply::lines(["No activities found"]),
             found => {
                 let entry = |(n, &app)| format!("  Activity #{n}:\n    {MATCH}\n    {}", component(app));
@@ -149,26 +158,28 @@ fn packages(arguments: &[&str]) -> Reply {
 }
 
 /// The apps that an intent's words match.
-fn resolve(intent: &[&str]) -> Vec<App> {
+fn resolve(ui: &Ui, intent: &[&str]) -> Vec<App> {
     let category =
         option(intent, "-c").and_then(|category| category.strip_prefix("android.intent.category."));
-    let candidates: &[App] = match (option(intent, "-d").and_then(|link| link.split(':').next()), category) {
-        (Some("http" | "https"), _) => &[App::Notes],
-        (None, Some("LAUNCHER")) => &App::WITH_ICONS,
-        (None, None) => &App::ALL,
-        _ => &[],
+    let candidates: Vec<App> = match (option(intent, "-d").and_then(|link| link.split(':').next()), category)
+    {
+        (Some("http" | "https"), _) => vec![App::Notes],
+        (None, Some("LAUNCHER")) => ui.with_icons().collect(),
+        (None, None) => ui.installed.clone(),
+        _ => Vec::new(),
     };
     let wanted = option(intent, "-n").or(option(intent, "-p")).or(operands(intent).last());
     let names = |app: App| [app.package().to_owned(), component(app), long_component(app)];
     let is_wanted = |&app: &App| wanted.is_none_or(|wanted| names(app).iter().any(|name| name == wanted));
-    candidates.iter().copied().filter(is_wanted).collect()
+    candidates.into_iter().filter(|app| ui.installed.contains(app)).filter(is_wanted).collect()
 }
 
 fn dumpsys(ui: &Ui, arguments: &[&str]) -> Reply {
-    let Size { width, height } = SCREEN.size;
+    let Size { width, height } = ui.screen().size;
     let record = format!("ActivityRecord{{9d2a7b1 u0 {} t7}}", component(ui.app));
-    let focus = match (ui.awake, ui.locked) {
+    let focus = match (ui.awake, ui.locked || ui.shade.is_some()) {
         (_, true) => "Window{5c1f0e2 u0 NotificationShade}".to_owned(),
+        (true, false) if ui.saved.is_some() => format!("Window{{5c1f0e2 u0 {}/.Saved}}", ui.package()),
         (true, false) => format!("Window{{5c1f0e2 u0 {}}}", long_component(ui.app)),
         (false, false) => "null".to_owned(),
     };
@@ -179,8 +190,10 @@ fn dumpsys(ui: &Ui, arguments: &[&str]) -> Reply {
         ui.awake
     );
     let policy = format!(
-        "WINDOW MANAGER POLICY STATE (dumpsys window policy)\n    KeyguardServiceDelegate\n      showing={}",
-        ui.locked
+        "WINDOW MANAGER POLICY STATE (dumpsys window policy)\n    KeyguardServiceDelegate\n      showing={}\n      \
+         interactiveState=INTERACTIVE_STATE_{}",
+        ui.locked,
+        if ui.awake { "AWAKE" } else { "SLEEP" }
     );
     Reply::lines([match arguments {
         ["window"] => format!("{policy}\n{displays}"),

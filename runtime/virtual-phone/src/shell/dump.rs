@@ -47,10 +47,10 @@ fn children(window: &Window, parent: Option<usize>) -> String {
             r#"<node index="{}" text="{}" resource-id="{}" class="{}" package="{}" content-desc="{}""#,
             node.index,
             escape(&view.text),
-            window.id_of(view),
-            view.class(),
-            window.package,
-            escape(view.description),
+            escape(&window.id_of(view)),
+            escape(view.class()),
+            escape(&window.package),
+            escape(&view.description),
         );
         xml.extend(FLAGS.map(|(name, flag)| format!(r#" {name}="{}""#, view.flags() & flag as u16 != 0)));
         let [left, top, right, bottom] = edges(node.visible);

@@ -111,6 +111,15 @@ impl Shell<'_> {
     }
 
     fn command(&mut self, command: &Command, mut streams: Streams) {
+        if let Some(case) = &command.case {
+            let output = self.new_pipe();
+            self.pipeline(&case.subject, &[Stream::Null, output.clone(), streams[2].clone()]);
+            let subject = String::from_utf8_lossy(&self.read(&output)).into_owned();
+            if case.parts.iter().any(|part| subject.contains(part)) {
+                self.pipeline(&case.body, &streams);
+            }
+            return;
+        }
         for redirection in &command.redirections {
             if let Err(reason) = self.redirect(redirection, &mut streams) {
                 return self.finish(Reply::error(1, format!("/system/bin/sh: {reason}")), &streams);
@@ -132,7 +141,11 @@ impl Shell<'_> {
 
     fn call(&mut self, words: &[&str], streams: &Streams) -> Reply {
         match words {
-            [] => Reply::default(),
+            [] | ["trap", "", ..] => Reply::default(),
+            ["exit", status] => {
+                self.ending = Some(Ending::Exit(status.parse().unwrap_or(1)));
+                Reply::default()
+            }
             ["exec", command @ ..] => {
                 let reply = self.call(command, streams);
                 self.ending.get_or_insert(Ending::Exit(reply.status));

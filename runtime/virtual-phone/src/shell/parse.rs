@@ -17,6 +17,14 @@ pub enum Condition {
 pub struct Command {
     pub words: Vec<Word>,
     pub redirections: Vec<Redirection>,
+    pub case: Option<Case>,
+}
+
+/// `case $(subject) in *part*|*part*) body;; esac`
+pub struct Case {
+    pub subject: Pipeline,
+    pub parts: Vec<String>,
+    pub body: Pipeline,
 }
 
 pub struct Redirection {
@@ -72,6 +80,9 @@ impl Parser<'_> {
 
     fn command(&mut self) -> Result<Command, String> {
         let mut command = Command::default();
+        if self.token("case $(") {
+            return Ok(Command { case: Some(self.case()?), ..command });
+        }
         loop {
             if let Some(redirection) = self.redirection()? {
                 command.redirections.push(redirection);
@@ -81,6 +92,14 @@ impl Parser<'_> {
                 return if command.words.is_empty() { Err(self.unexpected()) } else { Ok(command) };
             }
         }
+    }
+
+    fn case(&mut self) -> Result<Case, String> {
+        let subject = self.pipeline()?;
+        self.token(") in ").then_some(()).ok_or_else(|| self.unexpected())?;
+        let parts = self.until(')')?.split('|').map(|part| part.trim_matches('*').to_owned()).collect();
+        let body = self.pipeline()?;
+        self.token(";; esac").then_some(Case { subject, parts, body }).ok_or_else(|| self.unexpected())
     }
 
     fn redirection(&mut self) -> Result<Option<Redirection>, String> {

@@ -53,6 +53,9 @@ contract!(
     passwords_stay_hidden,
     a_sleeping_phone_takes_no_input_until_woken,
     a_locked_phone_says_so,
+    sleep_is_noticed_right_after_an_input,
+    the_shade_and_the_lock_screen_are_the_foreground,
+    a_saved_dump_is_the_screen,
     apps_are_listed_launched_and_stopped,
     links_arrive_exactly,
     nothing_is_left_but_the_jar,
@@ -292,4 +295,41 @@ fn swipe_up(hold: Duration) -> Input {
 
 fn pixels(picture: &Picture) -> Vec<[u8; 3]> {
     JpegDecoder::new(ZCursor::new(&picture.jpeg)).decode().unwrap().as_chunks().0.to_vec()
+}
+
+async fn sleep_is_noticed_right_after_an_input(bench: &Bench) {
+    bench.focus(NOTES, "note").await;
+    bench.phone.sleep();
+    let twice = Input::Tap { at: Point { x: 5, y: 5 }, count: 2, hold: Duration::ZERO };
+    for input in [twice, key(3), text("a")] {
+        assert_eq!(bench.driver.input(&input).await.unwrap_err().kind, ErrorKind::Asleep, "{input:?}");
+    }
+}
+
+async fn the_shade_and_the_lock_screen_are_the_foreground(bench: &Bench) {
+    let foreground = async || bench.driver.foreground().await.unwrap().unwrap().package;
+    bench.phone.launch(NOTES);
+    bench.phone.open_shade();
+    assert_eq!(foreground().await, "com.android.systemui");
+    bench.send(key(4)).await;
+    assert_eq!(foreground().await, NOTES);
+    bench.phone.lock();
+    assert_eq!(foreground().await, "com.android.systemui");
+}
+
+async fn a_saved_dump_is_the_screen(bench: &Bench) {
+    let xml = br#"<hierarchy><node package="a.shop" class="a.Frame" bounds="[0,0][1600,720]">
+        <node package="a.shop" text="R&amp;D" resource-id="go" clickable="true" bounds="[1400,0][1600,100]"/>
+        </node></hierarchy>"#;
+    bench.phone.show_dump(b"no dump").unwrap_err();
+    bench.phone.show_dump(xml).unwrap();
+    let tree = bench.tree().await;
+    assert_eq!(tree.windows[0].nodes, tapgate_android::parse_dump(xml).unwrap()[0].nodes);
+    assert_eq!((tree.display.width, &*tree.foreground.unwrap().package), (1600, "a.shop"));
+    assert_eq!(bench.tap("R&D").await, [Event::Tap { x: 1500, y: 50, hit: Some("R&D".into()) }]);
+    let picture =
+        bench.driver.picture(&PictureRequest { max_side: 400, ..Default::default() }).await.unwrap();
+    assert_eq!((picture.width, picture.height), (400, 180));
+    bench.send(key(3)).await;
+    assert_eq!(bench.phone.package(), LAUNCHER);
 }
