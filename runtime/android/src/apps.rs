@@ -4,15 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use crate::adb::{Command, Output};
-use crate::error::gist;
+use crate::services::{Phone, refused};
 use crate::timing::Deadline;
 use crate::{Error, Foreground, Identity, Result, Transport};
 
 #[derive(Clone, Debug)]
-pub struct Apps {
-    transport: Transport,
-    api: u32,
-}
+pub struct Apps(Phone);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct App {
@@ -31,14 +28,14 @@ const FIRST_FRAME_WAIT: Duration = Duration::from_secs(4);
 
 impl Apps {
     pub fn new(transport: Transport, identity: &Identity) -> Self {
-        Self { transport, api: identity.api }
+        Self(Phone::new(transport, identity))
     }
 
     /// Every package of the current user, sorted.
     pub async fn list(&self) -> Result<Vec<App>> {
         let deadline = Deadline::from_now();
-        let user = self.current_user(deadline).await?;
-        let list = |start| async move { self.ask(Command::new(start).with([user])?, deadline).await };
+        let user = self.0.current_user(deadline).await?;
+        let list = |start| async move { self.0.ask(Command::new(start).with([user])?, deadline).await };
         let (all, system, phone, television) = tokio::try_join!(
             list("cmd package list packages --user"),
             list("cmd package list packages -s --user"),
@@ -62,7 +59,7 @@ impl Apps {
     pub async fn launch(&self, package: &str) -> Result<()> {
         check_package(package)?;
         let deadline = Deadline::from_now();
-        let user = self.current_user(deadline).await?;
+        let user = self.0.current_user(deadline).await?;
         for category in CATEGORIES {
             // `resolve-activity` would answer with Android's chooser for an app that has two icons.
             let found = self.launchable(user, category, Some(package), deadline).await?;
@@ -84,7 +81,9 @@ impl Apps {
 
     pub async fn stop(&self, package: &str) -> Result<()> {
         check_package(package)?;
-        self.ask(Command::new("am force-stop --user current").with([package])?, Deadline::from_now()).await?;
+        self.0
+            .ask(Command::new("am force-stop --user current").with([package])?, Deadline::from_now())
+            .await?;
         Ok(())
     }
 
@@ -99,14 +98,6 @@ impl Apps {
         self.start(command, Deadline::from_now()).await
     }
 
-    /// Without a user, Android lists for all of them, and fails where one is a Secure Folder.
-    async fn current_user(&self, deadline: Deadline) -> Result<u32> {
-        // Before Android 8, `cmd` cannot reach the activity manager, and `am` starts a virtual machine.
-        let command = if self.api >= 26 { "cmd activity get-current-user" } else { "am get-current-user" };
-        let answer = self.ask(Command::new(command), deadline).await?;
-        answer.lines().find_map(|line| line.trim().parse().ok()).ok_or_else(|| refused(&answer))
-    }
-
     async fn launchable(
         &self,
         user: u32,
@@ -117,20 +108,15 @@ impl Apps {
         let command =
             Command::new("cmd package query-activities --brief -a android.intent.action.MAIN --user");
         let command = command.with([user])?.with(["-c", category])?.with(package)?;
-        let answer = self.ask(command, deadline).await?;
+        let answer = self.0.ask(command, deadline).await?;
         Ok(answer.lines().filter_map(|line| Foreground::from_component(line.trim())).collect())
-    }
-
-    async fn ask(&self, command: Command, deadline: Deadline) -> Result<String> {
-        let output = self.transport.run(&command, deadline).await?;
-        if output.succeeded() { Ok(output.text().into_owned()) } else { Err(refused(&output.report())) }
     }
 
     async fn start(&self, command: Command, deadline: Deadline) -> Result<()> {
         let mut output = Output::default();
         deadline
             .at_most(FIRST_FRAME_WAIT)
-            .race(self.transport.run_into(&command, &mut output))
+            .race(self.0.transport.run_into(&command, &mut output))
             .await
             .transpose()?;
         check_started(&output)
@@ -147,13 +133,13 @@ impl Foreground {
     }
 }
 
-fn is_package(name: &str) -> bool {
+pub(crate) fn is_package(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._".contains(&byte))
 }
 
 /// Quoting keeps a name from the shell, but `am` would still take some for an option or a link.
-fn check_package(name: &str) -> Result<()> {
+pub(crate) fn check_package(name: &str) -> Result<()> {
     if is_package(name) {
         return Ok(());
     }
@@ -188,13 +174,6 @@ fn check_started(output: &Output) -> Result<()> {
         }
     };
     Err(Error::failed(message))
-}
-
-fn refused(report: &str) -> Error {
-    Error::failed(format!(
-        "Android refused the request ({}). Check that the phone has finished starting and is unlocked.",
-        gist(report)
-    ))
 }
 
 #[cfg(test)]

@@ -23,9 +23,7 @@ impl Identity {
 
     pub(crate) fn parse(output: &str) -> Result<Self> {
         let property = |name: &str| {
-            let start = format!("[{name}]: [");
-            let value =
-                output.lines().find_map(|line| line.strip_prefix(&start)?.trim_end().strip_suffix(']'));
+            let value = properties(output).find(|(found, _)| *found == name).map(|(_, value)| value);
             value.map(str::trim).filter(|value| !value.is_empty())
         };
         let api = property("ro.build.version.sdk").and_then(|api| api.parse().ok()).ok_or_else(|| {
@@ -45,6 +43,15 @@ impl Identity {
             api,
         })
     }
+}
+
+/// The names and values that `getprop` lists. A value may have several lines.
+pub(crate) fn properties(listing: &str) -> impl Iterator<Item = (&str, &str)> {
+    listing.split("\n[").filter_map(|entry| {
+        let (name, rest) = entry.split_once("]: [")?;
+        let end = rest.find("]\n").or_else(|| rest.rfind(']'))?;
+        Some((name.trim_start_matches('['), &rest[..end]))
+    })
 }
 
 #[cfg(test)]

@@ -14,13 +14,14 @@ mod keys;
 mod nodes;
 mod picture;
 mod screen;
+mod services;
 mod shell;
 mod slot;
 #[cfg(test)]
 mod testing;
 mod timing;
 
-pub use adb::{Listing, Server, ServerAddress, Transport, find_adb};
+pub use adb::{FileEntry, FileKind, Listing, Server, ServerAddress, Transport, find_adb};
 pub use apps::{App, Apps};
 pub use choice::{DriverChoice, DriverSettings, open_driver};
 pub use driver::{ANSWER_LIMIT, Driver, DriverStatus, Mark, Picture, PictureRequest};
@@ -30,3 +31,9 @@ pub use examine::{Examination, ExaminedStep, examine};
 pub use identity::Identity;
 pub use input::{Input, Waypoint};
 pub use screen::{Display, Foreground, Node, NodeFlags, Point, Rect, Tree, Window, WindowKind};
+pub use services::{
+    Activity, Apk, Battery, CommandOutput, Commands, CpuTimes, Crash, CrashKind, DarkMode, DisplayMetrics,
+    Existing, Files, Info, InstallOptions, LogEntry, LogLevel, LogMark, LogPage, LogQuery, Logs, Memory,
+    Notification, Notifications, PackageDetails, Packages, ProcessFigures, Recorder, Recording, Rotation,
+    Settings, Size, Table, Trackball,
+};

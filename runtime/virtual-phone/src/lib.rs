@@ -16,6 +16,7 @@ mod phone;
 mod picture;
 mod server;
 mod shell;
+mod storage;
 
 pub use model::Event;
 pub use phone::{Fault, VirtualPhone};

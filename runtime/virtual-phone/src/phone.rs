@@ -147,6 +147,20 @@ impl VirtualPhone {
         self.read(|state| state.files.keys().cloned().collect())
     }
 
+    /// A file's content, by a path such as `/sdcard/Download/a.txt`.
+    pub fn file(&self, path: &str) -> Option<Vec<u8>> {
+        self.read(|state| state.files.get(path).cloned())
+    }
+
+    /// Writes a file as an app would, with no event.
+    pub fn put_file(&self, path: &str, content: &[u8]) {
+        self.update(|state| state.files.insert(path.to_owned(), content.to_vec()));
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.read(|state| state.recorders > 0)
+    }
+
     pub fn clipboard(&self) -> String {
         self.read(|state| state.model.clipboard.clone())
     }
@@ -189,6 +203,7 @@ pub(crate) struct State {
     /// The number of the helper that holds the automation slot.
     pub helper: Option<u32>,
     pub helpers_started: u32,
+    pub recorders: u32,
 }
 
 /// Shared state that tasks can wait on.

@@ -8,6 +8,8 @@ mod both;
 mod helper;
 #[path = "contract/server.rs"]
 mod server;
+#[path = "contract/services.rs"]
+mod services;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -42,6 +42,12 @@ impl Command {
         self
     }
 
+    /// Continues the last word with text that the shell expands.
+    pub(crate) fn joined_to_pattern(mut self, pattern: &'static str) -> Self {
+        self.0.push_str(pattern);
+        self
+    }
+
     pub(crate) fn after(self, start: &'static str) -> Self {
         Self(format!("{start} {}", self.0))
     }

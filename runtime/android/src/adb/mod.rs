@@ -1,7 +1,7 @@
 //! A client of the adb server.
 //!
-//! `adb_client` connects, pairs and transfers files. Its streams block, cannot be cancelled and lose exit
-//! statuses, so shells and device tracking have a small async client of their own here.
+//! `adb_client` connects and pairs. Its streams block, cannot be cancelled and lose exit
+//! statuses, so shells, file transfers and device tracking have a small async client of their own.
 
 mod address;
 mod blocking;
@@ -10,6 +10,7 @@ mod listing;
 mod program;
 mod server;
 mod stream;
+mod sync;
 mod transport;
 mod wire;
 
@@ -18,5 +19,7 @@ pub(crate) use command::Command;
 pub use listing::Listing;
 pub use program::find_adb;
 pub use server::Server;
-pub(crate) use stream::{MAX_OUTPUT, Output, Stream, StreamReader, StreamWriter};
+pub(crate) use stream::{MAX_OUTPUT, Output, Stream, StreamReader, StreamWriter, lost};
+pub use sync::{FileEntry, FileKind};
+pub(crate) use sync::{FileSync, TRANSFER_BUFFER, unreadable_source, unwritable_sink};
 pub use transport::Transport;

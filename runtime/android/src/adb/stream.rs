@@ -8,6 +8,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 
 use super::wire::Socket;
+use crate::timing::Deadline;
 use crate::{Error, Result};
 
 /// Dropping either half hangs up on the command.
@@ -101,18 +102,31 @@ impl StreamReader {
 impl StreamWriter {
     /// Not safe to cancel and call again.
     pub(crate) async fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let mut packets = Vec::new();
         for piece in bytes.chunks(MAX_STDIN_PACKET) {
-            self.write_packet(STDIN, piece).await?;
+            packets.put_u8(STDIN);
+            packets.put_u32_le(piece.len() as u32);
+            packets.put_slice(piece);
         }
-        Ok(())
+        self.0.write_all(&packets).await
+    }
+
+    /// Takes as long as the link needs, and fails only if the phone stops taking bytes.
+    pub(crate) async fn write_patiently(&mut self, bytes: &[u8]) -> Result<io::Result<()>> {
+        /// Even a poor Wi-Fi link carries this much within the time for an answer.
+        const PIECE: usize = 16 * MAX_STDIN_PACKET;
+        for piece in bytes.chunks(PIECE) {
+            if let failed @ Err(_) =
+                Deadline::from_now().race(self.write(piece)).await.ok_or_else(Error::no_answer)?
+            {
+                return Ok(failed);
+            }
+        }
+        Ok(Ok(()))
     }
 
     pub(crate) async fn close_stdin(&mut self) -> io::Result<()> {
-        self.write_packet(CLOSE_STDIN, &[]).await
-    }
-
-    async fn write_packet(&mut self, kind: u8, data: &[u8]) -> io::Result<()> {
-        self.0.write_all(&[&[kind][..], &(data.len() as u32).to_le_bytes(), data].concat()).await
+        self.0.write_all(&[CLOSE_STDIN, 0, 0, 0, 0]).await
     }
 }
 
@@ -136,7 +150,7 @@ impl Output {
     }
 }
 
-fn lost(error: io::Error) -> Error {
+pub(crate) fn lost(error: io::Error) -> Error {
     Error::unreachable(format!(
         "The link to the phone broke before it had answered ({error}). Check its cable or Wi-Fi link, and \
          look at the screen before repeating an action."

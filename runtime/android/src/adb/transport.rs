@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use adb_client::server_device::ADBServerDevice;
-
 use super::stream::{Output, Stream};
 use super::wire::{Socket, WireError};
-use super::{Command, ServerAddress, blocking};
+use super::{Command, ServerAddress};
 use crate::error::gist;
 use crate::timing::Deadline;
 use crate::{Error, Identity, Result};
@@ -59,22 +57,17 @@ impl Transport {
         self.open("pty", command).await
     }
 
-    pub(crate) async fn push(&self, content: &'static [u8], path: &'static str) -> Result<()> {
-        let device =
-            ADBServerDevice::new(self.serial.to_string(), Some(blocking::resolve(&self.server).await?));
-        blocking::call(move || device.push(content, path)).await.map_err(|reason| {
-            Error::failed(format!(
-                "{path} could not be written ({reason}). Check that the phone has free space."
-            ))
-        })
+    async fn open(&self, mode: &str, command: &Command) -> Result<Stream> {
+        self.request(&format!("shell,v2,{mode}:{}", command.line())).await.map(Stream::new)
     }
 
-    async fn open(&self, mode: &str, command: &Command) -> Result<Stream> {
+    /// Opens one of adbd's services.
+    pub(super) async fn request(&self, service: &str) -> Result<Socket> {
         let opening = async {
             let mut socket = Socket::connect(&self.server).await?;
             socket.request(&format!("host:transport:{}", self.serial)).await?;
-            socket.request(&format!("shell,v2,{mode}:{}", command.line())).await?;
-            Ok(Stream::new(socket))
+            socket.request(service).await?;
+            Ok(socket)
         };
         opening.await.map_err(|error| {
             let Self { server, serial } = self;

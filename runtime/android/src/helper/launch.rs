@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 use memchr::memmem;
 use sha2::{Digest, Sha256};
 
-use crate::adb::{Command, Output, Stream};
+use crate::adb::{Command, FileSync, Output, Stream};
 use crate::error::gist;
 use crate::timing::Deadline;
 use crate::{Error, Result, Transport};
 
 const JAR: &[u8] = include_bytes!("../../bundled/helper.jar");
 const JAR_PREFIX: &str = "/data/local/tmp/tapgate-";
+/// A push is the same on every version.
+const OLDEST_API: u32 = 24;
 const GREETING: &[u8] = b"\0TAPGATE";
 
 static JAR_PATH: LazyLock<String> = LazyLock::new(|| {
@@ -51,7 +53,7 @@ async fn install(transport: &Transport) -> Result<()> {
     let jars = || listing.lines().filter_map(|line| line.split_once(' ')).filter(|(_, path)| is_jar(path));
     // The name vouches for the content, unless a push was cut short.
     if !jars().any(|(size, path)| path == *JAR_PATH && size.parse() == Ok(JAR.len())) {
-        transport.push(JAR, &JAR_PATH).await?;
+        FileSync::open(transport, OLDEST_API).await?.send(JAR, &JAR_PATH, drop).await?;
         // It arrives writable by all, and is about to run with the shell's powers.
         warn_on_failure(&run(Command::new("chmod 644").with([&*JAR_PATH])?).await?);
     }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use crate::adb::{Command, Output};
 use crate::error::gist;
-use crate::{Error, Input, Point, Result, Waypoint, keys};
+use crate::timing::Deadline;
+use crate::{Error, Input, Point, Result, Transport, Waypoint, keys};
 
 /// How an input is sent.
 #[cfg_attr(test, derive(Debug))]
@@ -36,6 +37,11 @@ impl Plan {
             Self::Staggered(commands) => Self::Staggered(commands.into_iter().map(guard).collect()),
         }
     }
+}
+
+/// Sends an `input` command that is no [`Input`], unless the screen is off.
+pub(crate) async fn send_awake(transport: &Transport, command: Command) -> Result<()> {
+    check_sent(None, &transport.run(&command.after(ONLY_AWAKE), Deadline::from_now()).await?)
 }
 
 /// `lacks` words the refusal of something that only the helper can do.
@@ -75,7 +81,7 @@ pub(super) fn plan(input: &Input, api: u32, lacks: impl Fn(&str) -> Error) -> Re
 }
 
 /// Up to Android 11, `input` exits with 0 after a usage error, and up to 9 it is killed for any exception.
-pub(super) fn check_sent(input: &Input, output: &Output) -> Result<()> {
+pub(super) fn check_sent(input: Option<&Input>, output: &Output) -> Result<()> {
     if output.status == Some(ASLEEP) {
         return Err(Error::asleep());
     }
@@ -89,7 +95,7 @@ pub(super) fn check_sent(input: &Input, output: &Output) -> Result<()> {
         return Ok(());
     }
     // A complaint about text may repeat it.
-    let reason = if matches!(input, Input::Text { .. }) {
+    let reason = if matches!(input, Some(Input::Text { .. })) {
         "typing".to_owned()
     } else {
         gist(complaint.unwrap_or(&report))
@@ -181,7 +187,7 @@ mod tests {
             ("Error: Invalid arguments: secret\nUsage: input", 0, "(typing)"),
         ] {
             let output = Output { stderr: stderr.into(), status: Some(status), ..Output::default() };
-            let message = check_sent(&text("secret", None), &output).unwrap_err().message;
+            let message = check_sent(Some(&text("secret", None)), &output).unwrap_err().message;
             assert!(message.contains(expected) && !message.contains("secret"), "{message}");
         }
     }

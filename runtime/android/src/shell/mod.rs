@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 use self::capture::Camera;
 use self::dumper::Dumper;
 use self::input::Plan;
+pub(crate) use self::input::send_awake;
 use self::state::State;
 use crate::adb::{Command, Output};
 use crate::input::TAP_GAP;
@@ -100,7 +101,7 @@ impl ShellDriver {
             let sending =
                 deadline.later_by(input.duration()).race(self.transport.run_into(&command, &mut output));
             sending.await.ok_or_else(Error::may_have_landed)??;
-            input::check_sent(input, &output)
+            input::check_sent(Some(input), &output)
         };
         match plan {
             Plan::InTurn(commands) => {

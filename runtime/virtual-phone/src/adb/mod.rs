@@ -1,5 +1,6 @@
 //! The adb server's own services: the device list, choosing a transport, connecting and pairing.
 
+mod recorder;
 mod stream;
 mod sync;
 

@@ -58,11 +58,25 @@ async fn run(
     phone: &VirtualPhone,
     line: &str,
     mode: Mode,
-    stdin: Stdin,
+    mut stdin: Stdin,
     mut stdout: Stdout,
 ) -> io::Result<()> {
     phone.until_responsive().await;
-    let outcome = phone.update(|state| shell::run(state, line, mode));
+    if line.contains("; screenrecord ") && line.starts_with("trap ") {
+        let status = super::recorder::serve(phone, stdin, &mut stdout).await?;
+        return stdout.send(EXIT, &[status]).await;
+    }
+    // The shell cannot wait, so the one command that reads the stream gets its bytes beforehand.
+    let size = line
+        .strip_prefix("cmd package install-write -S ")
+        .and_then(|rest| rest.split(' ').next()?.parse().ok());
+    let mut input = Vec::new();
+    while input.len() < size.unwrap_or(0)
+        && let Some(data) = stdin.recv().await
+    {
+        input.extend(data);
+    }
+    let outcome = phone.update(|state| shell::run(state, line, mode, input));
     // Made before the first wait, so that the slot is freed however this task ends.
     let ending = match outcome.ending {
         Ending::Exit(status) => Err(status),

@@ -3,6 +3,7 @@
 mod android;
 mod dump;
 mod parse;
+mod services;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -33,9 +34,15 @@ pub enum Ending {
     Helper(u32),
 }
 
-pub fn run(state: &mut State, line: &str, mode: Mode) -> Outcome {
-    let mut shell =
-        Shell { state, mode, variables: HashMap::new(), pipes: vec![Vec::new(); 3], status: 0, ending: None };
+pub fn run(state: &mut State, line: &str, mode: Mode, stdin: Vec<u8>) -> Outcome {
+    let mut shell = Shell {
+        state,
+        mode,
+        variables: HashMap::new(),
+        pipes: vec![stdin, Vec::new(), Vec::new()],
+        status: 0,
+        ending: None,
+    };
     let streams = [0, 1, if mode == Mode::Terminal { 1 } else { 2 }].map(Stream::Pipe);
     match parse::parse(line) {
         Ok(script) => shell.script(&script, &streams),
@@ -153,14 +160,15 @@ impl Shell<'_> {
             }
             ["uiautomator", "dump", arguments @ ..] => dump::run(self.state, arguments, self.mode),
             ["app_process", ..] => self.start_helper(),
-            _ => android::run(self.state, words)
-                .or_else(|| {
-                    let stdin = self.read(&streams[0]);
-                    tools::run(self.state, words, stdin)
-                })
-                .unwrap_or_else(|| {
-                    Reply::error(127, format!("/system/bin/sh: {}: inaccessible or not found", words[0]))
-                }),
+            _ => {
+                let stdin = self.read(&streams[0]);
+                services::run(&mut self.state.model, words, &stdin)
+                    .or_else(|| android::run(self.state, words))
+                    .or_else(|| tools::run(self.state, words, stdin))
+                    .unwrap_or_else(|| {
+                        Reply::error(127, format!("/system/bin/sh: {}: inaccessible or not found", words[0]))
+                    })
+            }
         }
     }
 

@@ -3,7 +3,7 @@ use crate::phone::State;
 
 #[track_caller]
 fn check(line: &str, stdout: &str, status: u8) {
-    let outcome = run(&mut State::default(), line, Mode::Raw);
+    let outcome = run(&mut State::default(), line, Mode::Raw, Vec::new());
     assert_eq!((&*String::from_utf8_lossy(&outcome.stdout), outcome.ending), (stdout, Ending::Exit(status)));
 }
 
@@ -53,7 +53,7 @@ fn text_outside_the_keyboard_fails() {
 #[test]
 fn the_helper_needs_its_jar_and_holds_the_automation_slot() {
     let mut state = State::default();
-    let mut run = |line| run(&mut state, line, Mode::Raw);
+    let mut run = |line| run(&mut state, line, Mode::Raw, Vec::new());
     let start = "CLASSPATH=/h.jar exec app_process / Main";
     assert_eq!(run(start).ending, Ending::Exit(134));
     run("echo >/h.jar");

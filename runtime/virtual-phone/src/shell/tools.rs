@@ -5,6 +5,7 @@ use std::io::Read;
 
 use flate2::Compression;
 use flate2::bufread::GzEncoder;
+use sha2::{Digest, Sha256};
 
 use super::Reply;
 use crate::phone::State;
@@ -25,8 +26,22 @@ pub fn run(state: &mut State, words: &[&str], stdin: Vec<u8>) -> Option<Reply> {
             Some((format.replace("%s", &size).replace("%n", path) + "\n").into())
         }),
         ["rm", "-f", paths @ ..] => {
-            files.retain(|path, _| !paths.contains(&path.as_str()));
+            paths.iter().for_each(|path| state.remove(path));
             Reply::default()
+        }
+        ["mv", "-n", _, to] if files.contains_key(*to) => Reply::default(),
+        ["mv", _, from, to] => state.rename(from, to).map_or_else(
+            || Reply::error(1, format!("mv: bad '{from}': No such file or directory")),
+            |()| Reply::default(),
+        ),
+        ["realpath", paths @ ..] => each_file("realpath", paths, |path| {
+            let exists = state.files.contains_key(path) || state.folder(path).is_some();
+            exists.then(|| (path.replacen("/sdcard", "/storage/emulated/0", 1) + "\n").into())
+        }),
+        ["sha256sum"] => {
+            Reply::lines([
+                Sha256::digest(stdin).iter().map(|byte| format!("{byte:02x}")).collect::<String>() + "  -"
+            ])
         }
         ["gzip"] | ["gzip", "-1"] => {
             let mut packed = Vec::new();
