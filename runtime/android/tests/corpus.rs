@@ -2,6 +2,11 @@
 //! the repository, in `../shared/corpus`; without that folder these tests pass and say so.
 #![cfg(test)]
 
+#[path = "corpus/rig.rs"]
+mod rig;
+#[path = "corpus/services.rs"]
+mod services;
+
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -31,11 +31,14 @@ impl Commands {
         max_stdout: usize,
         time_limit: Duration,
     ) -> Result<CommandOutput> {
-        if words.first().is_none_or(|program| program.is_empty() || program.starts_with('-')) {
+        if words
+            .first()
+            .is_none_or(|program| program.is_empty() || program.starts_with('-') || program.contains('='))
+        {
             return Err(Error::failed("A command begins with the name of a program. Give one."));
         }
-        // After `exec`, a first word such as `eval` or `a=b` is only a program's name.
-        let command = Command::new("exec").with(words)?.then("</dev/null");
+        // Through `env`, a first word such as `eval` is only a program's name, and never the shell's own.
+        let command = Command::new("exec env").with(words)?.then("</dev/null");
         let mut stream = Deadline::from_now().enforce(self.0.transport.start(&command)).await?;
         let mut output = Output::default();
         let reading = async {

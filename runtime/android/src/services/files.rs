@@ -35,7 +35,8 @@ impl Files {
     pub async fn resolve(&self, path: &str) -> Result<String> {
         let names = names_below_root(path)?;
         let ancestors = (0..=names.len()).map(|depth| join(&names[..depth]));
-        let command = Command::new("realpath").with(ancestors)?;
+        // The shell has a `realpath` of its own, which takes only one path.
+        let command = Command::new("env realpath").with(ancestors)?;
         // There is a line for each ancestor down to the first that does not exist.
         let output = self.0.transport.run(&command, Deadline::from_now()).await?;
         let text = output.text();

@@ -120,7 +120,8 @@ mod tests {
 
         #[test]
         fn never_panics(text in crate::services::noise(&["\n      ", "android.text=String (", "flags=0x", "when=", "[0] \"", "\" -> "])) {
-            proptest::prop_assert!(!parse(&format!("{START}{text}")).unwrap().is_empty());
+            let found = parse(&format!("{START}{text}")).unwrap();
+            proptest::prop_assert!(!found.is_empty());
         }
     }
 }

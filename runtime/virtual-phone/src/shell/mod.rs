@@ -158,6 +158,7 @@ impl Shell<'_> {
                 self.ending.get_or_insert(Ending::Exit(reply.status));
                 reply
             }
+            ["env", command @ ..] => self.call(command, streams),
             ["uiautomator", "dump", arguments @ ..] => dump::run(self.state, arguments, self.mode),
             ["app_process", ..] => self.start_helper(),
             _ => {
