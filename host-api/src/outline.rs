@@ -6,8 +6,12 @@ use crate::host::screen::WindowKind;
 use crate::text::{folded, push_quoted};
 use crate::{Element, Node, Screen, Space, Traits};
 
-/// Keeps a page of prose from drowning the controls. `screen {find}` gives a label whole.
-const LONGEST_LABEL: usize = 200;
+/// More than a screen can show, so only a document in a single view is cut, before it drowns the controls.
+/// `screen {find}` gives a label whole.
+const LONGEST_LABEL: usize = 4000;
+
+/// Ids, packages and toasts are far shorter, unless they are junk.
+const LONGEST_WORD: usize = 200;
 
 /// About 12,000 tokens, half of what the strictest client takes in one result.
 const MOST_BYTES: usize = 48_000;
@@ -61,7 +65,7 @@ impl Screen {
         }
         for toast in &self.snapshot().toasts {
             outline.push_str("\ntoast ");
-            push_quoted(&mut outline, toast, LONGEST_LABEL);
+            push_quoted(&mut outline, toast, LONGEST_WORD);
         }
         if self.display().awake && !self.has_labels() {
             outline.push_str(
@@ -124,8 +128,10 @@ impl Screen {
     /// A short plain label at the head of the active window, outside any list of rows.
     fn title(&self) -> Option<&Element> {
         let active = self.elements().iter().filter(|element| self.window_of(element.node).active);
-        let first =
-            active.take(TITLE_WITHIN_ELEMENTS).find(|element| !self.nodes()[element.node].is_control())?;
+        let first = active.take(TITLE_WITHIN_ELEMENTS).find(|element| {
+            let node = &self.nodes()[element.node];
+            !node.is_control() && role(node).is_none()
+        })?;
         let node = &self.nodes()[first.node];
         let window = self.window_of(first.node).bounds;
         let in_rows = self.ancestry(first.node).any(|outer| {
@@ -145,7 +151,7 @@ impl Screen {
         let words = [
             role(switch.unwrap_or(node)),
             switch.map(|switch| if switch.has(Traits::CHECKED) { "on" } else { "off" }),
-            (node.is_control() && !node.has(Traits::ENABLED)).then_some("disabled"),
+            ((node.is_control() || role(node).is_some()) && !node.has(Traits::ENABLED)).then_some("disabled"),
             node.has(Traits::SELECTED).then_some("selected"),
             node.has(Traits::FOCUSED).then_some("focused"),
         ];
@@ -162,6 +168,10 @@ impl Screen {
         }
         if node.has(Traits::SCROLLABLE) {
             line.push_str(" (scrolls)");
+        }
+        let mut inside = self.subtree(element.node).skip(1);
+        if role(node) == Some("web") && inside.all(|inner| self.element_of(inner).is_none()) {
+            line.push_str(" (unreadable or still loading; use `screenshot`)");
         }
         // With neither label nor id, its place is all that tells a control from its neighbours.
         let nameless = element.labelled.is_empty() && node.id.is_empty() && !node.is_list();
@@ -228,7 +238,11 @@ fn role(node: &Node) -> Option<&'static str> {
 /// Appends each label unless another one that is shown whole already says it.
 fn push_distinct<'a>(line: &mut String, labels: impl Iterator<Item = &'a str>, detail: Detail) {
     let limit = if detail.whole_labels { usize::MAX } else { LONGEST_LABEL };
-    let labels: Vec<&str> = labels.collect();
+    let mut labels: Vec<&str> = labels.collect();
+    // A web page describes a link by its parts, strung together.
+    if labels.len() > 2 && labels[0].len() <= limit && labels[0] == labels[1..].join(" ") {
+        labels.truncate(1);
+    }
     for (place, label) in labels.iter().enumerate() {
         let repeated = labels[..place].contains(label)
             || labels.iter().any(|other| {
@@ -261,10 +275,10 @@ fn push_id(line: &mut String, node: &Node) {
 /// Web pages and Compose choose ids freely, so an odd one is quoted like a label.
 fn push_word(line: &mut String, word: &str) {
     let plain = |character: char| character.is_ascii_alphanumeric() || "_.-".contains(character);
-    if word.len() <= LONGEST_LABEL && word.chars().all(plain) {
+    if word.len() <= LONGEST_WORD && word.chars().all(plain) {
         line.push_str(word);
     } else {
-        push_quoted(line, word, LONGEST_LABEL);
+        push_quoted(line, word, LONGEST_WORD);
     }
 }
 
@@ -325,13 +339,31 @@ e4 at 42,554"#,
     }
 
     #[test]
+    fn a_button_that_takes_no_taps_is_not_the_title() {
+        check(
+            "FrameLayout\n ImageButton disabled desc=Back\n TextView text=Inbox",
+            "app \"Inbox\"\ne1 button disabled \"Back\"",
+        );
+    }
+
+    #[test]
+    fn a_description_made_of_its_parts_is_shown_once() {
+        check(
+            "FrameLayout\n View clickable desc=Red_Add_filter\n  TextView text=Red\n  TextView text=Add_filter",
+            "app\ne1 \"Red Add filter\"",
+        );
+    }
+
+    #[test]
     fn a_screen_without_labels_points_to_the_screenshot() {
         assert!(screen("FrameLayout\n SurfaceView").outline(Detail::default()).contains("`screenshot`"));
+        let page = screen("FrameLayout\n WebView clickable\n Button clickable text=Next");
+        assert!(page.outline(Detail::default()).contains("`screenshot`"));
     }
 
     #[test]
     fn long_labels_are_cut_unless_asked_for() {
-        let screen = screen(&format!("FrameLayout\n TextView text={}end", "a".repeat(300)));
+        let screen = screen(&format!("FrameLayout\n TextView text={}end", "a".repeat(LONGEST_LABEL)));
         assert!(screen.outline(Detail::default()).ends_with("a\"…"));
         assert!(screen.line(1, Detail { whole_labels: true, bounds: false }).ends_with("end\""));
     }

@@ -154,9 +154,14 @@ impl Target {
         } else if let (Some(label), Wanted::Field) = (&self.label, wanted) {
             // A caption "Email" must not hide the field hinted "Email address".
             let fields = best_labelled(screen, (0..nodes.len()).filter(fits).filter(usable), label);
-            if !fields.is_empty() {
-                best = fields;
-            }
+            let captioned: Vec<usize> = best.iter().filter_map(|node| field_after(screen, *node)).collect();
+            best = [fields, captioned].into_iter().find(|found| !found.is_empty()).unwrap_or(best);
+        }
+        if wanted == Wanted::Anything {
+            // One touch reaches both of two elements that lie on each other, and the later one is on top.
+            best.reverse();
+            best.dedup_by_key(|node| (nodes[*node].window, nodes[*node].bounds));
+            best.reverse();
         }
         if wanted == Wanted::Switch {
             // A row's title and its switch's description are two ways to one switch.
@@ -241,6 +246,20 @@ fn fit(label: &str, wanted: &str) -> Option<Fit> {
     } else {
         label.match_indices(wanted).any(|(start, _)| starts_word(start)).then_some(Fit::Partial)
     }
+}
+
+/// The field that a plain caption names: the next element, if that is close and no field before it is as close.
+fn field_after(screen: &Screen, caption: usize) -> Option<usize> {
+    let place = screen.elements().iter().position(|element| element.node == caption)?;
+    let caption = &screen.nodes()[caption];
+    let field_at = |place: usize| {
+        let node = screen.elements().get(place)?.node;
+        let between = screen.nodes()[node].bounds.intersection(caption.bounds);
+        screen.nodes()[node].has(Traits::EDITABLE).then(|| (node, between.top.saturating_sub(between.bottom)))
+    };
+    let (field, gap) = field_at(place + 1)?;
+    let is_nearest = place.checked_sub(1).and_then(field_at).is_none_or(|(_, other)| gap < other);
+    (!caption.is_control() && gap < caption.bounds.height() && is_nearest).then_some(field)
 }
 
 fn one_per_element(screen: &Screen, nodes: impl Iterator<Item = usize>) -> Vec<usize> {
@@ -330,6 +349,29 @@ FrameLayout
         check(json!({"label": "Email"}), Wanted::Field, "e11 ");
         check(json!({"label": "Password"}), Wanted::Field, "e12 #user_password");
         check(json!({"id": "app:id/mail"}), Wanted::Field, "e11 ");
+    }
+
+    #[test]
+    fn a_caption_names_the_field_under_it_and_a_footnote_does_not() {
+        let screen = screen(
+            "FrameLayout
+ TextView text=Port at=0,0,500,50
+ EditText editable at=0,60,500,160
+ TextView text=Optional at=0,165,500,215
+ EditText editable at=0,250,500,350",
+        );
+        let find = |label: &str| {
+            Target { label: Some(label.into()), ..Target::default() }.find(&screen, Wanted::Field)
+        };
+        assert_eq!((find("Port"), find("Optional")), (Ok(2), Ok(3)));
+    }
+
+    #[test]
+    fn two_elements_in_one_place_are_no_tie() {
+        let screen =
+            screen("FrameLayout\n View desc=Sort at=0,0,90,90\n View clickable desc=Sort at=0,0,90,90");
+        let target = Target { label: Some("Sort".into()), ..Target::default() };
+        assert_eq!(target.find(&screen, Wanted::Anything), Ok(2));
     }
 
     #[test]

@@ -9,6 +9,8 @@ const CANDIDATES_SHOWN: usize = 12;
 /// How well a name fits an app. Later is better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
+    /// As "Google Maps" is in `com.google.android.apps.maps`.
+    EveryWord,
     InActivity,
     InPackage,
     InLabel,
@@ -61,6 +63,7 @@ pub fn fit(app: &App, name: &str) -> Option<Fit> {
         () if label.contains(&wanted) => Fit::InLabel,
         () if letters(&app.package).contains(&wanted) => Fit::InPackage,
         () if activity.is_some_and(|activity| letters(activity).contains(&wanted)) => Fit::InActivity,
+        () if has_every_word(app, name) => Fit::EveryWord,
         () => return None,
     })
 }
@@ -69,6 +72,13 @@ pub fn line(app: &App) -> String {
     let label = app.label.as_deref().map(|label| format!(" {}", quoted(label))).unwrap_or_default();
     let note = if app.launcher_activity.is_some() { "" } else { " (not in the launcher)" };
     format!("{}{label}{note}", app.package)
+}
+
+fn has_every_word(app: &App, name: &str) -> bool {
+    let names =
+        [Some(&app.package), app.label.as_ref(), app.launcher_activity.as_ref()].into_iter().flatten();
+    let words: Vec<String> = names.flat_map(|name| name.split(['.', ' ', '/'])).map(letters).collect();
+    name.contains(' ') && name.split_whitespace().all(|word| words.contains(&letters(word)))
 }
 
 fn likeliest_name<'a>(app: &'a App, name: &str) -> &'a str {
@@ -118,6 +128,7 @@ mod tests {
         check("org.phone.providers.settings", "org.phone.providers.settings");
         check("Tube", "org.video.tube");
         check("Tube Music", "org.video.tube.music");
+        check("Org Settings", "org.phone.settings");
         check("微信", "org.chat.mm");
         check("postmail", "org.post.pm");
     }
