@@ -1,5 +1,15 @@
 //! End-to-end tests, on the real binary.
 #![cfg(test)]
 
+mod activity;
+mod apps;
+mod command_line;
+mod devices;
+mod helper;
+mod host_tools;
+mod permissions;
 mod protocol;
+#[cfg(target_os = "linux")]
+mod rig;
 mod support;
+mod ui;

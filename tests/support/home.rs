@@ -37,6 +37,11 @@ impl Home {
         self.folder.path()
     }
 
+    /// Saves the home of `--virtual` from compiling the packs.
+    pub fn prepare_virtual(&self) {
+        pack_cache::copy_into(&self.path().join("virtual"));
+    }
+
     /// Replaces `config.toml`.
     pub fn configure(&self, toml: &str) {
         fs::write(self.path().join("config.toml"), toml).unwrap();
@@ -57,6 +62,8 @@ impl Home {
                 command.env_remove(name);
             }
         }
+        // Should a test start a real adb server, that must find no real phone.
+        command.envs([("ADB_USB", "0"), ("ADB_MDNS", "0"), ("ADB_EMU", "0")]);
         command.env("TAPGATE_HOME", self.path()).env("ADB_SERVER_SOCKET", format!("tcp:{}", self.adb))
     }
 

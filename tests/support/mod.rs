@@ -3,16 +3,22 @@
 mod client;
 mod home;
 mod pack_cache;
+mod picture;
+#[cfg(target_os = "linux")]
+pub mod rig;
 
 use std::time::{Duration, Instant};
 
 use tapgate_virtual_phone::{VirtualPhone, VirtualServer};
 
-pub use client::{Client, Era};
-pub use home::Home;
+pub use client::{Answer, Client, Era};
+pub use home::{Home, Output, PROGRAM};
 
 /// The serial of a [`Fixture`]'s phone.
 pub const SERIAL: &str = "virtual-1";
+
+/// The values of `driver` in the config.
+pub const DRIVERS: [&str; 2] = ["helper", "shell"];
 
 /// Only a test that has failed waits this long, however busy the machine.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -37,6 +43,27 @@ impl Fixture {
         fixture.home.succeeds(&["writes", "on"]);
         fixture
     }
+}
+
+/// Runs a test once for each driver, with writes on.
+pub fn with_each_driver(test: impl Fn(&Fixture, &mut Client)) {
+    for driver in DRIVERS {
+        println!("With the {driver} driver:");
+        let fixture = Fixture::writable();
+        fixture.home.configure(&format!("driver = \"{driver}\""));
+        test(&fixture, &mut fixture.home.client());
+        // A silent fallback would test one driver twice.
+        assert_eq!(fixture.home.json(&["devices"])[0]["driver"]["name"], driver);
+    }
+}
+
+/// The ref on the first line of an outline that has this label.
+#[track_caller]
+pub fn ref_of(outline: &str, label: &str) -> String {
+    let is_ref = |word: &&str| word.strip_prefix('e').is_some_and(|number| number.parse::<u64>().is_ok());
+    let lines = outline.lines().filter(|line| line.contains(&format!("\"{label}\"")));
+    let found = lines.flat_map(str::split_whitespace).find(is_ref);
+    found.unwrap_or_else(|| panic!("no element is labelled {label:?} in:\n{outline}")).into()
 }
 
 /// Waits for something that happens in the background.
