@@ -81,10 +81,12 @@ impl Head {
     }
 }
 
+/// The requests that have no answer yet, or `None` once the host is gone.
+type Unanswered = Option<HashMap<Value, Head>>;
+
 struct Host {
     write: Box<dyn Write + Send>,
-    /// The requests that have no answer yet, or `None` once the host is gone.
-    unanswered: Arc<(Mutex<Option<HashMap<Value, Head>>>, Condvar)>,
+    unanswered: Arc<(Mutex<Unanswered>, Condvar)>,
 }
 
 impl Host {
@@ -142,7 +144,7 @@ impl Host {
         let farewell = format!("{}\n", json!({"jsonrpc": "2.0", "id": FAREWELL_ID, "method": "ping"}));
         self.send(&Head::of(farewell.as_bytes()), farewell.as_bytes());
         let (requests, answered) = &*self.unanswered;
-        let is_waiting = |requests: &mut Option<HashMap<Value, Head>>| {
+        let is_waiting = |requests: &mut Unanswered| {
             requests
                 .iter()
                 .flat_map(HashMap::values)

@@ -65,8 +65,8 @@ impl RefTable {
         let kept = |wanted: fn(Part) -> bool| {
             new.prints.iter().filter(|print| wanted(print.part) && self.refs.contains_key(&print.key)).count()
         };
-        let (landmark, any): (fn(Part) -> bool, fn(Part) -> bool) =
-            (|part| part == Part::Landmark, |part| part != Part::Aside);
+        let landmark = |part| part == Part::Landmark;
+        let any = |part| part != Part::Aside;
         kept(landmark) < had(landmark) && 2 * kept(any) < had(any)
     }
 }
