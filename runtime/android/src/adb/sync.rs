@@ -3,7 +3,8 @@
 use std::io;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use bytes::{Buf, BufMut};
+use bytes::Buf;
+use futures::FutureExt;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, BufWriter};
 use tokio::net::TcpStream;
 
@@ -82,27 +83,28 @@ impl FileSync {
         mut progress: impl FnMut(u64),
     ) -> Result<u64> {
         self.request(b"SEND", format!("{path},{MODE}").as_bytes()).await?;
-        let (mut buffer, mut message, mut size) = (vec![0; TRANSFER_BUFFER], Vec::new(), 0);
-        let written = 'writing: loop {
-            let length = source.read(&mut buffer).await.map_err(unreadable_source)?;
+        let (mut ready, mut next) = (vec![0; TRANSFER_BUFFER], vec![0; TRANSFER_BUFFER]);
+        let (mut length, mut size, mut message) = (0, 0, Vec::new());
+        // adbd speaks early only to refuse, and then lets the rest go by.
+        while self.socket.get_ref().peek(&mut [0]).now_or_never().is_none() {
+            // The next piece is read while this one is sent.
+            let reading = async { source.read(&mut next).await.map_err(unreadable_source) };
+            let sending = async {
+                self.write_data(&ready[..length]).await?;
+                size += length as u64;
+                if length > 0 {
+                    progress(size);
+                }
+                Ok(())
+            };
+            (length, ()) = tokio::try_join!(reading, sending)?;
+            std::mem::swap(&mut ready, &mut next);
             if length == 0 {
                 let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-                break self.write(&[*b"DONE", (now as u32).to_le_bytes()].concat()).await;
+                self.write(b"DONE", now as u32, &[]).await?;
+                break;
             }
-            for piece in buffer[..length].chunks(MAX_BODY) {
-                frame(&mut message, b"DATA", piece);
-                if let failed @ Err(_) = self.write(&message).await {
-                    break 'writing failed;
-                }
-                // adbd speaks early only to refuse, and then lets the rest go by.
-                if futures::FutureExt::now_or_never(self.socket.get_ref().peek(&mut [0])).is_some() {
-                    break 'writing Ok(());
-                }
-            }
-            size += length as u64;
-            progress(size);
-        };
-        written?;
+        }
         match &patiently(self.message(&mut message)).await? {
             b"OKAY" => Ok(size),
             _ => Err(Error::failed(format!(
@@ -137,13 +139,19 @@ impl FileSync {
     }
 
     async fn request(&mut self, kind: &[u8; 4], body: &[u8]) -> Result<()> {
-        let mut message = Vec::new();
-        frame(&mut message, kind, body);
-        self.write(&message).await
+        self.write(kind, body.len() as u32, body).await
     }
 
-    async fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        patiently(self.socket.write_all(bytes)).await
+    async fn write_data(&mut self, data: &[u8]) -> Result<()> {
+        for piece in data.chunks(MAX_BODY) {
+            self.request(b"DATA", piece).await?;
+        }
+        Ok(())
+    }
+
+    async fn write(&mut self, kind: &[u8; 4], number: u32, body: &[u8]) -> Result<()> {
+        let header = [*kind, number.to_le_bytes()];
+        patiently(self.socket.write_all_buf(&mut Buf::chain(header.as_flattened(), body))).await
     }
 
     async fn message(&mut self, body: &mut Vec<u8>) -> io::Result<[u8; 4]> {
@@ -185,13 +193,6 @@ pub(crate) fn unreadable_source(error: io::Error) -> Error {
 
 pub(crate) fn unwritable_sink(error: io::Error) -> Error {
     Error::failed(format!("The file could not be written on this computer ({error}). Check for free space."))
-}
-
-fn frame(message: &mut Vec<u8>, kind: &[u8; 4], body: &[u8]) {
-    message.clear();
-    message.put_slice(kind);
-    message.put_u32_le(body.len() as u32);
-    message.put_slice(body);
 }
 
 async fn patiently<T>(step: impl Future<Output = io::Result<T>>) -> Result<T> {
