@@ -34,10 +34,12 @@ mod reply;
 pub mod schema;
 mod screen;
 mod settle;
+pub mod state;
 mod target;
 #[cfg(test)]
 mod testing;
 pub mod text;
+pub mod tools;
 mod touch;
 
 #[doc(hidden)]
@@ -58,9 +60,9 @@ pub use geometry::{DEFAULT_PICTURE_SIDE, Space};
 pub use host::screen::{Node, Traits};
 pub use host::types::{Content, Display, Failure as Error, FailureKind as ErrorKind, Point, Rect, Reply};
 pub use outline::Detail;
-pub use pack::{NoArguments, Tool, call_tool, parse_arguments};
+pub use pack::{Export, NoArguments, call, parse_arguments};
 pub use phone::{Observe, Phone};
 pub use reply::Result;
 pub use screen::{Element, Screen};
-pub use tapgate_host_api_macros::tool;
+pub use tapgate_host_api_macros::{observer, prompt, resource, tool};
 pub use target::{Target, Wanted};

@@ -4,22 +4,33 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::manifest::ToolManifest;
+use crate::manifest::Entry;
 use crate::{Error, Phone, Reply, Result};
 
-/// Exports these `#[tool]` functions as a pack, and defines `manifest()`.
+/// Exports these `#[tool]`, `#[prompt]`, `#[resource]` and `#[observer]` functions as a pack, and defines
+/// `manifest()`. All but `name` may be left out.
 #[macro_export]
 macro_rules! pack {
-    (name: $name:literal, tools: [$($tool:path),* $(,)?] $(,)?) => {
-        const TOOLS: &[$crate::Tool] = &[$(<$tool>::TOOL),*];
-
+    (
+        name: $name:literal
+        $(, tools: [$($tool:path),* $(,)?])?
+        $(, prompts: [$($prompt:path),* $(,)?])?
+        $(, resources: [$($resource:path),* $(,)?])?
+        $(, observer: $observer:path)?
+        $(, owner_tools: [$($owner_tool:path),* $(,)?])?
+        $(,)?
+    ) => {
         /// What this pack offers.
         pub fn manifest() -> $crate::manifest::Manifest {
             $crate::manifest::Manifest {
                 name: $name.into(),
                 version: env!("CARGO_PKG_VERSION").into(),
                 description: env!("CARGO_PKG_DESCRIPTION").into(),
-                tools: TOOLS.iter().map(|tool| (tool.describe)()).collect(),
+                tools: vec![$($((<$tool>::EXPORT.describe)()),*)?],
+                prompts: vec![$($((<$prompt>::EXPORT.describe)()),*)?],
+                resources: vec![$($((<$resource>::EXPORT.describe)()),*)?],
+                observer: [$((<$observer>::EXPORT.describe)())?].into_iter().next(),
+                owner_tools: vec![$($((<$owner_tool>::EXPORT.describe)()),*)?],
             }
         }
 
@@ -33,8 +44,15 @@ macro_rules! pack {
                     manifest().to_json()
                 }
 
-                fn call_tool(name: String, arguments: String) -> $crate::Reply {
-                    $crate::call_tool(TOOLS, &name, &arguments)
+                fn call(name: String, arguments: String) -> $crate::Reply {
+                    const EXPORTS: &[$crate::Export] = &[
+                        $($(<$tool>::EXPORT,)*)?
+                        $($(<$prompt>::EXPORT,)*)?
+                        $($(<$resource>::EXPORT,)*)?
+                        $(<$observer>::EXPORT,)?
+                        $($(<$owner_tool>::EXPORT,)*)?
+                    ];
+                    $crate::call(EXPORTS, &name, &arguments)
                 }
             }
 
@@ -45,9 +63,9 @@ macro_rules! pack {
 
 /// What `#[tool]` makes of a function.
 #[doc(hidden)]
-pub struct Tool {
+pub struct Export {
     pub name: &'static str,
-    pub describe: fn() -> ToolManifest,
+    pub describe: fn() -> Entry,
     pub run: fn(&Phone, &str) -> Result<Reply>,
 }
 
@@ -56,12 +74,12 @@ pub struct Tool {
 pub struct NoArguments {}
 
 #[doc(hidden)]
-pub fn call_tool(tools: &[Tool], name: &str, arguments: &str) -> Reply {
-    tools
+pub fn call(exports: &[Export], name: &str, arguments: &str) -> Reply {
+    exports
         .iter()
-        .find(|tool| tool.name == name)
-        .ok_or_else(|| Error::invalid(format!("This pack has no tool named {name}.")))
-        .and_then(|tool| (tool.run)(&Phone(()), arguments))
+        .find(|export| export.name == name)
+        .ok_or_else(|| Error::invalid(format!("This pack has nothing named {name}.")))
+        .and_then(|export| (export.run)(&Phone(()), arguments))
         .unwrap_or_else(Reply::from)
 }
 

@@ -1,12 +1,16 @@
-//! The `#[tool]` attribute. Use it through `tapgate-host-api`.
+//! The `#[tool]` attribute and its kin. Use them through `tapgate-host-api`.
 
 use proc_macro::TokenStream;
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream as Tokens};
 use quote::quote;
 use syn::meta::ParseNestedMeta;
-use syn::{Error, Expr, ExprLit, FnArg, Ident, ItemFn, Lit, LitInt, Meta, parse_macro_input};
+use syn::punctuated::Punctuated;
+use syn::{
+    Error, Expr, ExprLit, FnArg, Ident, ItemFn, Lit, LitStr, Meta, Token, parenthesized, parse_macro_input,
+};
 
-const USAGE: &str = "write it as #[tool(read | write, uses(screen, …), timeout_ms = 30000, unlisted)]";
+const USAGE: &str =
+    "write it as #[tool(read | write, uses(screen, …), timeout_ms = 30000, unlisted, ask | deny)]";
 
 /// Makes a function `fn(&Phone, Arguments) -> Result<Reply>` a tool, to be named in `pack!`.
 ///
@@ -14,12 +18,36 @@ const USAGE: &str = "write it as #[tool(read | write, uses(screen, …), timeout
 /// the argument type, which may be left out.
 ///
 /// - `read` or `write`: its effect. A `read` tool can never write.
-/// - `uses(…)`: the capabilities that it may call.
+/// - `uses(…)`: the capabilities that it may call. Three name what they reach:
+///   `settings("system/font_scale")`, `files("/sdcard/Download")`, `command("dumpsys meminfo {package}")`.
 /// - `timeout_ms = N`: its time limit.
 /// - `unlisted`: reached through `call_tool`, and left out of the default tool list.
+/// - `ask` or `deny`: its rule until the owner sets one.
 #[proc_macro_attribute]
 pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
-    let mut options = Options::default();
+    export(Options::default(), attribute, item)
+}
+
+/// As [`macro@tool`], for an MCP prompt. It only reads, and its arguments are strings.
+#[proc_macro_attribute]
+pub fn prompt(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    export(Options::reading(), attribute, item)
+}
+
+/// As [`macro@tool`], for an MCP resource: `#[resource(uri = "mypack://notes/{name}", mime_type = "text/plain")]`.
+/// It only reads, and its arguments are the variables of its URI.
+#[proc_macro_attribute]
+pub fn resource(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    export(Options::reading(), attribute, item)
+}
+
+/// As [`macro@tool`], for the function that is told of every action. It only reads, and needs `uses(observe)`.
+#[proc_macro_attribute]
+pub fn observer(attribute: TokenStream, item: TokenStream) -> TokenStream {
+    export(Options::reading(), attribute, item)
+}
+
+fn export(mut options: Options, attribute: TokenStream, item: TokenStream) -> TokenStream {
     let parser = syn::meta::parser(|meta| options.parse(&meta));
     parse_macro_input!(attribute with parser);
     let function = parse_macro_input!(item as ItemFn);
@@ -29,42 +57,80 @@ pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
 #[derive(Default)]
 struct Options {
     effect: Option<Ident>,
-    uses: Vec<Ident>,
-    timeout_ms: Option<LitInt>,
-    unlisted: bool,
+    /// Statements that fill in the manifest's `entry`.
+    settings: Vec<Tokens>,
 }
 
 impl Options {
+    fn reading() -> Self {
+        Self { effect: Some(Ident::new("Read", Span::call_site())), settings: Vec::new() }
+    }
+
     fn parse(&mut self, meta: &ParseNestedMeta) -> syn::Result<()> {
+        let manifest = quote!(::tapgate_host_api::manifest);
         let word = meta.path.require_ident()?;
-        match word.to_string().as_str() {
-            "read" | "write" if self.effect.is_none() => self.effect = Some(variant(word)),
-            "uses" => meta.parse_nested_meta(|capability| {
-                self.uses.push(variant(capability.path.require_ident()?));
-                Ok(())
-            })?,
-            "timeout_ms" => self.timeout_ms = Some(meta.value()?.parse()?),
-            "unlisted" => self.unlisted = true,
+        let setting = match word.to_string().as_str() {
+            "read" | "write" if self.effect.is_none() => {
+                self.effect = Some(variant(word));
+                return Ok(());
+            }
+            "uses" => return meta.parse_nested_meta(|capability| self.parse_capability(&capability)),
+            "ask" | "deny" => {
+                let verdict = variant(word);
+                quote!(entry.default_rule = #manifest::Verdict::#verdict;)
+            }
+            "timeout_ms" => {
+                let limit: Expr = meta.value()?.parse()?;
+                quote!(entry.timeout_ms = #limit;)
+            }
+            "uri" | "mime_type" => {
+                let text: LitStr = meta.value()?.parse()?;
+                quote!(entry.#word = Some(#text.into());)
+            }
+            "unlisted" => quote!(entry.unlisted = true;),
             _ => return Err(meta.error(USAGE)),
+        };
+        self.settings.push(setting);
+        Ok(())
+    }
+
+    fn parse_capability(&mut self, meta: &ParseNestedMeta) -> syn::Result<()> {
+        let name = variant(meta.path.require_ident()?);
+        let capability = quote!(::tapgate_host_api::manifest::Capability::#name);
+        self.settings.push(quote!(entry.uses.push(#capability);));
+        if meta.input.peek(syn::token::Paren) {
+            let inside;
+            parenthesized!(inside in meta.input);
+            // A constant may stand for several, as `..KEYS`.
+            for scope in Punctuated::<Expr, Token![,]>::parse_terminated(&inside)? {
+                let several = match scope {
+                    Expr::Range(syn::ExprRange { start: None, end: Some(several), .. }) => quote!(#several),
+                    one => quote!([#one]),
+                };
+                self.settings.push(quote!(entry.scopes.entry(#capability).or_default().extend(#several.into_iter().map(|scope| scope.to_string()));));
+            }
         }
         Ok(())
     }
 }
 
-fn expand(options: Options, function: &ItemFn) -> syn::Result<proc_macro2::TokenStream> {
-    let Options { effect, uses, timeout_ms, unlisted } = options;
+fn expand(Options { effect, settings }: Options, function: &ItemFn) -> syn::Result<Tokens> {
     let api = quote!(::tapgate_host_api);
     let name = &function.sig.ident;
     let effect = effect.ok_or_else(|| Error::new(Span::call_site(), format!("no effect: {USAGE}")))?;
     let description = description(function)?;
-    let timeout_ms = timeout_ms.map_or(quote!(#api::manifest::DEFAULT_TIMEOUT_MS), |limit| quote!(#limit));
     let (arguments, call) = match function.sig.inputs.iter().collect::<Vec<_>>()[..] {
         [_] => (quote!(#api::NoArguments), quote!({ let _ = arguments; #name(phone) })),
         [_, FnArg::Typed(typed)] => {
             let arguments = &typed.ty;
             (quote!(#arguments), quote!(#name(phone, arguments)))
         }
-        _ => return Err(Error::new_spanned(&function.sig, "a tool takes `&Phone` and one argument struct")),
+        _ => {
+            return Err(Error::new_spanned(
+                &function.sig,
+                "it must take `&Phone` and at most one argument struct",
+            ));
+        }
     };
     let name_text = name.to_string();
     Ok(quote! {
@@ -76,16 +142,18 @@ fn expand(options: Options, function: &ItemFn) -> syn::Result<proc_macro2::Token
         pub(crate) struct #name {}
 
         impl #name {
-            pub(crate) const TOOL: #api::Tool = #api::Tool {
+            pub(crate) const EXPORT: #api::Export = #api::Export {
                 name: #name_text,
-                describe: || #api::manifest::ToolManifest {
-                    name: #name_text.into(),
-                    description: #description.into(),
-                    effect: #api::manifest::Effect::#effect,
-                    uses: vec![#(#api::manifest::Capability::#uses),*],
-                    timeout_ms: #timeout_ms,
-                    unlisted: #unlisted,
-                    input_schema: #api::schema::of::<#arguments>(),
+                describe: || {
+                    let mut entry = #api::manifest::Entry {
+                        name: #name_text.into(),
+                        description: #description.into(),
+                        effect: #api::manifest::Effect::#effect,
+                        ..Default::default()
+                    };
+                    entry.input_schema = #api::schema::of::<#arguments>();
+                    #(#settings)*
+                    entry
                 },
                 run: |phone, json| {
                     let arguments: #arguments = #api::parse_arguments(json)?;
@@ -109,7 +177,10 @@ fn description(function: &ItemFn) -> syn::Result<String> {
         })
         .collect();
     if lines.is_empty() {
-        return Err(Error::new_spanned(&function.sig, "add a doc comment: it is the tool's description"));
+        return Err(Error::new_spanned(
+            &function.sig,
+            "add a doc comment: it is the description that clients see",
+        ));
     }
     Ok(lines.join(" "))
 }

@@ -1,10 +1,12 @@
 //! The host's side of each WIT interface, as a trait.
 
-use crate::pack::State;
+use crate::pack::Instance;
 use crate::wit::info::App;
 use crate::wit::input::Waypoint;
+use crate::wit::observe::Action;
 use crate::wit::screen::{Picture, PictureRequest, Snapshot};
-use crate::wit::types::{Display, Failure, ForegroundApp, Point};
+use crate::wit::state::Scope;
+use crate::wit::types::{Display, Failure, ForegroundApp, Point, Reply};
 
 pub type Answer<T> = Result<T, Failure>;
 
@@ -26,7 +28,7 @@ macro_rules! interfaces {
                 $(async fn $function(&mut self, $($parameter: $kind),*) -> $output;)*
             }
 
-            impl crate::wit::$module::Host for State {
+            impl crate::wit::$module::Host for Instance {
                 $(async fn $function(&mut self, $($parameter: $kind),*) -> wasmtime::Result<$output> {
                     Ok($name::$function(self.capabilities()?, $($parameter),*).await)
                 })*
@@ -55,6 +57,7 @@ interfaces! {
         fn gesture(fingers: Vec<Vec<Waypoint>>) -> Answer<()>;
         fn key(code: u32, hold_ms: u32) -> Answer<()>;
         fn text(text: String, replace: Option<u32>) -> Answer<()>;
+        fn secret(name: String, replace: Option<u32>) -> Answer<()>;
         fn wake() -> Answer<Display>;
     }
     Apps for apps {
@@ -69,9 +72,20 @@ interfaces! {
     Library for library {
         fn keep_picture() -> Answer<String>;
     }
+    Tools for tools {
+        fn call(name: String, arguments: String) -> Answer<Reply>;
+    }
+    State for state {
+        fn get(scope: Scope, key: String) -> Answer<Option<Vec<u8>>>;
+        fn scan(scope: Scope, prefix: String, after: String, limit: u32) -> Answer<Vec<(String, Vec<u8>)>>;
+        fn write(scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>) -> Answer<()>;
+    }
+    Observe for observe {
+        fn get_action() -> Answer<Action>;
+    }
     Report for report {
         fn progress(done: u32, total: Option<u32>, message: String) -> ();
     }
 }
 
-impl crate::wit::types::Host for State {}
+impl crate::wit::types::Host for Instance {}

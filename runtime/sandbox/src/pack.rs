@@ -22,7 +22,7 @@ const LAST_WORDS: usize = 400;
 
 pub struct Sandbox {
     cache: Cache,
-    linker: Linker<State>,
+    linker: Linker<Instance>,
     ticker: Arc<Ticker>,
 }
 
@@ -30,7 +30,7 @@ pub struct Sandbox {
 #[derive(Clone)]
 pub struct Pack {
     name: Arc<str>,
-    prepared: PackPre<State>,
+    prepared: PackPre<Instance>,
     ticker: Arc<Ticker>,
 }
 
@@ -57,7 +57,7 @@ pub enum Fault {
     Host(String),
 }
 
-pub(crate) struct State {
+pub(crate) struct Instance {
     wasi: WasiCtx,
     handles: ResourceTable,
     limiter: Limiter,
@@ -68,7 +68,7 @@ impl Sandbox {
     pub fn new(cache: Cache) -> Result<Self, Fault> {
         let mut linker = Linker::new(cache.engine());
         wasmtime_wasi::p2::add_to_linker_async(&mut linker).map_err(Fault::host)?;
-        World::add_to_linker::<_, HasSelf<State>>(&mut linker, |state| state).map_err(Fault::host)?;
+        World::add_to_linker::<_, HasSelf<Instance>>(&mut linker, |state| state).map_err(Fault::host)?;
         let ticker = Arc::new(Ticker::start(cache.engine().clone()).map_err(Fault::host)?);
         Ok(Self { cache, linker, ticker })
     }
@@ -89,51 +89,59 @@ impl Sandbox {
 impl Pack {
     /// The pack's manifest, as it gives it with no capability.
     pub async fn describe(&self) -> Result<String, Fault> {
-        let describe = async |world: World, store: &mut Store<State>| {
+        let describe = async |world: World, store: &mut Store<Instance>| {
             world.tapgate_host_provider().call_describe(store).await
         };
-        let manifest = self.run(None, DESCRIBE_LIMIT, describe).await?;
+        let time_up = async {
+            tokio::time::sleep(DESCRIBE_LIMIT).await;
+            DESCRIBE_LIMIT
+        };
+        let manifest = self.run(None, time_up, describe).await?;
         if manifest.len() > MOST_REPLY_BYTES { Err(Fault::Output) } else { Ok(manifest) }
     }
 
-    /// Dropping the future stops the pack.
-    pub async fn call_tool(
+    /// The pack is stopped when `time_up` gives the limit that it has passed, or when the future is dropped.
+    pub async fn call(
         &self,
         name: &str,
         arguments: &str,
         capabilities: Box<dyn Capabilities>,
-        limit: Duration,
+        time_up: impl Future<Output = Duration>,
     ) -> Result<Reply, Fault> {
-        let call = async |world: World, store: &mut Store<State>| {
-            world.tapgate_host_provider().call_call_tool(store, name, arguments).await
+        let call = async |world: World, store: &mut Store<Instance>| {
+            world.tapgate_host_provider().call_call(store, name, arguments).await
         };
-        let reply = self.run(Some(capabilities), limit, call).await?;
+        let reply = self.run(Some(capabilities), time_up, call).await?;
         if reply.size() > MOST_REPLY_BYTES { Err(Fault::Output) } else { Ok(reply) }
     }
 
     async fn run<T>(
         &self,
         capabilities: Option<Box<dyn Capabilities>>,
-        limit: Duration,
-        export: impl AsyncFnOnce(World, &mut Store<State>) -> wasmtime::Result<T>,
+        time_up: impl Future<Output = Duration>,
+        export: impl AsyncFnOnce(World, &mut Store<Instance>) -> wasmtime::Result<T>,
     ) -> Result<T, Fault> {
         let log = Log::default();
         let mut store = self.store(capabilities, &log);
         let _ticking = self.ticker.keep_ticking();
         // Epochs do not interrupt a call to the host, such as a sleep, so the limit is on the wall clock.
-        let outcome = tokio::time::timeout(limit, async {
+        let running = async {
             let world = self.prepared.instantiate_async(&mut store).await?;
             export(world, &mut store).await
-        })
-        .await;
+        };
+        let outcome = tokio::select! {
+            biased;
+            outcome = running => Ok(outcome),
+            limit = time_up => Err(Fault::Time(limit)),
+        };
         let log = log.text();
         if !log.is_empty() {
             tracing::info!(pack = &*self.name, "{log:?}");
         }
-        outcome.map_err(|_| Fault::Time(limit))?.map_err(|error| Fault::of_call(&error, &log))
+        outcome?.map_err(|error| Fault::of_call(&error, &log))
     }
 
-    fn store(&self, capabilities: Option<Box<dyn Capabilities>>, log: &Log) -> Store<State> {
+    fn store(&self, capabilities: Option<Box<dyn Capabilities>>, log: &Log) -> Store<Instance> {
         let wasi = WasiCtx::builder()
             .stdout(log.clone())
             .stderr(log.clone())
@@ -146,7 +154,7 @@ impl Pack {
         handles.set_max_capacity(MOST_HANDLES);
         let mut store = Store::new(
             self.prepared.engine(),
-            State { wasi, handles, limiter: Limiter::default(), capabilities },
+            Instance { wasi, handles, limiter: Limiter::default(), capabilities },
         );
         store.limiter(|state| &mut state.limiter);
         store.set_hostcall_fuel(MOST_COPIED_BYTES);
@@ -185,7 +193,7 @@ impl Fault {
     }
 }
 
-impl State {
+impl Instance {
     pub(crate) fn capabilities(&mut self) -> Result<&mut dyn Capabilities, Fault> {
         match &mut self.capabilities {
             Some(capabilities) => Ok(capabilities.as_mut()),
@@ -194,7 +202,7 @@ impl State {
     }
 }
 
-impl WasiView for State {
+impl WasiView for Instance {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         WasiCtxView { ctx: &mut self.wasi, table: &mut self.handles }
     }

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapgate_host_api::text::quoted;
-use tapgate_host_api::{Node, Observe, Phone, Reply, Result, Screen, Target, Traits, Wanted, host, tool};
+use tapgate_host_api::{
+    Error, Node, Observe, Phone, Reply, Result, Screen, Target, Traits, Wanted, host, tool,
+};
 
 const ENTER: u32 = 66;
 const MOVE_END: u32 = 123;
@@ -11,7 +13,9 @@ const MOVE_END: u32 = 123;
 #[derive(Deserialize, JsonSchema)]
 struct TypeText {
     #[schemars(extend("writeOnly" = true))]
-    text: String,
+    text: Option<String>,
+    /// In place of text: the name of a password that the owner stored for this app
+    secret: Option<String>,
     #[serde(flatten)]
     target: Target,
     /// Empty the field first
@@ -26,7 +30,16 @@ struct TypeText {
 
 /// Type into a field (a target, else the focused one) and read it back.
 #[tool(write, uses(input, screen), timeout_ms = 120_000)]
-fn type_text(phone: &Phone, TypeText { text, target, replace, submit, observe }: TypeText) -> Result<Reply> {
+fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
+    let TypeText { text, secret, target, replace, submit, observe } = typing;
+    if text.is_some() == secret.is_some() {
+        return Err(Error::invalid("type_text needs `text`, or else `secret`. Give one of them."));
+    }
+    let text = text.unwrap_or_default();
+    let send = |replace: Option<u32>| match &secret {
+        Some(name) => host::input::secret(name, replace),
+        None => host::input::text(&text, replace),
+    };
     let before = if target.is_given() { focus(phone, &target)? } else { phone.awake_screen()? };
     let Some(field) = before.focused_field() else {
         // A terminal, a game or an unpopulated web page takes text with no field in its tree.
@@ -36,7 +49,7 @@ fn type_text(phone: &Phone, TypeText { text, target, replace, submit, observe }:
                 "No field has focus, so nothing was typed. Give the field's `ref` or `label`.",
             ));
         }
-        host::input::text(&text, None)?;
+        send(None)?;
         if submit {
             host::input::key(ENTER, 0)?;
         }
@@ -50,16 +63,16 @@ fn type_text(phone: &Phone, TypeText { text, target, replace, submit, observe }:
     let held = old.text.chars().count();
     // A password's length may be hidden along with its text, so clear it generously.
     let to_clear = if old.has(Traits::PASSWORD) { held.max(64) } else { held };
-    host::input::text(&text, replace.then_some(to_clear as u32))?;
+    send(replace.then_some(to_clear as u32))?;
 
-    let after = match phone.settle((!text.is_empty() || held > 0).then_some(&before)) {
+    let after = match phone.settle((!text.is_empty() || secret.is_some() || held > 0).then_some(&before)) {
         Ok(after) => after,
         Err(error) if submit => {
             let message = format!(
                 "Typed into {name}, but could not read it back, so enter was not pressed. {}",
                 error.message
             );
-            return Err(tapgate_host_api::Error::failed(message));
+            return Err(Error::failed(message));
         }
         Err(error) => {
             return Ok(Reply::text(format!(
@@ -70,7 +83,9 @@ fn type_text(phone: &Phone, TypeText { text, target, replace, submit, observe }:
     };
     let done = match same_field(&after, old) {
         None => format!("Typed into {name}, which then went away."),
-        Some(new) if arrived(old, new, &text, replace) => {
+        // Not even its length is known here.
+        Some(new) if secret.is_some() && !new.text.is_empty() => format!("Typed the secret into {name}."),
+        Some(new) if secret.is_none() && arrived(old, new, &text, replace) => {
             if text.is_empty() && replace {
                 format!("Cleared {name}.")
             } else {
