@@ -98,6 +98,20 @@ impl Apps {
         self.start(command, Deadline::from_now()).await
     }
 
+    /// The packages that offer to open a link.
+    pub async fn handlers(&self, url: &str) -> Result<Vec<String>> {
+        let deadline = Deadline::from_now();
+        let user = self.0.current_user(deadline).await?;
+        let command =
+            Command::new("cmd package query-activities --brief -a android.intent.action.VIEW --user");
+        let answer = self.0.ask(command.with([user])?.with(["-d", url])?, deadline).await?;
+        Ok(answer
+            .lines()
+            .filter_map(|line| Foreground::from_component(line.trim()))
+            .map(|app| app.package)
+            .collect())
+    }
+
     async fn launchable(
         &self,
         user: u32,

@@ -76,7 +76,9 @@ fn judge(output: &Output) -> Attempt {
     if find_root(&output.stdout).is_some() {
         return match parse_dump(&output.stdout) {
             Ok(windows) if windows.is_empty() => Attempt::Passing(Error::no_window()),
-            windows => Attempt::Final(windows),
+            Ok(windows) => Attempt::Final(Ok(windows)),
+            // A terminal can lose output when its writer exits.
+            Err(broken) => Attempt::Passing(broken),
         };
     }
     let report = output.report();
