@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tapgate_runtime::Arguments;
 
+use crate::commands::{credentials, packs, permit};
+
 /// Lets AI assistants operate Android phones over MCP, through sandboxed tools.
 #[derive(Parser)]
 #[command(name = "tapgate", version, after_help = "Exit status: 0 done, 1 refused or failed, 2 wrong usage.")]
@@ -88,16 +90,13 @@ pub enum Command {
         #[command(flatten)]
         device: DefaultDevice,
     },
-    /// Turn all write tools on or off
-    Writes { switch: Switch },
-    /// Stop all writes to one phone, or to every phone
-    Pause(OneDevice),
-    /// Undo a pause
-    Resume(OneDevice),
-    /// Set a tool's rule
-    Permit { tool: String, rule: Rule },
-    /// Show the write switch, the paused phones and each tool's rule
-    Permissions(Format),
+    #[command(flatten)]
+    Permit(permit::Command),
+    #[command(flatten)]
+    Credentials(credentials::Command),
+    /// Install, approve and write tool packs
+    #[command(subcommand)]
+    Pack(packs::Command),
     /// Show the latest calls and changes of permissions
     Activity {
         /// How many entries
@@ -131,28 +130,13 @@ pub struct DefaultDevice {
     pub device: Option<String>,
 }
 
-#[derive(Args)]
-pub struct OneDevice {
-    /// Only this phone
-    #[arg(long, value_name = "SERIAL")]
-    pub device: Option<String>,
-}
-
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Switch {
     On,
     Off,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Rule {
-    Allow,
-    Deny,
-    /// Remove the rule
-    Default,
-}
-
-fn json_object(text: &str) -> Result<Arguments, String> {
+pub fn json_object(text: &str) -> Result<Arguments, String> {
     serde_json::from_str(text)
         .map_err(|error| format!(r#"{error}. Write one JSON object, such as '{{"label": "Settings"}}'"#))
 }

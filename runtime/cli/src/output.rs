@@ -18,6 +18,14 @@ pub fn print(text: &str) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", printable(text)).map_err(Unwritable)?)
 }
 
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn confirm(question: &str) -> Result<bool> {
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
 /// Prints `value` as JSON if that was asked for, else as `describe` words it.
 pub fn show<T: Serialize>(format: Format, value: &T, describe: impl FnOnce(&T) -> String) -> Result<()> {
     if format.json { print(&serde_json::to_string_pretty(value)?) } else { print(&describe(value)) }

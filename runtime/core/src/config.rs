@@ -1,6 +1,7 @@
 //! `config.toml`, as it stands at each call.
 
 use std::io;
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,6 +11,11 @@ use serde::{Deserialize, Deserializer, de};
 use tapgate_android::{DriverChoice, DriverSettings, ServerAddress};
 
 use crate::{Error, Result};
+
+const SPENDING_WORDS: &str = "pay, buy, purchase, transfer, place order, place your order, order now, confirm order, \
+    confirm payment, make payment, send money, donate, withdraw, top up, 支付, 付款, 转账, 轉帳, 购买, 購買, 下单, 下單, \
+    提交订单, 充值, 購入, 支払, 送金, 注文を確定, 결제, 구매, 송금, pagar, comprar, transferir, payer, acheter, virement, \
+    bezahlen, kaufen, zahlungspflichtig, überweisen, paga, acquista, оплатить, купить, ادفع, שלם";
 
 #[derive(Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
@@ -21,6 +27,11 @@ pub(crate) struct Config {
     helper_idle_seconds: u32,
     #[serde(deserialize_with = "schemes")]
     pub link_schemes: Vec<String>,
+    ask_seconds: NonZeroU16,
+    pub spending_words: Vec<String>,
+    pub desktop_notifications: bool,
+    pub on_request: Vec<String>,
+    pub keychain: bool,
 }
 
 #[derive(Debug, Deserialize, PartialEq)]
@@ -38,11 +49,21 @@ impl Default for Config {
             driver: Driver::Helper,
             helper_idle_seconds: 60,
             link_schemes: Vec::new(),
+            ask_seconds: const { NonZeroU16::new(60).unwrap() },
+            spending_words: SPENDING_WORDS.split(", ").map(Into::into).collect(),
+            desktop_notifications: true,
+            on_request: Vec::new(),
+            keychain: true,
         }
     }
 }
 
 impl Config {
+    /// How long the owner has to answer a request.
+    pub fn ask_time(&self) -> Duration {
+        Duration::from_secs(self.ask_seconds.get().into())
+    }
+
     pub fn driver_settings(&self) -> DriverSettings {
         let choice = match self.driver {
             Driver::Helper => DriverChoice::Helper,

@@ -3,6 +3,7 @@
 
 mod actors;
 mod admin;
+mod approvals;
 mod call;
 mod capabilities;
 mod config;
@@ -13,25 +14,27 @@ mod host_tools;
 mod packs;
 mod policy;
 mod runtime;
+mod secrets;
 mod session;
 mod store;
 mod tools;
 
-pub use admin::{Permissions, ToolPermission};
-pub use call::JOB_AFTER;
+pub use admin::{AppStanding, Permissions, SecretSummary, TokenSummary, ToolPermission};
+pub use approvals::{Answer, Approver, Request};
+pub use call::{JOB_AFTER, Progress, Running, Turn};
 pub use devices::{AdbAccess, DeviceReport, DriverReport, NO_PHONE};
 pub use error::{Error, Result};
 pub use home::Home;
-pub use packs::{Compiler, compile_pack};
-pub use policy::Verdict;
-pub use runtime::{Options, Runtime};
+pub use packs::{Compiler, LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, compile_pack};
+pub use policy::{Narrowing, Rule};
+pub use runtime::{Event, Options, Runtime};
 pub use session::{Session, SessionOptions};
 pub use store::{Activity, Outcome};
 pub use tapgate_android::{Examination, ExaminedStep, Identity};
-pub use tapgate_host_api::manifest::Effect;
+pub use tapgate_host_api::manifest::{Effect, Verdict};
 pub use tapgate_host_api::text;
 pub use tapgate_sandbox::wit::types::{Content, Reply};
-pub use tools::ToolSummary;
+pub use tools::{ExternalTool, PromptSummary, ResourceSummary, ToolCall, ToolHandler, ToolSummary};
 
 /// A tool's arguments.
 pub type Arguments = serde_json::Map<String, serde_json::Value>;

@@ -4,15 +4,21 @@ use std::fs::File;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
+use tokio::sync::broadcast;
 
 use crate::actors::Actors;
+use crate::approvals::Approvals;
 use crate::call::Jobs;
 use crate::config::ConfigFile;
 use crate::devices::{Fleet, RefCounter};
 use crate::packs::{Compiler, Packs};
+use crate::secrets::Secrets;
 use crate::store::{ActivityLog, Change, Store, Tables};
-use crate::tools::Catalog;
-use crate::{Error, Home, Result, host_tools};
+use crate::tools::Sources;
+use crate::{Approver, Error, Home, Result};
+
+/// A listener that falls further behind is told that it lagged, and looks at everything again.
+const EVENTS_KEPT: usize = 64;
 
 /// Cheap to clone. One runtime has a home to itself.
 #[derive(Clone)]
@@ -21,20 +27,36 @@ pub struct Runtime(Arc<Parts>);
 pub struct Options {
     pub home: Home,
     pub compiler: Compiler,
+    /// Is put each request, beside whoever else may answer it. The first answer counts.
+    pub approver: Option<Arc<dyn Approver>>,
+}
+
+/// What has changed, for a listener to look at again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// The tools, prompts or resources on offer.
+    Offer,
+    /// Anything that the owner sets: switches, rules, packs, apps, names, secrets and tokens.
+    Settings,
+    Requests,
+    Activity,
 }
 
 /// Reached through [`Runtime`]; its fields are the crate's own.
 pub struct Parts {
     pub(crate) home: Home,
     pub(crate) config: ConfigFile,
+    pub(crate) store: Store,
     pub(crate) activity: ActivityLog,
     pub(crate) actors: Actors,
     pub(crate) fleet: Fleet,
     pub(crate) refs: Arc<RefCounter>,
     pub(crate) jobs: Jobs,
-    pub(crate) packs: Arc<Packs>,
-    pub(crate) catalog: Catalog,
-    store: Store,
+    pub(crate) packs: Packs,
+    pub(crate) sources: Sources,
+    pub(crate) approvals: Approvals,
+    pub(crate) secrets: Secrets,
+    events: broadcast::Sender<Event>,
     tables: RwLock<Arc<Tables>>,
     /// Held from writing a change until it is in force, so that the copy cannot fall behind the database.
     changing: tokio::sync::Mutex<()>,
@@ -43,7 +65,7 @@ pub struct Parts {
 
 impl Runtime {
     /// Touches no phone and compiles nothing, so it takes a few milliseconds.
-    pub async fn open(Options { home, compiler }: Options) -> Result<Self> {
+    pub async fn open(Options { home, compiler, approver }: Options) -> Result<Self> {
         let lock = home.try_lock()?.ok_or_else(|| {
             let path = home.path().display();
             Error::failed(format!(
@@ -51,32 +73,45 @@ impl Runtime {
             ))
         })?;
         let (store, tables) = Store::open(&home.database())?;
-        let packs = Arc::new(Packs::new(home.folder("cache")?, compiler)?);
-        let catalog = Catalog::new(host_tools::all().into_iter().chain(packs.tools()));
-        Ok(Self(Arc::new(Parts {
+        // What a host that was killed left behind. A full disk is no reason not to start.
+        if let Err(error) = store.forget_sessions("session:*".into()).await {
+            tracing::error!("{error}");
+        }
+        let events = broadcast::Sender::new(EVENTS_KEPT);
+        let runtime = Self(Arc::new(Parts {
             config: ConfigFile::new(home.config()),
-            activity: ActivityLog::new(store.clone()),
+            activity: ActivityLog::new(store.clone(), events.clone()),
             actors: Actors::start()?,
             fleet: Fleet::default(),
             refs: Arc::new(RefCounter::new(store.clone(), tables.ref_ceiling)),
             jobs: Jobs::default(),
+            packs: Packs::new(&home, compiler)?,
+            sources: Sources::default(),
+            approvals: Approvals::new(approver),
+            secrets: Secrets::default(),
             tables: RwLock::new(Arc::new(tables)),
             changing: tokio::sync::Mutex::default(),
             _lock: lock,
+            events,
             home,
-            packs,
-            catalog,
             store,
-        })))
+        }));
+        runtime.rebuild_catalog();
+        Ok(runtime)
     }
 
     pub fn home(&self) -> &Home {
         &self.home
     }
 
+    pub fn subscribe(&self) -> broadcast::Receiver<Event> {
+        self.events.subscribe()
+    }
+
     /// Cancels the jobs, lets go of the phones and writes out what is still in memory.
     pub async fn close(&self) -> Result<()> {
         self.jobs.cancel_all().await;
+        self.packs.catch_up().await;
         self.fleet.clear();
         self.refs.close().await?;
         self.activity.flush().await
@@ -86,14 +121,23 @@ impl Runtime {
         Arc::clone(&self.tables.read())
     }
 
+    pub(crate) fn announce(&self, event: Event) {
+        // It fails only when nobody listens.
+        let _ = self.events.send(event);
+    }
+
     /// Once this returns, the change is on disk and binds every call, running ones too.
     pub(crate) async fn change(&self, change: Change) -> Result<()> {
         let runtime = self.clone();
         // In a task of its own, so that a caller who gives up cannot leave it half done.
         tokio::spawn(async move {
             let _changing = runtime.changing.lock().await;
-            let tables = runtime.store.apply(change).await?;
-            *runtime.tables.write() = Arc::new(tables);
+            let tables = Arc::new(runtime.store.apply(change).await?);
+            let before = std::mem::replace(&mut *runtime.tables.write(), Arc::clone(&tables));
+            if before.policy.packs != tables.policy.packs {
+                runtime.rebuild_catalog();
+            }
+            runtime.announce(Event::Settings);
             Ok(())
         })
         .await?

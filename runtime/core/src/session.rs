@@ -1,16 +1,20 @@
-//! One client's conversation: its chosen phone, what it was last shown, and its calls in flight.
+//! One client's conversation: its chosen phone, what it was last shown, its grants and its calls in flight.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use actix::{Actor, Addr, Context, Handler, Message, MessageResult};
+use actix::{Actor, Addr, Context, Handler, Message};
 use serde::{Deserialize, Serialize};
 use tapgate_sandbox::wit::screen::Snapshot;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::call::{self, Call};
+use crate::call::Call;
+use crate::policy::{Client, Origin};
+use crate::store::Store;
 use crate::text::quoted;
-use crate::{AdbAccess, Arguments, Error, Reply, Result, Runtime, ToolSummary};
+use crate::{
+    AdbAccess, Arguments, Error, PromptSummary, Reply, ResourceSummary, Result, Running, Runtime, ToolSummary,
+};
 
 /// Jobs count too. Far more than a client runs side by side, and few enough to bound its memory.
 const MOST_CALLS_IN_FLIGHT: usize = 64;
@@ -32,15 +36,31 @@ pub struct SessionOptions {
 pub struct Session {
     pub(crate) runtime: Runtime,
     pub(crate) options: Arc<SessionOptions>,
-    client: Arc<OnceLock<String>>,
+    pub(crate) id: uuid::Uuid,
+    client: Arc<OnceLock<Client>>,
     actor: Addr<SessionActor>,
 }
 
+/// A tool by name and version, and whether the yes was to something sensitive.
+pub(crate) type Grant = (String, Origin, bool);
+
 impl Runtime {
     pub fn open_session(&self, options: SessionOptions) -> Result<Session> {
-        let mut packs: Vec<&str> = self.catalog.iter().map(|tool| tool.pack.as_str()).collect();
+        self.session_of(options.client.as_deref().map(|label| Client::Label(shortened(label))), options)
+    }
+
+    /// For a client that has proved itself: `holder` is from [`Self::token_holder`].
+    pub fn open_session_for(&self, holder: String, options: SessionOptions) -> Result<Session> {
+        self.session_of(Some(Client::Token(holder)), options)
+    }
+
+    fn session_of(&self, client: Option<Client>, options: SessionOptions) -> Result<Session> {
+        let catalog = self.catalog();
+        let mut packs: Vec<&str> = catalog.tools().map(|tool| tool.pack.as_str()).collect();
         packs.dedup();
-        if let Some(unknown) = options.packs.iter().find(|pack| !packs.contains(&pack.as_str())) {
+        let is_known =
+            |pack: &&String| packs.contains(&pack.as_str()) || self.tables().packs.contains_key(*pack);
+        if let Some(unknown) = options.packs.iter().find(|pack| !is_known(pack)) {
             let (unknown, packs) = (quoted(unknown), packs.join(", "));
             return Err(Error::invalid(format!(
                 "`--tools` names {unknown}, which is not a pack. Choose from {packs}."
@@ -50,61 +70,133 @@ impl Runtime {
             slots: Arc::new(Semaphore::new(MOST_CALLS_IN_FLIGHT)),
             chosen: None,
             shown: HashMap::new(),
+            grants: HashSet::new(),
+            shelf: None,
         };
-        let session = Session {
+        self.packs.warm_up();
+        Ok(Session {
             runtime: self.clone(),
             options: Arc::new(options),
-            client: Arc::default(),
+            id: uuid::Uuid::new_v4(),
+            client: Arc::new(client.map_or_else(OnceLock::new, OnceLock::from)),
             actor: self.actors.spawn(actor),
-        };
-        if let Some(client) = &session.options.client {
-            session.name_client(client);
-        }
-        self.packs.warm_up();
-        Ok(session)
+        })
     }
 }
 
 impl Session {
-    /// Labels the client, unless it has a label already.
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    /// Takes what the client calls itself for its name, unless it has one already.
     pub fn name_client(&self, name: &str) {
-        self.client.get_or_init(|| name.chars().take(LONGEST_CLIENT_NAME).collect());
+        self.client.get_or_init(|| Client::Claim(shortened(name)));
     }
 
     /// Every tool, and whether this session lists it.
     pub fn tools(&self) -> Vec<ToolSummary> {
-        self.runtime.catalog.iter().map(|tool| tool.summary(&self.options.packs)).collect()
+        self.runtime.catalog().tools().map(|tool| tool.summary(&self.options.packs)).collect()
     }
 
-    /// Calls a tool. One that is still running after [`crate::JOB_AFTER`] goes on as a job; until then,
-    /// dropping the future cancels it. Every refusal and failure is a reply.
+    /// The tools that this session lists.
+    pub fn listed_tools(&self) -> Vec<ToolSummary> {
+        let packs = &self.options.packs;
+        self.runtime
+            .catalog()
+            .tools()
+            .filter(|tool| tool.is_listed(packs))
+            .map(|tool| tool.summary(packs))
+            .collect()
+    }
+
+    pub fn prompts(&self) -> Vec<PromptSummary> {
+        self.runtime.catalog().prompts()
+    }
+
+    pub fn resources(&self) -> Vec<ResourceSummary> {
+        self.runtime.catalog().resources()
+    }
+
+    /// Calls a tool and waits for its end, however long that takes. Every refusal and failure is a reply.
     pub async fn call(&self, tool: &str, arguments: Arguments) -> Reply {
-        call::run_or_make_job(Call::first(self.clone()), tool.into(), arguments).await
-    }
-
-    /// Calls a tool and waits for its end, however long that takes.
-    pub async fn call_to_end(&self, tool: &str, arguments: Arguments) -> Reply {
         Call::first(self.clone()).run(tool.into(), arguments).await
     }
 
-    pub(crate) fn client(&self) -> &str {
-        self.client.get().map_or("unnamed", String::as_str)
+    /// As [`Self::call`], for a caller that follows the call's progress and may let it go on as a job.
+    pub fn begin(&self, tool: &str, arguments: Arguments) -> Running {
+        Running::begin(Call::first(self.clone()), tool.into(), arguments)
+    }
+
+    /// Each piece of the reply's content is one message. `None` if there is no such prompt.
+    pub async fn get_prompt(&self, name: &str, arguments: Arguments) -> Option<Reply> {
+        let prompt = self.runtime.catalog().prompt(name)?;
+        Some(Call::first(self.clone()).run_entry(prompt, arguments).await)
+    }
+
+    /// The reply, and the resource's MIME type. `None` if there is no such resource.
+    pub async fn read_resource(&self, uri: &str) -> Option<(Reply, Option<String>)> {
+        let (resource, arguments) = self.runtime.catalog().resource(uri)?;
+        let mime_type = resource.manifest.mime_type.clone();
+        Some((Call::first(self.clone()).run_entry(resource, arguments).await, mime_type))
+    }
+
+    /// Calls one of a pack's tools for its owner. Nothing that a client can reach may lead here.
+    pub async fn call_as_owner(&self, pack: &str, tool: &str, arguments: Arguments) -> Result<Reply> {
+        let tool = self.runtime.catalog().owner_tool(pack, tool).ok_or_else(|| {
+            Error::invalid(format!(
+                "The {pack} pack offers its owner no {}, or is disabled. See `tapgate pack show {pack}`.",
+                quoted(tool)
+            ))
+        })?;
+        Ok(Call::first(self.clone()).run_entry(tool, arguments).await)
+    }
+
+    pub(crate) fn client(&self) -> &Client {
+        self.client.get_or_init(|| Client::Claim("unnamed".into()))
     }
 
     pub(crate) async fn admit(&self) -> Result<Admission> {
-        Ok(self.actor.send(Admit).await?)
+        self.with(|state| Admission {
+            slot: Arc::clone(&state.slots).try_acquire_owned().ok(),
+            chosen: state.chosen.clone(),
+        })
+        .await
     }
 
     pub(crate) async fn choose(&self, device: String) -> Result<()> {
-        Ok(self.actor.send(Choose(device)).await?)
+        self.with(|state| state.chosen = Some(device)).await
     }
 
-    pub(crate) async fn last_shown(&self, device: &str) -> Result<Option<Arc<Snapshot>>> {
-        Ok(self.actor.send(LastShown(device.into())).await?)
+    pub(crate) async fn last_shown(&self, device: String) -> Result<Option<Arc<Snapshot>>> {
+        self.with(move |state| state.shown.get(&device).cloned()).await
     }
 
     pub(crate) fn set_shown(&self, device: String, snapshot: Arc<Snapshot>) {
-        self.actor.do_send(Shown(device, snapshot));
+        self.actor.do_send(With(|state: &mut SessionActor| drop(state.shown.insert(device, snapshot))));
+    }
+
+    pub(crate) async fn is_granted(&self, grant: Grant) -> Result<bool> {
+        self.with(move |state| state.grants.contains(&grant)).await
+    }
+
+    pub(crate) async fn grant(&self, grant: Grant) -> Result<()> {
+        self.with(|state| _ = state.grants.insert(grant)).await
+    }
+
+    /// The scope under which packs keep state for this session. It is emptied when the session ends.
+    pub(crate) fn state_scope(&self) -> String {
+        let scope = format!("session:{}", self.id.simple());
+        let shelf = (self.runtime.store.clone(), scope.clone());
+        self.actor.do_send(With(|state: &mut SessionActor| state.shelf = Some(shelf)));
+        scope
+    }
+
+    async fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut SessionActor) -> T + Send + 'static,
+    ) -> Result<T> {
+        Ok(self.actor.send(With(work)).await?)
     }
 }
 
@@ -129,59 +221,37 @@ struct SessionActor {
     slots: Arc<Semaphore>,
     chosen: Option<String>,
     shown: HashMap<String, Arc<Snapshot>>,
+    grants: HashSet<Grant>,
+    shelf: Option<(Store, String)>,
 }
 
 impl Actor for SessionActor {
     type Context = Context<Self>;
-}
 
-#[derive(Message)]
-#[rtype(Admission)]
-struct Admit;
-
-#[derive(Message)]
-#[rtype("()")]
-struct Choose(String);
-
-#[derive(Message)]
-#[rtype("Option<Arc<Snapshot>>")]
-struct LastShown(String);
-
-#[derive(Message)]
-#[rtype("()")]
-struct Shown(String, Arc<Snapshot>);
-
-impl Handler<Admit> for SessionActor {
-    type Result = MessageResult<Admit>;
-
-    fn handle(&mut self, _: Admit, _: &mut Context<Self>) -> Self::Result {
-        MessageResult(Admission {
-            slot: Arc::clone(&self.slots).try_acquire_owned().ok(),
-            chosen: self.chosen.clone(),
-        })
+    fn stopped(&mut self, _: &mut Context<Self>) {
+        if let Some((store, scope)) = self.shelf.take() {
+            actix::spawn(async move {
+                store.forget_sessions(scope).await.inspect_err(|error| tracing::error!("{error}"))
+            });
+        }
     }
 }
 
-impl Handler<Choose> for SessionActor {
-    type Result = ();
+/// Every message to the actor is a moment's work on its state.
+struct With<F>(F);
 
-    fn handle(&mut self, Choose(device): Choose, _: &mut Context<Self>) {
-        self.chosen = Some(device);
+impl<T: 'static, F: FnOnce(&mut SessionActor) -> T> Message for With<F> {
+    type Result = T;
+}
+
+impl<T: 'static, F: FnOnce(&mut SessionActor) -> T> Handler<With<F>> for SessionActor {
+    type Result = actix::MessageResult<With<F>>;
+
+    fn handle(&mut self, With(work): With<F>, _: &mut Context<Self>) -> Self::Result {
+        actix::MessageResult(work(self))
     }
 }
 
-impl Handler<LastShown> for SessionActor {
-    type Result = Option<Arc<Snapshot>>;
-
-    fn handle(&mut self, LastShown(device): LastShown, _: &mut Context<Self>) -> Self::Result {
-        self.shown.get(&device).cloned()
-    }
-}
-
-impl Handler<Shown> for SessionActor {
-    type Result = ();
-
-    fn handle(&mut self, Shown(device, snapshot): Shown, _: &mut Context<Self>) {
-        self.shown.insert(device, snapshot);
-    }
+fn shortened(name: &str) -> String {
+    name.chars().take(LONGEST_CLIENT_NAME).collect()
 }

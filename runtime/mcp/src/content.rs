@@ -2,10 +2,12 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use rmcp::model::{CallToolResult, ContentBlock, Resource, ResourceContents, Tool, ToolAnnotations};
+use rmcp::model::{
+    CallToolResult, ContentBlock, Prompt, PromptArgument, Resource, ResourceContents, Tool, ToolAnnotations,
+};
 use serde_json::Value;
 use tapgate_runtime::content::{BinaryResource, Link, Media, TextResource};
-use tapgate_runtime::{Content, Effect, Error, Reply, Result, ToolSummary};
+use tapgate_runtime::{Content, Effect, Error, PromptSummary, Reply, Result, ToolSummary};
 
 /// A reply as an MCP client would get it.
 pub fn reply_to_json(reply: Reply) -> Value {
@@ -24,6 +26,48 @@ pub(crate) fn tool(summary: ToolSummary) -> Tool {
     Tool::new(summary.name, summary.description, summary.input_schema).with_annotations(annotations)
 }
 
+pub(crate) fn prompt(PromptSummary { name, description, input_schema }: PromptSummary) -> Prompt {
+    let schema = Value::Object(input_schema);
+    let argument = |(name, property): (&String, &Value)| {
+        let required =
+            schema["required"].as_array().is_some_and(|required| required.iter().any(|other| other == name));
+        let mut argument = PromptArgument::new(name).with_required(required);
+        argument.description = property["description"].as_str().map(Into::into);
+        argument
+    };
+    Prompt::new(
+        name,
+        Some(description),
+        Some(schema["properties"].as_object().into_iter().flatten().map(argument).collect()),
+    )
+}
+
+/// What a resource's reply holds, under the URI that was asked for.
+pub(crate) fn contents(uri: &str, mime_type: Option<&str>, content: Content) -> ResourceContents {
+    let (uri, mime_type) = (uri.to_owned(), Some(mime_type.unwrap_or("text/plain").to_owned()));
+    match content {
+        Content::Text(text) | Content::Link(Link { uri: text, .. }) => {
+            ResourceContents::TextResourceContents { uri, mime_type, text, meta: None }
+        }
+        Content::Image(Media { mime_type, data }) | Content::Audio(Media { mime_type, data }) => contents(
+            &uri,
+            None,
+            Content::BinaryResource(BinaryResource { uri: uri.clone(), mime_type: Some(mime_type), data }),
+        ),
+        Content::TextResource(TextResource { uri, mime_type, text }) => {
+            ResourceContents::TextResourceContents { uri, mime_type, text, meta: None }
+        }
+        Content::BinaryResource(BinaryResource { uri, mime_type, data }) => {
+            ResourceContents::BlobResourceContents {
+                uri,
+                mime_type,
+                blob: BASE64_STANDARD.encode(data),
+                meta: None,
+            }
+        }
+    }
+}
+
 pub(crate) fn result(Reply { content, structured, is_error }: Reply) -> CallToolResult {
     let content = content.into_iter().map(block).collect();
     let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
@@ -39,7 +83,7 @@ pub(crate) fn reply(result: CallToolResult) -> Result<Reply> {
     })
 }
 
-fn block(content: Content) -> ContentBlock {
+pub(crate) fn block(content: Content) -> ContentBlock {
     let encode = |data: Vec<u8>| BASE64_STANDARD.encode(data);
     match content {
         Content::Text(text) => ContentBlock::text(text),
@@ -50,21 +94,8 @@ fn block(content: Content) -> ContentBlock {
             (link.description, link.mime_type) = (description, mime_type);
             ContentBlock::resource_link(link)
         }
-        Content::TextResource(TextResource { uri, mime_type, text }) => {
-            ContentBlock::resource(ResourceContents::TextResourceContents {
-                uri,
-                mime_type,
-                text,
-                meta: None,
-            })
-        }
-        Content::BinaryResource(BinaryResource { uri, mime_type, data }) => {
-            ContentBlock::resource(ResourceContents::BlobResourceContents {
-                uri,
-                mime_type,
-                blob: encode(data),
-                meta: None,
-            })
+        resource @ (Content::TextResource(_) | Content::BinaryResource(_)) => {
+            ContentBlock::resource(contents("", None, resource))
         }
     }
 }

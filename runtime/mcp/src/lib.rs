@@ -1,7 +1,9 @@
 //! Serves a tapgate session over MCP, in both protocol eras. The only crate that knows MCP.
 
+mod calling;
 mod client;
 mod content;
+mod elicitation;
 mod frames;
 mod server;
 pub mod shim;

@@ -24,11 +24,11 @@ pub fn report(result: Value, picture_file: Option<&Path>, format: Format) -> Res
 
 /// Saves the reply's last picture.
 pub fn save_picture(reply: &Reply, path: &Path) -> Result<()> {
-    let pictures = reply.content.iter().filter_map(|content| match content {
+    let mut pictures = reply.content.iter().filter_map(|content| match content {
         Content::Image(media) => Some(&media.data),
         _ => None,
     });
-    let picture = pictures.last();
+    let picture = pictures.next_back();
     ensure!(picture.is_some(), "The result has no picture to save. Leave out `--output`.");
     picture
         .map_or(Ok(()), |data| std::fs::write(path, data))

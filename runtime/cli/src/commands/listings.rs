@@ -1,7 +1,7 @@
 //! The listings, for a person to read.
 
 use jiff::tz::TimeZone;
-use tapgate_runtime::{Activity, DeviceReport, NO_PHONE, Permissions, ToolSummary};
+use tapgate_runtime::{Activity, DeviceReport, NO_PHONE, Narrowing, Permissions, Request, ToolSummary};
 
 use crate::host::Status;
 use crate::output::table;
@@ -49,15 +49,46 @@ pub fn tools(tools: &[ToolSummary]) -> String {
 }
 
 pub fn permissions(permissions: &Permissions) -> String {
-    let rows = permissions.tools.iter().map(|tool| {
-        let rule = format!("{}{}", tool.rule, if tool.default { " (default)" } else { "" });
-        [tool.tool.clone(), tool.pack.clone(), tool.effect.to_string(), rule]
+    let Permissions { writes, paused, tools, narrowed, blocked_apps, allowed_apps } = permissions;
+    let rows = tools.iter().flat_map(|tool| {
+        let plain = format!("{}{}", tool.rule, if tool.default { " (default)" } else { "" });
+        let narrowed = narrowed
+            .iter()
+            .filter(|rule| rule.tool == tool.tool)
+            .map(|rule| format!("{}{}", rule.verdict, narrowing(&rule.narrowing)));
+        [plain]
+            .into_iter()
+            .chain(narrowed)
+            .map(|rule| [tool.tool.clone(), tool.pack.clone(), tool.effect.to_string(), rule])
     });
+    let lists = [("Blocked apps", blocked_apps), ("The only apps that are not blocked", allowed_apps)];
+    let lists = lists
+        .into_iter()
+        .filter(|(_, apps)| !apps.is_empty())
+        .map(|(title, apps)| format!("\n{title}: {}.", apps.join(", ")));
     format!(
-        "{}\n\n{}",
-        switches(permissions.writes, &permissions.paused),
+        "{}{}\n\n{}",
+        switches(*writes, paused),
+        lists.collect::<String>(),
         table(["TOOL", "PACK", "EFFECT", "RULE"], rows)
     )
+}
+
+/// Such as ` for claude in com.example.mail`, or nothing.
+pub fn narrowing(Narrowing { client, device, app }: &Narrowing) -> String {
+    let parts = [("for", client), ("on", device), ("in", app)];
+    parts.into_iter().filter_map(|(word, value)| Some(format!(" {word} {}", value.as_ref()?))).collect()
+}
+
+pub fn requests(requests: &[Request]) -> String {
+    if requests.is_empty() {
+        return "No request is waiting.".into();
+    }
+    let rows = requests.iter().map(|request| {
+        let left = request.expires.duration_since(jiff::Timestamp::now()).as_secs().max(0);
+        [request.id.clone(), format!("{left} s"), request.to_string()]
+    });
+    table(["ID", "LEFT", "REQUEST"], rows) + "\nAnswer with `tapgate answer ID yes` or `no`."
 }
 
 pub fn activity(entries: &[Activity]) -> String {

@@ -1,22 +1,24 @@
 //! What each command does.
 
 mod call;
+pub mod credentials;
 mod demo;
 mod doctor;
 mod listings;
+pub mod packs;
+pub mod permit;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tapgate_runtime::{SessionOptions, Verdict};
+use tapgate_runtime::SessionOptions;
 
-use crate::arguments::{Cli, Command, DefaultDevice, DevicesCommand, OneDevice, Rule, Switch};
+use crate::arguments::{Cli, Command, DefaultDevice, DevicesCommand};
 use crate::host::{self, Host, Lifetime, Request};
 use crate::output::{print, show};
 
 pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
     let host = || Host::from_environment(virtual_phone);
-    let tell = |request: Request, done: &str| host()?.ask::<()>(request).and_then(|()| print(done));
     let default_device = |DefaultDevice { device }| {
         device.or_else(|| {
             std::env::var("ANDROID_SERIAL").ok().filter(|serial| !serial.is_empty() && !virtual_phone)
@@ -54,7 +56,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             let done = name.as_ref().map_or(format!("{device} has no name now."), |name| {
                 format!("{device} is now called {name}.")
             });
-            tell(Request::NameDevice { device, name }, &done)?;
+            tell(&host()?, Request::NameDevice { device, name }, &done)?;
         }
         Command::Connect { address } => print(&host()?.ask::<String>(Request::Connect { address })?)?,
         Command::Pair { address, code } => print(&host()?.ask::<String>(Request::Pair { address, code })?)?,
@@ -62,40 +64,43 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Doctor { phone: true, device } => {
             return doctor::examine(&host()?, default_device(device)).map(exit_status);
         }
-        Command::Writes { switch: Switch::On } => tell(Request::Writes(true), "Write tools are on.")?,
-        Command::Writes { switch: Switch::Off } => tell(Request::Writes(false), "Write tools are off.")?,
-        Command::Pause(OneDevice { device }) => {
-            let done = format!("Writes to {} are paused.", device.as_deref().unwrap_or("every phone"));
-            tell(Request::Pause { device }, &done)?;
-        }
-        Command::Resume(OneDevice { device }) => {
-            let done = device
-                .as_ref()
-                .map_or("No phone is paused now.".into(), |device| format!("{device} is not paused now."));
-            tell(Request::Resume { device }, &done)?;
-        }
-        Command::Permit { tool, rule } => {
-            let (verdict, state) = match rule {
-                Rule::Allow => (Some(Verdict::Allow), "allowed"),
-                Rule::Deny => (Some(Verdict::Deny), "denied"),
-                Rule::Default => (None, "back to its default"),
-            };
-            let done = format!("{tool} is {state}.");
-            tell(Request::Permit { tool, verdict }, &done)?;
-        }
-        Command::Permissions(format) => {
-            show(format, &host()?.ask(Request::Permissions)?, listings::permissions)?
-        }
+        Command::Permit(command) => permit::run(&host()?, command)?,
+        Command::Credentials(command) => credentials::run(&host()?, command)?,
+        Command::Pack(command) => packs::run(host, command)?,
         Command::Activity { limit, format } => {
             show(format, &host()?.ask::<Vec<_>>(Request::Activity { limit })?, |entries| {
                 listings::activity(entries)
             })?;
         }
-        Command::CompilePack { cache } => tapgate_runtime::compile_pack(&cache)?,
+        Command::CompilePack { cache } => {
+            limit_own_memory();
+            tapgate_runtime::compile_pack(&cache)?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
 
+/// Has the host do something that has no answer, and says that it is `done`.
+fn tell(host: &Host, request: Request, done: &str) -> Result<()> {
+    host.ask::<()>(request)?;
+    print(done)
+}
+
 fn exit_status(succeeded: bool) -> ExitCode {
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// A pack can be made to exhaust the compiler's memory, which must not take the machine with it.
+fn limit_own_memory() {
+    #[cfg(unix)]
+    {
+        const MOST_BYTES: libc::rlim_t = 4 << 30;
+        #[expect(
+            unsafe_code,
+            reason = "it reads one plain struct; where it fails, the time limit still holds"
+        )]
+        unsafe {
+            libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: MOST_BYTES, rlim_max: MOST_BYTES });
+        }
+    }
 }

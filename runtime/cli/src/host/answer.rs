@@ -3,36 +3,88 @@
 use std::sync::atomic::Ordering;
 
 use anyhow::{Result, bail};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
-use tapgate_runtime::{AdbAccess, Session, SessionOptions};
+use tapgate_runtime::{AdbAccess, PackUpload, Session, SessionOptions};
 
 use super::serve::Shared;
-use super::{Examination, Request, Status};
+use super::{Examination, PackRequest, Request, Status};
 
 impl Shared {
-    pub(super) async fn answer(&self, adb: AdbAccess, request: Request) -> Result<Value> {
+    pub(super) async fn answer(&self, adb: Result<AdbAccess, String>, request: Request) -> Result<Value> {
         let runtime = &self.runtime;
+        let adb = || adb.clone().map_err(anyhow::Error::msg);
+        let adb_for =
+            |device: &Option<String>| if device.is_some() { adb() } else { Ok(AdbAccess::default()) };
         Ok(match request {
             Request::Mcp(_) | Request::Stop => bail!("That request is for the connection, not the runtime."),
-            Request::Status => json!(self.status(&adb).await),
+            Request::Status => json!(self.status(&adb()?).await),
             Request::Call { tool, arguments, device } => {
-                tapgate_mcp::reply_to_json(self.session(adb, device)?.call_to_end(&tool, arguments).await)
+                tapgate_mcp::reply_to_json(self.session(adb()?, device)?.call(&tool, arguments).await)
             }
-            Request::Tools => json!(self.session(adb, None)?.tools()),
-            Request::Devices => json!(runtime.devices(&adb).await?),
+            Request::CallAsOwner { pack, tool, arguments, device } => tapgate_mcp::reply_to_json(
+                self.session(adb()?, device)?.call_as_owner(&pack, &tool, arguments).await?,
+            ),
+            Request::Tools => json!(self.session(AdbAccess::default(), None)?.tools()),
+            Request::Devices => json!(runtime.devices(&adb()?).await?),
             Request::NameDevice { device, name } => {
-                json!(runtime.name_device(&adb, &device, name.as_deref()).await?)
+                json!(runtime.name_device(&adb()?, &device, name.as_deref()).await?)
             }
-            Request::Connect { address } => json!(runtime.connect(&adb, &address).await?),
-            Request::Pair { address, code } => json!(runtime.pair(&adb, &address, &code).await?),
+            Request::Connect { address } => json!(runtime.connect(&adb()?, &address).await?),
+            Request::Pair { address, code } => json!(runtime.pair(&adb()?, &address, &code).await?),
             Request::CheckConfig => json!(runtime.check_config()?),
-            Request::Examine { device } => json!(self.examine(&adb, device.as_deref()).await?),
+            Request::Examine { device } => json!(self.examine(&adb()?, device.as_deref()).await?),
             Request::Writes(on) => json!(runtime.set_writes(on).await?),
-            Request::Pause { device } => json!(runtime.pause(&adb, device.as_deref()).await?),
-            Request::Resume { device } => json!(runtime.resume(&adb, device.as_deref()).await?),
-            Request::Permit { tool, verdict } => json!(runtime.permit(&tool, verdict).await?),
+            Request::Pause { device } => json!(runtime.pause(&adb_for(&device)?, device.as_deref()).await?),
+            Request::Resume { device } => json!(runtime.resume(&adb_for(&device)?, device.as_deref()).await?),
+            Request::Permit { tool, narrowing, verdict } => {
+                json!(runtime.permit(&adb_for(&narrowing.device)?, &tool, narrowing, verdict).await?)
+            }
             Request::Permissions => json!(runtime.permissions()),
+            Request::ListApp { package, standing } => json!(runtime.list_app(&package, standing).await?),
+            Request::UnlistApp { package, standing } => json!(runtime.unlist_app(&package, standing).await?),
+            Request::Requests => json!(runtime.requests()),
+            Request::Answer { id, answer } => json!(runtime.answer(&id, answer)?),
+            Request::Secrets => json!(runtime.secrets()),
+            Request::SetSecret { name, app, value } => json!(runtime.set_secret(&name, &app, value).await?),
+            Request::RemoveSecret { name } => json!(runtime.remove_secret(&name).await?),
+            Request::Tokens => json!(runtime.tokens()),
+            Request::CreateToken { client } => json!(runtime.create_token(&client).await?),
+            Request::RotateToken { client } => json!(runtime.rotate_token(&client).await?),
+            Request::RevokeToken { client } => json!(runtime.revoke_token(&client).await?),
+            Request::Pack(request) => self.answer_pack(request).await?,
             Request::Activity { limit } => json!(runtime.activity(limit).await?),
+        })
+    }
+
+    async fn answer_pack(&self, request: PackRequest) -> Result<Value> {
+        let runtime = &self.runtime;
+        Ok(match request {
+            PackRequest::Install { wasm_base64, source, signature, key } => {
+                json!(
+                    runtime
+                        .install_pack(PackUpload {
+                            wasm: BASE64_STANDARD.decode(wasm_base64)?,
+                            source,
+                            signature,
+                            key
+                        })
+                        .await?
+                )
+            }
+            PackRequest::List => json!(runtime.packs()),
+            PackRequest::Review { name } => json!(runtime.review_pack(&name)?),
+            PackRequest::Approve { name, digest, observes } => {
+                json!(runtime.approve_pack(&name, &digest, observes).await?)
+            }
+            PackRequest::Enable { name, enabled } => json!(runtime.enable_pack(&name, enabled).await?),
+            PackRequest::Observe { name, observes } => {
+                json!(runtime.let_pack_observe(&name, observes).await?)
+            }
+            PackRequest::Revoke { name } => json!(runtime.revoke_pack(&name).await?),
+            PackRequest::Rollback { name } => json!(runtime.roll_back_pack(&name).await?),
+            PackRequest::Remove { name } => json!(runtime.remove_pack(&name).await?),
         })
     }
 

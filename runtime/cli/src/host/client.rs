@@ -62,14 +62,14 @@ impl Write for Socket {
 
 impl Host {
     pub fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
-        // A mistake in ADB_PORT must not keep the owner from turning writes off.
-        let adb = if request.needs_adb() { self.adb()? } else { AdbAccess::default() };
+        // A mistake in ADB_PORT is for the requests that need adb to report: it must not keep writes on.
+        let adb = self.adb().map_err(|error| error.to_string());
         self.connect()?.ask(Envelope { adb, request })
     }
 
     pub fn open_mcp(&self, options: SessionOptions) -> Result<shim::Connection> {
         let mut connection = self.connect()?;
-        connection.ask::<()>(Envelope { adb: options.adb.clone(), request: Request::Mcp(options) })?;
+        connection.ask::<()>(Envelope { adb: Ok(options.adb.clone()), request: Request::Mcp(options) })?;
         Ok((Box::new(connection.read), Box::new(connection.write)))
     }
 
@@ -173,7 +173,7 @@ impl Host {
     fn stop_over(&self, mut connection: Connection) -> Result<()> {
         connection
             .write
-            .write_all(&line(&Envelope { adb: AdbAccess::default(), request: Request::Stop })?)?;
+            .write_all(&line(&Envelope { adb: Ok(AdbAccess::default()), request: Request::Stop })?)?;
         // The host holds this connection until it has closed the home; a reset means the same.
         let _ = connection.read.read_to_end(&mut Vec::new());
         Ok(())
@@ -187,22 +187,6 @@ impl Connection {
         answer
             .context("The host stopped before it answered. Look at `tapgate activity`, and try again")?
             .map_err(|message| anyhow!(message))
-    }
-}
-
-impl Request {
-    fn needs_adb(&self) -> bool {
-        !matches!(
-            self,
-            Self::Tools
-                | Self::CheckConfig
-                | Self::Writes(_)
-                | Self::Pause { device: None }
-                | Self::Resume { device: None }
-                | Self::Permit { .. }
-                | Self::Permissions
-                | Self::Activity { .. }
-        )
     }
 }
 

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use tapgate_runtime::{AdbAccess, Home};
 
-pub use protocol::{Examination, Request, Status};
+pub use protocol::{Examination, PackRequest, Request, Status};
 pub use serve::{Lifetime, serve};
 
 /// Which host is meant.

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
-use tapgate_runtime::{AdbAccess, Arguments, DeviceReport, SessionOptions, Verdict};
+use tapgate_runtime::{
+    AdbAccess, Answer, AppStanding, Arguments, DeviceReport, Narrowing, SessionOptions, Verdict,
+};
 
 /// Goes up when a released request or answer changes shape. The greeting and `Stop` never do.
 pub const PROTOCOL: u32 = 1;
@@ -27,7 +29,8 @@ pub struct Build {
 
 #[derive(Serialize, Deserialize)]
 pub struct Envelope {
-    pub adb: AdbAccess,
+    /// Or what is wrong with the caller's variables.
+    pub adb: Result<AdbAccess, String>,
     pub request: Request,
 }
 
@@ -47,9 +50,35 @@ pub enum Request {
     Writes(bool),
     Pause { device: Option<String> },
     Resume { device: Option<String> },
-    Permit { tool: String, verdict: Option<Verdict> },
+    Permit { tool: String, narrowing: Narrowing, verdict: Option<Verdict> },
+    ListApp { package: String, standing: AppStanding },
+    UnlistApp { package: String, standing: AppStanding },
+    Requests,
+    Answer { id: String, answer: Answer },
+    Secrets,
+    SetSecret { name: String, app: String, value: String },
+    RemoveSecret { name: String },
+    Tokens,
+    CreateToken { client: String },
+    RotateToken { client: String },
+    RevokeToken { client: String },
+    Pack(PackRequest),
+    CallAsOwner { pack: String, tool: String, arguments: Arguments, device: Option<String> },
     Permissions,
     Activity { limit: u32 },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum PackRequest {
+    Install { wasm_base64: String, source: String, signature: Option<String>, key: Option<String> },
+    List,
+    Review { name: String },
+    Approve { name: String, digest: String, observes: bool },
+    Enable { name: String, enabled: bool },
+    Observe { name: String, observes: bool },
+    Revoke { name: String },
+    Rollback { name: String },
+    Remove { name: String },
 }
 
 #[derive(Serialize, Deserialize)]

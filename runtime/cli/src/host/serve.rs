@@ -101,7 +101,7 @@ fn return_large_buffers() {
 async fn open(host: &Host, lifetime: Lifetime) -> Result<(Arc<Shared>, Listener)> {
     let is_new = host.home.is_new();
     let compiler = Compiler::Program { path: host.program.clone(), arguments: vec!["compile-pack".into()] };
-    let runtime = Runtime::open(Options { home: host.home.clone(), compiler }).await?;
+    let runtime = Runtime::open(Options { home: host.home.clone(), compiler, approver: None }).await?;
     let virtual_server = host
         .virtual_phone
         .then(VirtualServer::start)
@@ -192,7 +192,7 @@ impl Shared {
         read.read_until(b'\n', &mut asked).await?;
         let Envelope { mut adb, request } = serde_json::from_slice(&asked)?;
         if let Some(server) = &self.virtual_server {
-            adb = AdbAccess { server: Some(server.address().to_string()), program: None };
+            adb = Ok(AdbAccess { server: Some(server.address().to_string()), program: None });
         }
         let answer = match request {
             Request::Stop => {
@@ -200,16 +200,18 @@ impl Shared {
                 self.stopping.cancel();
                 return Ok(());
             }
-            Request::Mcp(options) => match self.runtime.open_session(SessionOptions { adb, ..options }) {
-                Ok(session) => {
-                    write.write_all(&line(&Ok::<(), String>(()))?).await?;
-                    self.clients.fetch_add(1, Ordering::Relaxed);
-                    tapgate_mcp::serve(session, read, write).await;
-                    self.clients.fetch_sub(1, Ordering::Relaxed);
-                    return Ok(());
+            Request::Mcp(options) => {
+                match self.runtime.open_session(SessionOptions { adb: adb.unwrap_or_default(), ..options }) {
+                    Ok(session) => {
+                        write.write_all(&line(&Ok::<(), String>(()))?).await?;
+                        self.clients.fetch_add(1, Ordering::Relaxed);
+                        tapgate_mcp::serve(session, read, write).await;
+                        self.clients.fetch_sub(1, Ordering::Relaxed);
+                        return Ok(());
+                    }
+                    Err(error) => Err(error.into()),
                 }
-                Err(error) => Err(error.into()),
-            },
+            }
             request => tokio::select! {
                 answer = self.answer(adb, request) => answer,
                 // Ctrl-C on a command cancels what it asked for.

@@ -1,21 +1,18 @@
 //! Calls that outlast a client's patience.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::Call;
+use super::tracker::Tracker;
+use super::{Call, Running};
 use crate::text::quoted;
-use crate::{Arguments, Error, Reply, Result};
+use crate::{Error, Reply, Result, Session};
 
-/// Some clients give up on a call after 10 s.
-pub const JOB_AFTER: Duration = Duration::from_secs(8);
-
-/// Short of [`JOB_AFTER`], so that waiting for a job never makes another.
+/// Short of [`crate::JOB_AFTER`], so that waiting for a job never makes another.
 const LONGEST_WAIT: Duration = Duration::from_millis(7500);
 
 /// Each may hold a megabyte. The oldest go first.
@@ -29,42 +26,68 @@ struct Job {
     id: String,
     tool: String,
     began: Instant,
-    progress: Arc<Mutex<Vec<String>>>,
+    session: uuid::Uuid,
+    tracker: Tracker,
     cancel: CancellationToken,
     reply: watch::Receiver<Option<Reply>>,
 }
 
-/// The running call itself becomes the job, so no step is ever run twice.
-pub(crate) async fn run_or_make_job(call: Call, tool: String, arguments: Arguments) -> Reply {
-    let (runtime, progress, began) = (call.runtime().clone(), Arc::clone(&call.progress), Instant::now());
-    let mut running = call.run(tool.clone(), arguments);
-    if let Ok(reply) = tokio::time::timeout(JOB_AFTER, &mut running).await {
-        return reply;
-    }
-    let (finish, reply) = watch::channel(None);
-    // Whoever knows the id can read the result, so it cannot be guessed.
-    let id = format!("j{:012x}", uuid::Uuid::new_v4().as_u128() >> 80);
-    let job = Job { id, tool, began, progress, cancel: CancellationToken::new(), reply };
-    runtime.jobs.add(job.clone());
-    let so_far = job.so_far();
-    tokio::spawn(async move {
-        let reply = job.cancel.run_until_cancelled(running).await.unwrap_or_else(|| {
-            Reply::from_error(format!(
-                "Job {} was cancelled{}. What it had done stays done.",
-                job.id,
-                job.how_far()
-            ))
+impl Running {
+    /// Lets the call go on by itself, so that no step is ever run twice. Gives its id for the `job` tool, and a
+    /// reply that says how far it has got.
+    pub fn into_job(self) -> (String, Reply) {
+        let Self { session, tool, began, tracker, reply: running, .. } = self;
+        let (finish, reply) = watch::channel(None);
+        // Whoever knows the id can read the result, so it cannot be guessed.
+        let id = format!("j{:012x}", uuid::Uuid::new_v4().as_u128() >> 80);
+        let job = Job {
+            id: id.clone(),
+            tool,
+            began,
+            session: session.id,
+            tracker,
+            cancel: CancellationToken::new(),
+            reply,
+        };
+        session.runtime.jobs.add(job.clone());
+        let so_far = job.so_far();
+        tokio::spawn(async move {
+            let reply = job.cancel.run_until_cancelled(running).await.unwrap_or_else(|| {
+                Reply::from_error(format!(
+                    "Job {} was cancelled{}. What it had done stays done.",
+                    job.id,
+                    job.tracker.how_far()
+                ))
+            });
+            finish.send_replace(Some(reply));
         });
-        finish.send_replace(Some(reply));
-    });
-    so_far
+        (id, so_far)
+    }
+}
+
+impl Session {
+    /// Cancels every job of this session's, as when its token is withdrawn.
+    pub fn cancel_jobs(&self) {
+        self.runtime
+            .jobs
+            .0
+            .lock()
+            .values()
+            .filter(|job| job.session == self.id)
+            .for_each(|job| job.cancel.cancel());
+    }
 }
 
 impl Jobs {
-    /// The job's result, or how far it has got.
-    pub async fn wait(&self, id: &str) -> Result<Reply> {
+    /// The job's result, or how far it has got. Its own session follows its progress and requests meanwhile.
+    pub async fn wait(&self, call: &Call, id: &str) -> Result<Reply> {
         let job = self.find(id)?;
-        Ok(tokio::time::timeout(LONGEST_WAIT, job.result()).await.unwrap_or_else(|_| job.so_far()))
+        Ok(tokio::select! {
+            biased;
+            reply = job.result() => reply,
+            () = tokio::time::sleep(LONGEST_WAIT) => job.so_far(),
+            never = call.tracker.mirror(&job.tracker, |request| call.runtime().requests().contains(request)), if job.session == call.session.id && call.depth == 0 => match never {},
+        })
     }
 
     pub async fn cancel(&self, id: &str) -> Result<Reply> {
@@ -126,14 +149,7 @@ impl Job {
             "{tool} is still running after {} s{}, as job {id}. Do not repeat it: call `job {{\"id\": \"{id}\"}}` \
              for its result.",
             began.elapsed().as_secs(),
-            self.how_far()
+            self.tracker.how_far()
         ))
-    }
-
-    fn how_far(&self) -> String {
-        let progress = self.progress.lock();
-        let stages: Vec<&str> =
-            progress.iter().map(String::as_str).filter(|stage| !stage.is_empty()).collect();
-        if stages.is_empty() { String::new() } else { format!(" ({})", stages.join("; ")) }
     }
 }

@@ -3,6 +3,8 @@
 mod jobs;
 mod record;
 mod redact;
+mod running;
+mod tracker;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -11,18 +13,24 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
+use tapgate_host_api::manifest::Capability;
 
-pub use jobs::JOB_AFTER;
-pub(crate) use jobs::{Jobs, run_or_make_job};
-pub(crate) use record::Notes;
+pub(crate) use jobs::Jobs;
 use record::Record;
+pub(crate) use record::{Notes, Trace};
+pub use running::{JOB_AFTER, Running, Turn};
+pub use tracker::Progress;
+use tracker::Tracker;
 
-use crate::policy::{Refusal, Subject};
-use crate::tools::Tool;
-use crate::{Arguments, Error, Reply, Result, Runtime, Session};
+use crate::approvals::Question;
+use crate::policy::{Fact, Leave, Origin, Subject};
+use crate::tools::{HOST_PACK, Kind, Tool};
+use crate::{Arguments, Effect, Error, Reply, Result, Runtime, Session};
 
 /// A batch may hold a `call_tool` whose tool calls others. Anything deeper is a loop.
 const DEEPEST: usize = 6;
+
+const LONGEST_PROGRESS_MESSAGE: usize = 200;
 
 /// One call of one tool. Clones stand for the same call.
 #[derive(Clone)]
@@ -30,16 +38,36 @@ pub(crate) struct Call {
     pub session: Session,
     /// The phone that was asked for: by this call, by the one that made it, or by the session.
     pub device: Option<String>,
+    /// The packs' tools that led to this call, outermost first. Their rules hold for it too.
+    pub callers: Vec<Arc<Tool>>,
     /// What the call has learnt that its record needs.
     pub notes: Arc<Mutex<Notes>>,
-    /// How far this call and the ones around it have got, outermost first.
-    progress: Arc<Mutex<Vec<String>>>,
+    pub tracker: Tracker,
     depth: usize,
+}
+
+/// Where a call is about to act.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub device: Fact<'a>,
+    pub app: Fact<'a>,
+}
+
+impl Place<'_> {
+    pub const PENDING: Place<'static> = Place { device: Fact::Pending, app: Fact::Pending };
+    pub const NO_PHONE: Place<'static> = Place { device: Fact::Absent, app: Fact::Absent };
 }
 
 impl Call {
     pub fn first(session: Session) -> Self {
-        Self { session, device: None, notes: Arc::default(), progress: Arc::default(), depth: 0 }
+        Self {
+            session,
+            device: None,
+            callers: Vec::new(),
+            notes: Arc::default(),
+            tracker: Tracker::default(),
+            depth: 0,
+        }
     }
 
     /// A call that this one makes, which is checked as if the client had made it.
@@ -51,60 +79,123 @@ impl Call {
         &self.session.runtime
     }
 
-    pub fn run(mut self, name: String, arguments: Arguments) -> BoxFuture<'static, Reply> {
+    pub fn run(self, name: String, arguments: Arguments) -> BoxFuture<'static, Reply> {
+        let tool = self.runtime().find_tool(&name, "`list_tools`");
+        self.run_found(name, tool, arguments)
+    }
+
+    pub fn run_entry(self, entry: Arc<Tool>, arguments: Arguments) -> BoxFuture<'static, Reply> {
+        self.run_found(entry.name().into(), Ok(entry), arguments)
+    }
+
+    pub fn report(&self, progress: Progress) {
+        let message = progress
+            .message
+            .chars()
+            .filter(|character| !character.is_control())
+            .take(LONGEST_PROGRESS_MESSAGE);
+        self.tracker.report(self.depth, Progress { message: message.collect(), ..progress });
+    }
+
+    /// Asks the policy about `tool`, or its use of a capability, and about each pack's tool that led to it.
+    /// Gives the outermost of them that needs the owner's yes, if any does.
+    pub fn check(
+        &self,
+        tool: &Arc<Tool>,
+        using: Option<(Capability, Effect)>,
+        place: Place,
+    ) -> Result<Option<Arc<Tool>>> {
+        let tables = self.runtime().tables();
+        let mut asking = None;
+        let effect = using.map_or(tool.manifest.effect, |(_, effect)| effect);
+        let uses = self.callers.iter().map(|caller| (caller, Some((Capability::Tools, effect))));
+        for (tool, using) in uses.chain([(tool, using)]) {
+            let subject = Subject {
+                pack: &tool.pack,
+                origin: &tool.origin,
+                tool: &tool.manifest,
+                client: self.session.client(),
+                device: place.device,
+                app: place.app,
+            };
+            let leave = match using {
+                Some((capability, effect)) => tables.policy.check_use(subject, capability, effect),
+                None => tables.policy.check_call(subject),
+            };
+            if leave.map_err(|refusal| self.refuse(tool, &refusal))? == Leave::AskFirst {
+                asking.get_or_insert_with(|| Arc::clone(tool));
+            }
+        }
+        Ok(asking)
+    }
+
+    pub fn refuse(&self, tool: &Tool, why: &dyn std::fmt::Display) -> Error {
+        self.notes.lock().refused = true;
+        Error::refused(format!("{} was refused: {why}", tool.name()))
+    }
+
+    fn run_found(
+        mut self,
+        name: String,
+        tool: Result<Arc<Tool>>,
+        arguments: Arguments,
+    ) -> BoxFuture<'static, Reply> {
         Box::pin(async move {
             let mut record = Record::begin(&self, &name, &arguments);
-            let attempt = AssertUnwindSafe(self.attempt(&name, arguments, &mut record)).catch_unwind();
+            let attempt =
+                AssertUnwindSafe(async { self.attempt(tool?, arguments, &mut record).await }).catch_unwind();
             let outcome = attempt.await.unwrap_or_else(|_| Err(actix::MailboxError::Closed.into()));
             record.end(&outcome);
             outcome.unwrap_or_else(|error| Reply::from_error(error.to_string()))
         })
     }
 
-    pub fn report_progress(&self, message: String) {
-        let mut progress = self.progress.lock();
-        progress.resize(self.depth, String::new());
-        progress.push(message);
-    }
-
-    pub fn refusal(tool: &Tool, refusal: &Refusal) -> Error {
-        Error::refused(format!("{} was refused: {refusal}", tool.name()))
-    }
-
-    async fn attempt(&mut self, name: &str, arguments: Arguments, record: &mut Record) -> Result<Reply> {
-        let tool = self.runtime().catalog.find(name, "`list_tools`")?;
+    async fn attempt(&mut self, tool: Arc<Tool>, arguments: Arguments, record: &mut Record) -> Result<Reply> {
         record.tool = Some(Arc::clone(&tool));
         let mut arguments = tool.check_arguments(arguments)?;
         record.checked = true;
         if self.depth > DEEPEST {
-            return Err(Error::refused(format!(
-                "{name} was refused: tools call tools more than {DEEPEST} deep. Flatten the calls."
-            )));
+            return Err(
+                self.refuse(&tool, &format!("tools call tools more than {DEEPEST} deep. Flatten the calls."))
+            );
         }
-        let subject = Subject { pack: &tool.pack, tool: &tool.manifest, device: None };
-        self.runtime()
-            .tables()
-            .policy
-            .check_call(subject)
-            .map_err(|refusal| Self::refusal(&tool, &refusal))?;
-
-        let admission = self.session.admit().await?;
-        // A full session must still be able to cancel its jobs.
-        if self.depth == 0 && name != "job" {
-            admission.check_room()?;
-        }
-        let given = match arguments.shift_remove("device") {
+        let takes_device = tool.kind == Kind::Tool && tool.origin != Origin::External;
+        let given = match takes_device.then(|| arguments.shift_remove("device")).flatten() {
             Some(Value::String(device)) if !device.trim().is_empty() => Some(device.trim().to_owned()),
             _ => None,
         };
+        let steers_session = tool.pack == HOST_PACK && ["devices", "job"].contains(&tool.name());
+        if !self.callers.is_empty() && (given.is_some() || steers_session) {
+            return Err(self.refuse(
+                &tool,
+                &"a pack reaches only the phone of its own call, and not `devices` or `job`.",
+            ));
+        }
+        let place = if tool.is_sandboxed() || tool.delegates { Place::PENDING } else { Place::NO_PHONE };
+        let asking = self.check(&tool, None, place)?;
+
+        let admission = self.session.admit().await?;
+        // A full session must still be able to cancel its jobs.
+        if self.depth == 0 && !steers_session {
+            admission.check_room()?;
+        }
         // What a batch passes on is only what it was given: one of its steps may choose another phone.
         self.device = given.or(self.device.take());
-        if !tool.delegates {
+        if !tool.delegates && self.callers.is_empty() {
             self.device = self
                 .device
                 .take()
                 .or_else(|| admission.chosen.clone())
                 .or_else(|| self.session.options.device.clone());
+        }
+        // A pack's write is asked about when it comes, since only then can the host say what it is.
+        let asks_later = tool.is_sandboxed() && tool.manifest.effect == Effect::Write;
+        let is_for_now =
+            |asker: &Arc<Tool>| Arc::ptr_eq(asker, &tool) || tool.manifest.effect == Effect::Write;
+        if let Some(asker) = asking.filter(|asker| !asks_later && is_for_now(asker)) {
+            let action = format!("run {} with {}", tool.name(), redact::for_owner(&tool, &arguments));
+            self.ask(&asker, Question { action, app: None, sensitive: false }).await?;
+            self.check(&tool, None, place)?;
         }
         tool.handler.call(self, &tool, arguments).await
     }

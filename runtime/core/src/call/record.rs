@@ -4,9 +4,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::Timestamp;
+use serde_json::Value;
+use tapgate_sandbox::wit::screen::Snapshot;
 use tapgate_sandbox::wit::types::FailureKind;
 
 use super::{Call, redact};
+use crate::packs::Told;
 use crate::tools::Tool;
 use crate::{Activity, Arguments, Outcome, Reply, Result};
 
@@ -25,6 +28,31 @@ pub(crate) struct Notes {
     pub entered_secret: bool,
     /// A capability was refused to it.
     pub refused: bool,
+    /// The owner had to say yes to it.
+    pub asked: bool,
+    /// Set by its first write to the phone.
+    pub trace: Option<Trace>,
+}
+
+impl Notes {
+    /// What a call that this one made has learnt holds for this one's arguments too.
+    pub fn take_over(&mut self, inner: &Notes) {
+        self.device = self.device.take().or_else(|| inner.device.clone());
+        self.typed_openly.extend_from_slice(&inner.typed_openly);
+        self.typed_secretly.extend_from_slice(&inner.typed_secretly);
+        self.entered_secret |= inner.entered_secret;
+        self.refused |= inner.refused;
+    }
+}
+
+/// An action, as observers are told of it.
+#[derive(Clone)]
+pub(crate) struct Trace {
+    pub device: String,
+    pub before: Option<Arc<Snapshot>>,
+    /// In `before`.
+    pub target: Option<usize>,
+    pub after: Option<Arc<Snapshot>>,
 }
 
 pub(super) struct Record {
@@ -76,12 +104,22 @@ impl Drop for Record {
         let tool = self.tool.as_deref().filter(|_| self.checked);
         let (arguments, message) =
             redact::for_log(tool, &notes, std::mem::take(&mut self.arguments), self.message.take());
+        let arguments = Value::Object(arguments);
+        if let Some(trace) = &notes.trace {
+            let told = Told {
+                tool: self.name.clone(),
+                arguments: arguments.to_string(),
+                asked: notes.asked,
+                succeeded: self.outcome == Outcome::Done,
+            };
+            self.call.tell_observers(told, trace);
+        }
         self.call.runtime().activity.record(Activity {
             time: self.time,
-            client: self.call.session.client().into(),
+            client: self.call.session.client().name().into(),
             tool: std::mem::take(&mut self.name),
             device: notes.device.clone(),
-            arguments: arguments.into(),
+            arguments,
             outcome: self.outcome,
             message,
             duration_ms: self.began.elapsed().as_millis().try_into().unwrap_or(u32::MAX),

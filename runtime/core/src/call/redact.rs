@@ -1,11 +1,13 @@
 //! Keeping passwords out of the activity log. Text is hidden unless it is known to be harmless.
 
 use serde_json::Value;
+use tapgate_host_api::manifest::Capability;
 
 use super::Notes;
-use crate::Arguments;
-use crate::text::quoted;
+use crate::policy::Origin;
+use crate::text::{is_hidden, quoted};
 use crate::tools::Tool;
+use crate::{Arguments, Effect};
 
 const HIDDEN: &str = "(hidden)";
 
@@ -14,7 +16,10 @@ const LONGEST_TEXT: usize = 300;
 const LARGEST_NESTED_VALUE: usize = 1000;
 const MOST_ARGUMENTS: usize = 24;
 
-/// Parts of the names under which links carry credentials.
+/// Arguments that name a thing on the phone, and are never typed.
+const TARGET_NAMES: [&str; 6] = ["ref", "label", "id", "near", "app", "device"];
+
+/// Parts of the names under which links and arguments carry credentials.
 const SECRET_WORDS: [&str; 6] = ["pass", "pwd", "secret", "token", "key", "auth"];
 
 /// The arguments and the first line of the message, as the log may keep them. Without a `tool`, nothing is
@@ -28,9 +33,13 @@ pub(super) fn for_log(
     let mut hidden: Vec<String> = notes.typed_secretly.clone();
     let mut redact = |name: &str, value: Value| -> Value {
         let Some(tool) = tool.filter(|_| !notes.entered_secret) else { return HIDDEN.into() };
-        let write_only = tool.manifest.input_schema["properties"][name]["writeOnly"] == true;
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let secret = write_only || notes.typed_secretly.iter().any(|typed| holds(&text, typed));
+        // Only a key that reached the host is known to be no part of a password.
+        let unsent_key =
+            name == "key" && tool.manifest.uses.contains(&Capability::Input) && notes.trace.is_none();
+        let secret = unsent_key
+            || may_be_secret(tool, name, &value)
+            || notes.typed_secretly.iter().any(|typed| holds(&text, typed));
         match value {
             Value::String(text) if text.is_empty() || notes.typed_openly.contains(&text) => cut(&text).into(),
             _ if secret => {
@@ -50,6 +59,43 @@ pub(super) fn for_log(
         if hidden.iter().any(|secret| mentions(line, secret)) { HIDDEN.into() } else { cut(line) }
     });
     (kept, message)
+}
+
+/// The arguments, for the owner to say yes or no to.
+pub(super) fn for_owner(tool: &Tool, arguments: &Arguments) -> String {
+    let shown = arguments.iter().map(|(name, value)| {
+        let hidden = is_write_only(tool, name) || is_named_like_a_secret(name);
+        (name.clone(), if hidden { HIDDEN.into() } else { value.clone() })
+    });
+    cut(&Value::Object(shown.collect()).to_string()).replace(is_hidden, "")
+}
+
+/// A stranger's tool that can type, or another server's, cannot be relied on to mark what it types.
+fn may_be_secret(tool: &Tool, name: &str, value: &Value) -> bool {
+    let can_type = [Capability::Input, Capability::Clipboard, Capability::Tools, Capability::Command]
+        .iter()
+        .any(|capability| tool.manifest.uses.contains(capability));
+    let is_opaque = match tool.origin {
+        Origin::Bundled => return is_write_only(tool, name),
+        Origin::ThirdParty { .. } => can_type && tool.manifest.effect == Effect::Write,
+        Origin::External => tool.manifest.effect == Effect::Write,
+    };
+    let is_choice = property(tool, name).is_some_and(|schema| schema.get("enum").is_some());
+    let is_free_text =
+        !(value.is_number() || value.is_boolean() || is_choice || TARGET_NAMES.contains(&name));
+    is_write_only(tool, name) || is_named_like_a_secret(name) || (is_opaque && is_free_text)
+}
+
+fn is_write_only(tool: &Tool, name: &str) -> bool {
+    property(tool, name).is_some_and(|schema| schema["writeOnly"] == true)
+}
+
+fn property<'a>(tool: &'a Tool, name: &str) -> Option<&'a Value> {
+    tool.manifest.input_schema.get("properties")?.get(name)
+}
+
+fn is_named_like_a_secret(name: &str) -> bool {
+    SECRET_WORDS.iter().any(|word| name.to_lowercase().contains(word))
 }
 
 fn holds(text: &str, secret: &str) -> bool {
@@ -74,7 +120,7 @@ fn without_credentials(text: &str) -> String {
     let authority = rest.find(['/', '?', '#']).unwrap_or(rest.len());
     let (user, rest) = rest[..authority].rfind('@').map_or(("", rest), |at| (HIDDEN, &rest[at..]));
     let parts = rest.split_inclusive(['?', '&', '#']).map(|part| match part.split_once('=') {
-        Some((name, value)) if SECRET_WORDS.iter().any(|word| name.to_lowercase().contains(word)) => {
+        Some((name, value)) if is_named_like_a_secret(name) => {
             let separator = &value[value.trim_end_matches(['?', '&', '#']).len()..];
             format!("{name}={HIDDEN}{separator}")
         }

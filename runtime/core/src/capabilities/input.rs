@@ -10,8 +10,11 @@ use tapgate_sandbox::wit::input::Waypoint;
 use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits};
 use tapgate_sandbox::wit::types::{Display, Point};
 
-use super::{Capabilities, at_most};
+use super::privacy::app_in_front;
+use super::touched::Touch;
+use super::{About, Capabilities, Deed, at_most};
 use crate::devices::Convert;
+use crate::text::quoted;
 use crate::{Effect, Error, Result};
 
 /// A finger or key that is down keeps the phone from everyone else.
@@ -24,7 +27,16 @@ const LONGEST_TEXT: usize = 10_000;
 /// Leaves room above Android's last key code, which is in the 300s.
 const HIGHEST_KEY_CODE: usize = 1000;
 
+/// Android takes a finger that strays less than about this for a tap.
+const TOUCH_SLOP: u32 = 40;
+
+const HOME: u32 = 3;
+const DPAD_CENTER: u32 = 23;
+const SPACE: u32 = 62;
+const ENTER: u32 = 66;
 const MOVE_END: u32 = 123;
+const NUMPAD_ENTER: u32 = 160;
+const WAKE_UP: u32 = 224;
 
 #[async_trait]
 impl tapgate_sandbox::Input for Capabilities {
@@ -33,19 +45,27 @@ impl tapgate_sandbox::Input for Capabilities {
         at_most("`hold_ms` times `count`", (hold_ms as usize).saturating_mul(count as usize), LONGEST_MS)?;
         self.check_on_screen(&[at]).await?;
         // A key of a PIN pad or a keyboard has a label of a character or so, if it is in the tree at all.
-        self.note_secret_if(|snapshot| {
-            label_at(snapshot, at).is_none_or(|label| label.chars().count() <= 1 || snapshot.display.locked)
-        });
-        Ok(self
-            .send(Input::Tap { at: at.convert(), count: count.max(1), hold: milliseconds(hold_ms) })
-            .await?)
+        let is_key = |snapshot: &Snapshot| {
+            let control = Touch::At(at).control(snapshot).map(|node| &snapshot.nodes[node]);
+            let is_short = Touch::At(at).labels(snapshot).iter().all(|label| label.chars().count() <= 1);
+            snapshot.display.locked
+                || (is_short && control.is_none_or(|control| !control.traits.contains(Traits::EDITABLE)))
+        };
+        self.note_secret_if(is_key);
+        let input = Input::Tap { at: at.convert(), count: count.max(1), hold: milliseconds(hold_ms) };
+        Ok(self.send(input, pressing("tap", Touch::At(at))).await?)
     }
 
     async fn swipe(&mut self, start: Point, end: Point, duration_ms: u32, hold_ms: u32) -> Answer<()> {
         at_most("`duration_ms` plus `hold_ms`", duration_ms as usize + hold_ms as usize, LONGEST_MS)?;
         self.check_on_screen(&[start]).await?;
         let (duration, hold) = (milliseconds(duration_ms), milliseconds(hold_ms));
-        Ok(self.send(Input::Swipe { from: start.convert(), to: end.convert(), duration, hold }).await?)
+        let deed = if is_tap(start, end) {
+            pressing("press", Touch::At(start))
+        } else {
+            Deed::new(About::Front, "swipe")
+        };
+        Ok(self.send(Input::Swipe { from: start.convert(), to: end.convert(), duration, hold }, deed).await?)
     }
 
     async fn gesture(&mut self, fingers: Vec<Vec<Waypoint>>) -> Answer<()> {
@@ -64,6 +84,10 @@ impl tapgate_sandbox::Input for Capabilities {
             .into());
         }
         self.check_on_screen(&fingers.iter().map(|path| path[0].at).collect::<Vec<_>>()).await?;
+        let still = fingers.iter().find(|path| path.iter().all(|waypoint| is_tap(path[0].at, waypoint.at)));
+        let deed = still.map_or(Deed::new(About::Front, "make a gesture"), |path| {
+            pressing("press", Touch::At(path[0].at))
+        });
         // On a lock screen it may be the unlock pattern.
         self.note_secret_if(|snapshot| snapshot.display.locked);
         let waypoint = |waypoint: Waypoint| android::Waypoint {
@@ -71,18 +95,27 @@ impl tapgate_sandbox::Input for Capabilities {
             time: milliseconds(waypoint.time_ms),
         };
         let fingers = fingers.into_iter().map(|path| path.into_iter().map(waypoint).collect()).collect();
-        Ok(self.send(Input::Gesture { fingers }).await?)
+        Ok(self.send(Input::Gesture { fingers }, deed).await?)
     }
 
     async fn key(&mut self, code: u32, hold_ms: u32) -> Answer<()> {
         at_most("`key`", code as usize, HIGHEST_KEY_CODE)?;
         at_most("`hold_ms`", hold_ms as usize, LONGEST_MS)?;
         // Digits, letters, punctuation and the number pad: typed text, by another way.
-        if matches!(code, 7..=18 | 29..=56 | 68..=77 | 81 | 144..=159) && !self.focus_is_open() {
-            self.call.notes.lock().entered_secret = true;
-        }
+        let is_secret = matches!(code, 7..=18 | 29..=56 | 68..=77 | 81 | 144..=159) && !self.focus_is_open();
+        self.call.notes.lock().entered_secret |= is_secret;
+        let deed = match code {
+            // The way out of a blocked app.
+            HOME => Deed::new(About::Phone, "press the home key"),
+            WAKE_UP => Deed::new(About::Phone, "turn the screen on"),
+            DPAD_CENTER | SPACE | ENTER | NUMPAD_ENTER => {
+                pressing("press a key that activates", Touch::Focused)
+            }
+            _ if is_secret => Deed::new(About::Front, "press a character key"),
+            _ => Deed::new(About::Front, format!("press the key with code {code}")),
+        };
         let focus_stays = self.focus_is_known && code == MOVE_END;
-        self.send(Input::Key { code, hold: milliseconds(hold_ms) }).await?;
+        self.send(Input::Key { code, hold: milliseconds(hold_ms) }, deed).await?;
         self.focus_is_known = focus_stays;
         Ok(())
     }
@@ -95,20 +128,61 @@ impl tapgate_sandbox::Input for Capabilities {
             let mut notes = self.call.notes.lock();
             if open { &mut notes.typed_openly } else { &mut notes.typed_secretly }.push(text.clone());
         }
-        Ok(self
-            .send(Input::Text { text, replace: replace.map(|length| length.min(LONGEST_TEXT as u32)) })
-            .await?)
+        let shown =
+            if open { quoted(&text.chars().take(200).collect::<String>()) } else { "hidden text".into() };
+        // A line break is the enter key, which presses whatever a tab has moved the focus to.
+        let deed = if text.contains('\n') {
+            pressing(&format!("type {shown} and press enter on"), Touch::Focused)
+        } else {
+            Deed::new(About::Front, format!("type {shown}"))
+        };
+        Ok(self.send(typing(text, replace), deed).await?)
+    }
+
+    async fn secret(&mut self, name: String, replace: Option<u32>) -> Answer<()> {
+        self.allowed_link(Capability::Input, Effect::Write).await?;
+        let runtime = self.call.runtime().clone();
+        let app = runtime.stored_secret(&name)?.app;
+        // The keychain may wait for its owner, so the field is looked at afterwards, and last of all.
+        let value = runtime.secret_value(&name).await?;
+        let link = self
+            .cleared_link(Capability::Input, &Deed::new(About::Front, format!("type the secret {name}")))
+            .await?;
+        let screen = self.read_tree(&link).await?;
+        let is_its_own = |field: &Node| {
+            field.traits.contains(Traits::PASSWORD) && screen.windows[field.window as usize].package == app
+        };
+        if app_in_front(&screen) != Some(&app)
+            || focused_fields(&screen).next().is_none()
+            || !focused_fields(&screen).all(is_its_own)
+        {
+            return Err(self
+                .refuse(format!(
+                    "the secret {name} goes only into a password field of {app}, and none has focus."
+                ))
+                .into());
+        }
+        self.focus_is_known = false;
+        Ok(self.heed(self.at_phone(link.driver.input(&typing(value, replace))).await)?)
     }
 
     async fn wake(&mut self) -> Answer<Display> {
-        Ok(self.writing(Capability::Input, |link| async move { link.driver.wake().await }).await?.convert())
+        let deed = Deed { action: None, ..Deed::new(About::Phone, "") };
+        Ok(self
+            .writing(Capability::Input, deed, |link| async move { link.driver.wake().await })
+            .await?
+            .convert())
     }
 }
 
 #[async_trait]
 impl tapgate_sandbox::Clipboard for Capabilities {
     async fn get(&mut self) -> Answer<String> {
-        Ok(self.reading(Capability::Clipboard, async |link| link.driver.clipboard().await).await?)
+        let mut text = self
+            .reading(Capability::Clipboard, About::Front, async |link| link.driver.clipboard().await)
+            .await?;
+        self.call.runtime().secrets.mask_field(&mut text);
+        Ok(text)
     }
 
     async fn set(&mut self, text: String) -> Answer<()> {
@@ -116,16 +190,22 @@ impl tapgate_sandbox::Clipboard for Capabilities {
         self.call.notes.lock().typed_secretly.push(text.clone());
         let text = &text;
         Ok(self
-            .writing(Capability::Clipboard, |link| async move { link.driver.set_clipboard(text).await })
+            .writing(
+                Capability::Clipboard,
+                Deed::new(About::Phone, "put text on the clipboard"),
+                |link| async move { link.driver.set_clipboard(text).await },
+            )
             .await?)
     }
 }
 
 impl Capabilities {
-    async fn send(&mut self, input: Input) -> Result<()> {
-        self.focus_is_known = false;
+    async fn send(&mut self, input: Input, deed: Deed<'_>) -> Result<()> {
         let input = &input;
-        self.writing(Capability::Input, |link| async move { link.driver.input(input).await }).await
+        let sent =
+            self.writing(Capability::Input, deed, |link| async move { link.driver.input(input).await }).await;
+        self.focus_is_known = false;
+        sent
     }
 
     /// Android drops a touch outside the display without a word. The latest tree usually shows that a point
@@ -136,11 +216,16 @@ impl Capabilities {
             points.iter().find(|point| !inside(point.x, display.width) || !inside(point.y, display.height))
         };
         let link = self.allowed_link(Capability::Input, Effect::Write).await?;
+        if self.call.runtime().tables().policy.blocks_apps() {
+            self.check_clear_of_blocked_apps(&link, points).await?;
+        }
         if link.latest.is_some_and(|latest| outside(&latest.display).is_none()) {
             return Ok(());
         }
-        let display: Display =
-            self.reading(Capability::Input, async |link| link.driver.display().await).await?.convert();
+        let display: Display = self
+            .reading(Capability::Input, About::Phone, async |link| link.driver.display().await)
+            .await?
+            .convert();
         outside(&display).map_or(Ok(()), |Point { x, y }| {
             let Display { width, height, .. } = display;
             Err(Error::invalid(format!("({x}, {y}) is off the screen, which is {width}x{height} in device pixels. Use a point inside it.")))
@@ -164,27 +249,24 @@ impl Capabilities {
     }
 }
 
+fn pressing(verb: &str, touch: Touch) -> Deed<'static> {
+    Deed { touch: Some(touch), ..Deed::new(About::Front, verb) }
+}
+
+fn typing(text: String, replace: Option<u32>) -> Input {
+    Input::Text { text, replace: replace.map(|length| length.min(LONGEST_TEXT as u32)) }
+}
+
+fn is_tap(start: Point, end: Point) -> bool {
+    start.x.abs_diff(end.x).max(start.y.abs_diff(end.y)) < TOUCH_SLOP
+}
+
 fn focused_fields(snapshot: &Snapshot) -> impl Iterator<Item = &Node> {
     snapshot.nodes.iter().filter(|node| node.traits.contains(Traits::EDITABLE | Traits::FOCUSED))
 }
 
 fn has_password_focus(snapshot: &Snapshot) -> bool {
     focused_fields(snapshot).any(|field| field.traits.contains(Traits::PASSWORD))
-}
-
-/// The innermost label under a point, in the topmost window that has one there.
-fn label_at(snapshot: &Snapshot, Point { x, y }: Point) -> Option<&str> {
-    let under = snapshot.nodes.iter().filter(|node| {
-        (node.bounds.left..node.bounds.right).contains(&x)
-            && (node.bounds.top..node.bounds.bottom).contains(&y)
-    });
-    let labels = under.filter_map(|node| {
-        Some((
-            node.window,
-            [&node.text, &node.description, &node.id].into_iter().find(|label| !label.is_empty())?,
-        ))
-    });
-    labels.max_by_key(|(window, _)| std::cmp::Reverse(*window)).map(|(_, label)| label.as_str())
 }
 
 fn milliseconds(count: u32) -> Duration {

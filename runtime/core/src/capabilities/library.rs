@@ -10,6 +10,7 @@ use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 
 use super::Capabilities;
+use crate::call::Place;
 use crate::{Effect, Error, Home};
 
 /// About 700 MB of ordinary screenshots. Keeping one needs no write permission, so there has to be an end.
@@ -18,7 +19,7 @@ const MOST_PICTURES: usize = 10_000;
 #[async_trait]
 impl tapgate_sandbox::Library for Capabilities {
     async fn keep_picture(&mut self) -> Answer<String> {
-        self.check(Capability::Library, Effect::Read)?;
+        self.check(Capability::Library, Effect::Read, Place::PENDING)?;
         let jpeg = self
             .picture
             .take()

@@ -10,9 +10,9 @@ use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::screen::{Picture, PictureRequest, Snapshot};
 use tapgate_sandbox::wit::types::Display;
 
-use super::Capabilities;
+use super::{About, Capabilities};
 use crate::Effect;
-use crate::devices::Convert;
+use crate::devices::{Convert, Link};
 
 /// More would bury the picture.
 const MOST_MARKS: usize = 500;
@@ -25,16 +25,18 @@ impl tapgate_sandbox::Screen for Capabilities {
         if self.tool.manifest.effect == Effect::Write {
             self.leased_link(Capability::Screen, Effect::Read).await?;
         }
-        let (tree, mut link) = self
-            .reading(Capability::Screen, async |link| Ok((link.driver.tree().await?, link.clone())))
-            .await?;
-        let snapshot = link.observe(tree).await?;
-        (self.link, self.read, self.focus_is_known) = (Some(link), Some(Arc::clone(&snapshot)), true);
+        // The tree itself says which app is in front.
+        let read = async |link: &mut Link| Ok((link.driver.tree().await?, link.clone()));
+        let (tree, link) = self.reading(Capability::Screen, About::Phone, read).await?;
+        let snapshot = self.take_in(link, tree).await?;
         Ok(Snapshot::clone(&snapshot))
     }
 
     async fn get_display(&mut self) -> Answer<Display> {
-        Ok(self.reading(Capability::Screen, async |link| link.driver.display().await).await?.convert())
+        Ok(self
+            .reading(Capability::Screen, About::Phone, async |link| link.driver.display().await)
+            .await?
+            .convert())
     }
 
     async fn capture(&mut self, PictureRequest { max_side, crop, marks }: PictureRequest) -> Answer<Picture> {
@@ -47,8 +49,13 @@ impl tapgate_sandbox::Screen for Capabilities {
             crop: crop.map(Convert::convert),
             marks: marks.collect(),
         };
-        let picture =
-            self.reading(Capability::Screen, async |link| link.driver.picture(&request).await).await?;
+        let link = self.allowed_link(Capability::Screen, Effect::Read).await?;
+        self.check_fit_to_picture(&link).await?;
+        let picture = self
+            .reading(Capability::Screen, About::Front, async |link| link.driver.picture(&request).await)
+            .await?;
+        // Before and after, since the screen may change in between.
+        self.check_fit_to_picture(&link).await?;
         self.picture = self.tool.manifest.uses.contains(&Capability::Library).then(|| picture.jpeg.clone());
         Ok(Picture {
             jpeg: picture.jpeg,
@@ -59,24 +66,30 @@ impl tapgate_sandbox::Screen for Capabilities {
     }
 
     async fn notices_changes(&mut self) -> Answer<bool> {
-        Ok(self.reading(Capability::Screen, async |link| Ok(link.driver.notices_changes().await)).await?)
+        Ok(self
+            .reading(Capability::Screen, About::Phone, async |link| Ok(link.driver.notices_changes().await))
+            .await?)
     }
 
     async fn wait_for_change(&mut self, since: u64, timeout_ms: u32) -> Answer<u64> {
         let timeout = Duration::from_millis(timeout_ms.into());
         self.lease.release_if_long(timeout);
         Ok(self
-            .reading(Capability::Screen, async |link| link.driver.wait_for_change(since, timeout).await)
+            .reading(Capability::Screen, About::Phone, async |link| {
+                link.driver.wait_for_change(since, timeout).await
+            })
             .await?)
     }
 
     async fn last_shown(&mut self) -> Answer<Option<Snapshot>> {
         let link = self.allowed_link(Capability::Screen, Effect::Read).await?;
-        Ok(self.call.session.last_shown(&link.known.id).await?.map(Arc::unwrap_or_clone))
+        let shown = self.call.session.last_shown(link.known.id.clone()).await?;
+        Ok(shown.filter(|shown| self.may_still_show(shown)).map(Arc::unwrap_or_clone))
     }
 
     async fn mark_shown(&mut self) {
-        if let (Some(link), Some(snapshot)) = (&self.link, &self.read) {
+        // A reply that goes to a pack may never reach the client.
+        if let (Some(link), Some(snapshot), []) = (&self.link, &self.read, &self.call.callers[..]) {
             self.call.session.set_shown(link.known.id.clone(), Arc::clone(snapshot));
         }
     }

@@ -37,12 +37,18 @@ impl Runtime {
         Ok(Chosen::among(&routes, known))
     }
 
-    /// Also for a phone that is away, if the owner has named or paused it.
+    /// Also for a phone that is away, if the owner has named it, paused it or made a rule for it.
     pub(crate) async fn device_id(&self, adb: &AdbAccess, wanted: &str) -> Result<String> {
         let tables = self.tables();
         let named =
             tables.device_names.iter().find(|(id, name)| *name == wanted || *id == wanted).map(|(id, _)| id);
-        match named.or(tables.policy.paused.get(wanted)) {
+        let ruled = tables
+            .policy
+            .rules
+            .iter()
+            .filter_map(|rule| rule.narrowing.device.as_ref())
+            .find(|id| *id == wanted);
+        match named.or(tables.policy.paused.get(wanted)).or(ruled) {
             Some(id) => Ok(id.clone()),
             None => Ok(self.choose_device(adb, Some(wanted)).await?.id),
         }

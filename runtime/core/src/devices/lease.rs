@@ -66,8 +66,12 @@ impl Lease {
 
     pub fn release_if_long(&self, wait: Duration) {
         if wait >= LONG_WAIT {
-            self.0.lock().turn = None;
+            self.release();
         }
+    }
+
+    pub fn release(&self) {
+        self.0.lock().turn = None;
     }
 
     /// The pack is using the phone until [`Self::step_away`].

@@ -9,7 +9,7 @@ use tapgate_sandbox::MOST_REPLY_BYTES;
 
 use super::HostTool;
 use crate::call::Call;
-use crate::{Arguments, Content, Reply, Result};
+use crate::{Arguments, Content, Progress, Reply, Result};
 
 /// Leaves room for the steps' headings and notes.
 const CONTENT_BUDGET: usize = MOST_REPLY_BYTES - (64 << 10);
@@ -51,7 +51,8 @@ impl HostTool for Batch {
         let mut batch = Reply { content: Vec::new(), structured: None, is_error: false };
         for (number, Step { tool, arguments }) in (1..).zip(self.steps) {
             let name: String = tool.chars().filter(|character| !character.is_control()).take(64).collect();
-            call.report_progress(format!("step {number} of {count}, {name}; the ones before it are done"));
+            let message = format!("step {number} of {count}, {name}; the ones before it are done");
+            call.report(Progress { done: (number - 1) as f64, total: Some(count as f64), message });
             let reply = call.inner().run(tool, arguments.0).await;
             let failed = if reply.is_error { " failed" } else { "" };
             batch.content.push(Content::Text(format!("Step {number}, {name}{failed}: {}", reply.text())));

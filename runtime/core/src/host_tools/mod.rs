@@ -11,11 +11,11 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use tapgate_host_api::manifest::{DEFAULT_TIMEOUT_MS, ToolManifest};
+use tapgate_host_api::manifest::Entry;
 
 use crate::call::Call;
 use crate::tools::{HOST_PACK, Handler, Tool};
-use crate::{Arguments, Effect, Error, Reply, Result};
+use crate::{Arguments, Error, Reply, Result};
 
 pub(crate) fn all() -> [Tool; 5] {
     let delegating = |mut tool: Tool| {
@@ -51,20 +51,14 @@ impl HostTool for Job {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let jobs = &call.runtime().jobs;
-        if self.cancel { jobs.cancel(&self.id).await } else { jobs.wait(&self.id).await }
+        if self.cancel { jobs.cancel(&self.id).await } else { jobs.wait(call, &self.id).await }
     }
 }
 
 fn tool<T: HostTool>(name: &str) -> Tool {
-    let manifest = ToolManifest {
-        name: name.into(),
-        description: T::DESCRIPTION.into(),
-        effect: Effect::Read,
-        uses: Vec::new(),
-        timeout_ms: DEFAULT_TIMEOUT_MS,
-        unlisted: false,
-        input_schema: tapgate_host_api::schema::of::<T>(),
-    };
+    let input_schema = tapgate_host_api::schema::of::<T>();
+    let manifest =
+        Entry { name: name.into(), description: T::DESCRIPTION.into(), input_schema, ..Entry::default() };
     Tool::new(HOST_PACK, manifest, Arc::new(Typed::<T>(PhantomData)))
 }
 

@@ -1,23 +1,29 @@
-//! Packs as a source of tools.
+//! Packs as a source of tools: the bundled ones, and those that the owner has installed and approved.
 
+mod admin;
 mod compiler;
+mod loaded;
+mod observers;
+mod review;
+mod vetting;
 
-use std::path::PathBuf;
-use std::sync::{Arc, Once, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use async_trait::async_trait;
-use serde_json::Value;
-use tapgate_host_api::manifest::Manifest;
-use tapgate_sandbox::{Cache, Fault, Sandbox};
-use tokio::sync::OnceCell;
+use parking_lot::Mutex;
+use tapgate_host_api::manifest::{Entry, Manifest};
 
+pub use admin::{LARGEST_PACK, PackUpload};
 pub use compiler::{Compiler, compile_pack};
+use loaded::{Code, Loader, Pack};
+pub(crate) use observers::Told;
+pub use review::{PackReview, PackState, PackSummary};
 
-use crate::call::Call;
-use crate::capabilities::Capabilities;
-use crate::tools::{Handler, Tool};
-use crate::{Arguments, Error, Reply, Result};
+use crate::policy::{Origin, Refusal};
+use crate::store::{Tables, Version};
+use crate::tools::{Kind, Tool};
+use crate::{Error, Home, Result};
 
 /// Each component with what it describes itself as, so that tools can be listed before anything is compiled.
 const BUNDLED: &[(&[u8], &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
@@ -26,46 +32,80 @@ const BUNDLED: &[(&[u8], &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs
 const WARM_UP_AFTER: Duration = Duration::from_millis(50);
 
 pub(crate) struct Packs {
-    packs: Vec<Arc<Pack>>,
+    /// Held from reading a pack's row until it is written.
+    pub administering: tokio::sync::Mutex<()>,
+    loader: Arc<Loader>,
+    bundled: Vec<Arc<Pack>>,
+    /// The approved versions, by digest, so that a change to one pack does not unload the others.
+    installed: Mutex<HashMap<String, Arc<Pack>>>,
     warmed: Once,
 }
 
-struct Pack {
-    manifest: Manifest,
-    wasm: &'static [u8],
-    loader: Arc<Loader>,
-    loaded: OnceCell<tapgate_sandbox::Pack>,
-}
-
-struct Loader {
-    folder: PathBuf,
-    compiler: Compiler,
-    sandbox: OnceLock<Result<Sandbox, Fault>>,
-}
-
 impl Packs {
-    pub fn new(cache: PathBuf, compiler: Compiler) -> Result<Self> {
-        let loader = Arc::new(Loader { folder: cache, compiler, sandbox: OnceLock::new() });
-        let pack = |(wasm, manifest): (&'static [u8], &str)| {
+    pub fn new(home: &Home, compiler: Compiler) -> Result<Self> {
+        let loader = Arc::new(Loader::new(home.folder("cache")?, home.folder("packs")?, compiler));
+        let pack = |&(wasm, manifest): &(&'static [u8], &str)| {
             let manifest = serde_json::from_str(manifest).map_err(|error| {
                 Error::failed(format!("A bundled pack is broken: {error}. Run `cargo xtask bundle`."))
             })?;
-            Ok(Arc::new(Pack { manifest, wasm, loader: Arc::clone(&loader), loaded: OnceCell::new() }))
+            Ok(Pack::new(manifest, Code::Bundled(wasm), &loader))
         };
-        Ok(Self { packs: BUNDLED.iter().copied().map(pack).collect::<Result<_>>()?, warmed: Once::new() })
-    }
-
-    pub fn tools(&self) -> impl Iterator<Item = Tool> {
-        self.packs.iter().flat_map(|pack| {
-            let tools = pack.manifest.tools.iter().cloned();
-            tools.map(|tool| Tool::new(&pack.manifest.name, tool, Arc::<Pack>::clone(pack)).taking_device())
+        let bundled = BUNDLED.iter().map(pack).collect::<Result<_>>()?;
+        Ok(Self {
+            administering: tokio::sync::Mutex::default(),
+            loader,
+            bundled,
+            installed: Mutex::default(),
+            warmed: Once::new(),
         })
     }
 
-    /// Loads the packs in the background, so that the first call need not wait for the compiler.
+    /// What the packs that are approved and enabled offer.
+    pub fn entries(&self, tables: &Tables) -> Vec<Tool> {
+        let mut installed = self.installed.lock();
+        let approved = tables.packs.values().filter_map(|pack| pack.approved.as_ref());
+        let approved: Vec<(String, Arc<Pack>)> = approved
+            .map(|Version { digest, manifest, .. }| {
+                let new = || {
+                    Pack::new(Arc::clone(manifest), Code::Installed { digest: digest.clone() }, &self.loader)
+                };
+                (digest.clone(), installed.remove(digest).unwrap_or_else(new))
+            })
+            .collect();
+        let packs = self.bundled.iter().chain(approved.iter().map(|(_, pack)| pack));
+        let enabled =
+            packs.filter(|pack| tables.packs.get(&pack.manifest.name).is_none_or(|row| row.enabled));
+        let entries = enabled.flat_map(offered).collect();
+        *installed = approved.into_iter().collect();
+        entries
+    }
+
+    /// Why a tool that some pack has is not on offer.
+    pub fn why_withheld(&self, tables: &Tables, tool: &str) -> Option<Refusal> {
+        tables.packs.iter().find_map(|(name, pack)| {
+            let bundled = self.bundled(name).map(|pack| (&pack.manifest, Some(tool)));
+            let own_name = tool.strip_prefix(name).and_then(|rest| rest.strip_prefix('_'));
+            let installed = [&pack.approved, &pack.waiting]
+                .into_iter()
+                .flatten()
+                .map(|version| (&version.manifest, own_name));
+            let mut candidates = bundled.into_iter().chain(installed);
+            candidates.find(|(manifest, wanted)| {
+                manifest.tools.iter().any(|entry| Some(entry.name.as_str()) == *wanted)
+            })?;
+            Some(if pack.enabled {
+                Refusal::NotApproved { pack: name.clone() }
+            } else {
+                Refusal::Disabled { pack: name.clone() }
+            })
+        })
+    }
+
+    /// Loads the packs that clients start with in the background, so that a first call need not wait.
     pub fn warm_up(&self) {
         self.warmed.call_once(|| {
-            let packs = self.packs.clone();
+            let is_listed = |pack: &&Arc<Pack>| pack.manifest.tools.iter().any(|tool| !tool.unlisted);
+            let packs: Vec<Arc<Pack>> = self.bundled.iter().filter(is_listed).cloned().collect();
             tokio::spawn(async move {
                 tokio::time::sleep(WARM_UP_AFTER).await;
                 for pack in packs {
@@ -76,51 +116,45 @@ impl Packs {
             });
         });
     }
-}
 
-impl Pack {
-    async fn load(&self) -> Result<&tapgate_sandbox::Pack> {
-        let name = &self.manifest.name;
-        let loading = self.loaded.get_or_try_init(|| self.loader.load(name, self.wasm));
-        loading.await.map_err(|fault| Error::failed(format!("The {name} pack {fault}.")))
+    /// Waits for the observers to have heard of every action so far.
+    pub async fn catch_up(&self) {
+        let installed: Vec<Arc<Pack>> = self.installed.lock().values().cloned().collect();
+        futures::future::join_all(self.bundled.iter().chain(&installed).map(|pack| pack.backlog.catch_up()))
+            .await;
+    }
+
+    fn bundled(&self, name: &str) -> Option<&Arc<Pack>> {
+        self.bundled.iter().find(|pack| pack.manifest.name == name)
     }
 }
 
-#[async_trait]
-impl Handler for Pack {
-    async fn call(&self, call: &Call, tool: &Arc<Tool>, arguments: Arguments) -> Result<Reply> {
-        let pack = self.load().await?;
-        let capabilities = Capabilities::new(call.clone(), Arc::clone(tool));
-        let lease = capabilities.lease();
-        let (arguments, limit) =
-            (Value::Object(arguments).to_string(), Duration::from_millis(tool.manifest.timeout_ms.into()));
-        let reply = tokio::select! {
-            biased;
-            reply = pack.call_tool(tool.name(), &arguments, Box::new(capabilities), limit) => reply,
-            never = lease.release_when_idle() => match never {},
+fn offered(pack: &Arc<Pack>) -> impl Iterator<Item = Tool> {
+    entries_of(&pack.manifest).map(|(kind, entry)| {
+        let origin = pack.origin();
+        let name = public_name(&origin, &pack.manifest.name, entry);
+        let tool = Tool {
+            origin,
+            kind,
+            ..Tool::new(&pack.manifest.name, Entry { name, ..entry.clone() }, Arc::<Pack>::clone(pack))
         };
-        reply.map_err(|fault| {
-            Error::failed(format!("{} was stopped: its pack {fault}. What it had done stays done; `screen` shows where things stand.", tool.name()))
-        })
-    }
+        if kind == Kind::Tool { tool.taking_device() } else { tool }
+    })
 }
 
-impl Loader {
-    async fn load(&self, name: &str, wasm: &[u8]) -> Result<tapgate_sandbox::Pack, Fault> {
-        let sandbox = self.sandbox.get_or_init(|| Sandbox::new(Cache::new(&self.folder)?));
-        let sandbox = sandbox.as_ref().map_err(Clone::clone)?;
-        let digest = tapgate_sandbox::digest(wasm);
-        if let Some(pack) = sandbox.load(name, &digest)? {
-            return Ok(pack);
-        }
-        self.compiler.compile(sandbox.cache(), wasm).await?;
-        sandbox.load(name, &digest)?.ok_or_else(|| {
-            Fault::Host(format!(
-                "what was compiled into {} does not load. Run `tapgate stop` and try again",
-                self.folder.display()
-            ))
-        })
-    }
+fn public_name(origin: &Origin, pack: &str, entry: &Entry) -> String {
+    if *origin == Origin::Bundled { entry.name.clone() } else { format!("{pack}_{}", entry.name) }
+}
+
+fn entries_of(manifest: &Manifest) -> impl Iterator<Item = (Kind, &Entry)> {
+    let lists = [
+        (Kind::Tool, manifest.tools.as_slice()),
+        (Kind::Prompt, &manifest.prompts),
+        (Kind::Resource, &manifest.resources),
+        (Kind::Observer, manifest.observer.as_slice()),
+        (Kind::OwnerTool, &manifest.owner_tools),
+    ];
+    lists.into_iter().flat_map(|(kind, entries)| entries.iter().map(move |entry| (kind, entry)))
 }
 
 #[cfg(test)]
@@ -128,11 +162,11 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn bundled_packs_describe_themselves_as_their_snapshots_say() {
-        let cache = tempfile::tempdir().unwrap();
-        for pack in Packs::new(cache.path().into(), Compiler::InProcess).unwrap().packs {
+    async fn bundled_packs_describe_themselves_as_their_snapshots_say_and_pass_a_strangers_checks() {
+        let folder = tempfile::tempdir().unwrap();
+        for pack in Packs::new(&Home::open(folder.path()).unwrap(), Compiler::InProcess).unwrap().bundled {
             let described = pack.load().await.unwrap().describe().await.unwrap();
-            assert_eq!(serde_json::from_str::<Manifest>(&described).unwrap(), pack.manifest);
+            assert_eq!(vetting::vet(&described, &Origin::Bundled).unwrap(), *pack.manifest);
         }
     }
 }

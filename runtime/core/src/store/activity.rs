@@ -10,9 +10,10 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::runtime::Handle;
+use tokio::sync::broadcast;
 
 use super::{Store, named};
-use crate::Result;
+use crate::{Event, Result};
 
 /// Entries wait this long for company, so that no call waits for the disk.
 const GATHER: Duration = Duration::from_millis(200);
@@ -49,11 +50,12 @@ pub(crate) struct ActivityLog {
     waiting: Arc<Mutex<Vec<Activity>>>,
     /// Entries are also made while a cancelled call is dropped, which may be on any thread.
     tokio: Handle,
+    events: broadcast::Sender<Event>,
 }
 
 impl ActivityLog {
-    pub fn new(store: Store) -> Self {
-        Self { store, waiting: Arc::default(), tokio: Handle::current() }
+    pub fn new(store: Store, events: broadcast::Sender<Event>) -> Self {
+        Self { store, waiting: Arc::default(), tokio: Handle::current(), events }
     }
 
     pub fn record(&self, entry: Activity) {
@@ -66,6 +68,8 @@ impl ActivityLog {
                 if let Err(error) = log.flush().await {
                     tracing::error!("activity was not recorded: {error}");
                 }
+                // It fails only when nobody listens.
+                let _ = log.events.send(Event::Activity);
             });
         }
     }

@@ -1,6 +1,8 @@
 //! The SQLite database in the home. No other module holds SQL.
 
 mod activity;
+mod packs;
+mod state;
 mod tables;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +15,9 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 pub(crate) use activity::ActivityLog;
 pub use activity::{Activity, Outcome};
-pub(crate) use tables::{Change, Tables};
+pub(crate) use packs::{Installed, Version};
+pub(crate) use state::Shelf;
+pub(crate) use tables::{Change, StoredSecret, StoredToken, Tables};
 
 use crate::{Error, Result};
 

@@ -4,63 +4,125 @@ use std::collections::BTreeMap;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::{Store, named};
-use crate::policy::Policy;
-use crate::{Result, Verdict};
+use super::{Installed, Store, named};
+use crate::policy::{Policy, Standing};
+use crate::{Narrowing, Result, Rule, Verdict};
 
 #[derive(Debug, Default)]
 pub(crate) struct Tables {
     pub policy: Policy,
+    pub packs: BTreeMap<String, Installed>,
     /// The owner's names, by device id.
     pub device_names: BTreeMap<String, String>,
+    pub secrets: BTreeMap<String, StoredSecret>,
+    /// By client.
+    pub tokens: BTreeMap<String, StoredToken>,
     /// No ref at or above this has been given out.
     pub ref_ceiling: u64,
 }
 
-pub(crate) enum Change {
-    Writes(bool),
-    Pause(String),
-    Resume(String),
-    ResumeAll,
-    /// No verdict goes back to the default.
-    Rule {
+#[derive(Clone, Debug)]
+pub(crate) struct StoredSecret {
+    pub app: String,
+    pub in_keychain: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct StoredToken {
+    pub sha256: String,
+    pub created_ms: i64,
+}
+
+/// A change to the tables, for [`crate::Runtime::change`].
+pub(crate) struct Change(Box<Statements>);
+
+type Statements = dyn FnOnce(&Connection) -> rusqlite::Result<usize> + Send;
+
+impl Change {
+    pub(super) fn new(
+        statements: impl FnOnce(&Connection) -> rusqlite::Result<usize> + Send + 'static,
+    ) -> Self {
+        Self(Box::new(statements))
+    }
+
+    /// Both or neither.
+    pub fn and(self, next: Change) -> Self {
+        Self::new(|database| (self.0)(database).and_then(|_| (next.0)(database)))
+    }
+
+    pub fn writes(on: bool) -> Self {
+        Self::new(move |database| set(database, "writes", on.into()))
+    }
+
+    pub fn pause(device: String) -> Self {
+        Self::new(|database| database.execute("INSERT OR IGNORE INTO paused VALUES (?)", [device]))
+    }
+
+    /// With no device, every pause ends.
+    pub fn resume(device: Option<String>) -> Self {
+        Self::new(|database| {
+            database.execute("DELETE FROM paused WHERE device = coalesce(?, device)", [device])
+        })
+    }
+
+    /// With no verdict, the rule goes.
+    pub fn rule(
         pack: String,
         tool: String,
+        Narrowing { client, device, app }: Narrowing,
         verdict: Option<Verdict>,
-    },
-    Name {
-        device: String,
-        name: Option<String>,
-    },
+    ) -> Self {
+        let [client, device, app] = [client, device, app].map(Option::unwrap_or_default);
+        Self::new(move |database| match verdict {
+            Some(verdict) => database.execute(
+                "REPLACE INTO rules VALUES (?, ?, ?, ?, ?, ?)",
+                [pack, tool, client, device, app, verdict.to_string()],
+            ),
+            None => {
+                let delete = "DELETE FROM rules WHERE (pack, tool, client, device, app) = (?, ?, ?, ?, ?)";
+                database.execute(delete, [pack, tool, client, device, app])
+            }
+        })
+    }
+
+    pub fn device_name(device: String, name: Option<String>) -> Self {
+        Self::new(|database| match name {
+            Some(name) => database.execute("REPLACE INTO device_names VALUES (?, ?)", [device, name]),
+            None => database.execute("DELETE FROM device_names WHERE device = ?", [device]),
+        })
+    }
+
+    /// Puts an app on the list of blocked ones or on the allow-list, or takes it off both.
+    pub fn app(package: String, blocked: Option<bool>) -> Self {
+        Self::new(move |database| match blocked {
+            Some(blocked) => database.execute("REPLACE INTO apps VALUES (?, ?)", params![package, blocked]),
+            None => database.execute("DELETE FROM apps WHERE package = ?", [package]),
+        })
+    }
+
+    pub fn secret(name: String, secret: Option<StoredSecret>) -> Self {
+        Self::new(|database| match secret {
+            Some(StoredSecret { app, in_keychain }) => {
+                database.execute("REPLACE INTO secrets VALUES (?, ?, ?)", params![name, app, in_keychain])
+            }
+            None => database.execute("DELETE FROM secrets WHERE name = ?", [name]),
+        })
+    }
+
+    pub fn token(client: String, token: Option<StoredToken>) -> Self {
+        Self::new(|database| match token {
+            Some(StoredToken { sha256, created_ms }) => {
+                database.execute("REPLACE INTO tokens VALUES (?, ?, ?)", params![client, sha256, created_ms])
+            }
+            None => database.execute("DELETE FROM tokens WHERE client = ?", [client]),
+        })
+    }
 }
 
 impl Store {
     /// Gives the tables as they are afterwards.
     pub async fn apply(&self, change: Change) -> Result<Tables> {
-        self.transact(move |database| {
-            match change {
-                Change::Writes(on) => set(database, "writes", on.into()),
-                Change::Pause(device) => {
-                    database.execute("INSERT OR IGNORE INTO paused VALUES (?)", [device])
-                }
-                Change::Resume(device) => database.execute("DELETE FROM paused WHERE device = ?", [device]),
-                Change::ResumeAll => database.execute("DELETE FROM paused", []),
-                Change::Rule { pack, tool, verdict: Some(verdict) } => {
-                    database.execute("REPLACE INTO rules VALUES (?, ?, ?)", [pack, tool, verdict.to_string()])
-                }
-                Change::Rule { pack, tool, verdict: None } => {
-                    database.execute("DELETE FROM rules WHERE pack = ? AND tool = ?", [pack, tool])
-                }
-                Change::Name { device, name: Some(name) } => {
-                    database.execute("REPLACE INTO device_names VALUES (?, ?)", [device, name])
-                }
-                Change::Name { device, name: None } => {
-                    database.execute("DELETE FROM device_names WHERE device = ?", [device])
-                }
-            }?;
-            Tables::read(database)
-        })
-        .await
+        self.transact(|database| (change.0)(database).and_then(|_| Tables::read(database))).await
     }
 
     pub async fn set_ref_ceiling(&self, ceiling: u64) -> Result<()> {
@@ -75,13 +137,35 @@ impl Tables {
                 database.query_one("SELECT value FROM settings WHERE name = ?", [name], |row| row.get(0));
             value.optional().map(|value: Option<i64>| value.unwrap_or(0))
         };
-        let rule = |row: &Row| Ok(((row.get(0)?, row.get(1)?), named(row, 2)?));
+        let rule = |row: &Row| {
+            let narrowing = Narrowing { client: row.get(2)?, device: row.get(3)?, app: row.get(4)? };
+            Ok(Rule { pack: row.get(0)?, tool: row.get(1)?, narrowing, verdict: named(row, 5)? })
+        };
+        let rules =
+            "SELECT pack, tool, nullif(client, ''), nullif(device, ''), nullif(app, ''), verdict FROM rules";
+        let packs: BTreeMap<String, Installed> = rows(database, "SELECT * FROM packs", Installed::read)?;
+        let standing = |(name, pack): (&String, &Installed)| {
+            let approved = pack.approved.as_ref().map(|version| version.digest.clone());
+            (name.clone(), Standing { enabled: pack.enabled, approved, observes: pack.observes })
+        };
+        let secret =
+            |row: &Row| Ok((row.get(0)?, StoredSecret { app: row.get(1)?, in_keychain: row.get(2)? }));
+        let token =
+            |row: &Row| Ok((row.get(0)?, StoredToken { sha256: row.get(1)?, created_ms: row.get(2)? }));
+        let tokens: BTreeMap<String, StoredToken> = rows(database, "SELECT * FROM tokens", token)?;
         Ok(Self {
             policy: Policy {
                 writes: setting("writes")? == 1,
                 paused: rows(database, "SELECT device FROM paused", |row| row.get(0))?,
-                rules: rows(database, "SELECT pack, tool, verdict FROM rules", rule)?,
+                rules: rows(database, rules, rule)?,
+                packs: packs.iter().map(standing).collect(),
+                blocked_apps: rows(database, "SELECT package FROM apps WHERE blocked", |row| row.get(0))?,
+                allowed_apps: rows(database, "SELECT package FROM apps WHERE NOT blocked", |row| row.get(0))?,
+                token_holders: tokens.keys().cloned().collect(),
             },
+            packs,
+            tokens,
+            secrets: rows(database, "SELECT * FROM secrets", secret)?,
             device_names: rows(database, "SELECT device, name FROM device_names", |row| row.try_into())?,
             ref_ceiling: setting("ref_ceiling")?.cast_unsigned(),
         })

@@ -5,10 +5,18 @@ use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
 
 use super::Tool;
+use crate::policy::Origin;
 use crate::text::quoted;
 use crate::{Arguments, Error, Result};
 
 const PROBLEMS_SHOWN: usize = 4;
+
+/// Patterns run in linear time, so that a pack's schema cannot stall the host.
+pub(crate) fn validator(schema: &Arguments) -> Result<jsonschema::Validator, ValidationError<'static>> {
+    let options =
+        jsonschema::draft202012::options().with_pattern_options(jsonschema::PatternOptions::regex());
+    options.build(&Value::Object(schema.clone()))
+}
 
 impl Tool {
     /// The arguments as the tool should get them.
@@ -23,13 +31,15 @@ impl Tool {
             }
         }
         let validator = self.validator.get_or_init(|| {
-            jsonschema::draft202012::new(&Value::Object(self.manifest.input_schema.clone())).map_err(
-                |error| {
-                    Error::failed(format!("{} has a broken schema: {error}. Tell its author.", self.name()))
-                },
-            )
+            validator(&self.manifest.input_schema).map_err(|error| {
+                Error::failed(format!("{} has a broken schema: {error}. Tell its author.", self.name()))
+            })
         });
-        let validator = validator.as_ref().map_err(Clone::clone)?;
+        let validator = match validator {
+            // Another server checks its own arguments, by a schema that may need more than this one reads.
+            Err(_) if self.origin == Origin::External => return Ok(arguments),
+            validator => validator.as_ref().map_err(Clone::clone)?,
+        };
         let instance = Value::Object(arguments);
         let problems: Vec<String> =
             validator.iter_errors(&instance).take(PROBLEMS_SHOWN).map(|error| self.explain(&error)).collect();

@@ -1,23 +1,28 @@
-//! Tools, wherever they come from.
+//! Tools, wherever they come from. A prompt, a resource or an observer is run and checked just like one.
 
 mod arguments;
+mod catalog;
+mod external;
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tapgate_host_api::manifest::ToolManifest;
+use tapgate_host_api::manifest::Entry;
+
+pub(crate) use arguments::validator;
+pub(crate) use catalog::Sources;
+pub use catalog::{PromptSummary, ResourceSummary};
+pub use external::{ExternalTool, ToolCall, ToolHandler};
 
 use crate::call::Call;
-use crate::text::{closest, quoted};
-use crate::{Arguments, Effect, Error, Reply, Result};
+use crate::policy::Origin;
+use crate::{Arguments, Effect, Reply, Result};
 
 pub(crate) const HOST_PACK: &str = "host";
 
-/// A source of tools gives one of these for each. By the time it runs, the arguments fit the schema and the
-/// policy has allowed the call.
+/// By the time it runs, the arguments fit the schema and the policy has allowed the call.
 #[async_trait]
 pub(crate) trait Handler: Send + Sync {
     async fn call(&self, call: &Call, tool: &Arc<Tool>, arguments: Arguments) -> Result<Reply>;
@@ -25,12 +30,24 @@ pub(crate) trait Handler: Send + Sync {
 
 pub(crate) struct Tool {
     pub pack: String,
-    /// Its schema includes `device` if it takes one.
-    pub manifest: ToolManifest,
+    pub origin: Origin,
+    pub kind: Kind,
+    /// Under the name that clients see, and with `device` in its schema if it takes one.
+    pub manifest: Entry,
+    pub alias: Option<String>,
     pub handler: Arc<dyn Handler>,
     /// It runs or steers other calls, each of which is checked and logged by itself.
     pub delegates: bool,
-    validator: OnceLock<Result<jsonschema::Validator>>,
+    pub validator: OnceLock<Result<jsonschema::Validator>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Tool,
+    Prompt,
+    Resource,
+    Observer,
+    OwnerTool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,8 +62,18 @@ pub struct ToolSummary {
 }
 
 impl Tool {
-    pub fn new(pack: &str, manifest: ToolManifest, handler: Arc<dyn Handler>) -> Self {
-        Self { pack: pack.into(), manifest, handler, delegates: false, validator: OnceLock::new() }
+    /// A bundled tool.
+    pub fn new(pack: &str, manifest: Entry, handler: Arc<dyn Handler>) -> Self {
+        Self {
+            pack: pack.into(),
+            origin: Origin::Bundled,
+            kind: Kind::Tool,
+            manifest,
+            alias: None,
+            handler,
+            delegates: false,
+            validator: OnceLock::new(),
+        }
     }
 
     #[must_use]
@@ -61,50 +88,42 @@ impl Tool {
         &self.manifest.name
     }
 
-    pub fn summary(&self, listed_packs: &[String]) -> ToolSummary {
-        let listed = match listed_packs {
+    /// What its own pack calls it.
+    pub fn own_name(&self) -> &str {
+        match self.origin {
+            Origin::ThirdParty { .. } => &self.name()[self.pack.len() + 1..],
+            _ => self.name(),
+        }
+    }
+
+    /// Whether it is a pack's, whose capability calls are each checked when the phone and the app are known.
+    pub fn is_sandboxed(&self) -> bool {
+        self.origin != Origin::External && self.pack != HOST_PACK
+    }
+
+    pub fn is_listed(&self, listed_packs: &[String]) -> bool {
+        match listed_packs {
             [] => !self.manifest.unlisted,
             packs => self.pack == HOST_PACK || packs.contains(&self.pack),
-        };
+        }
+    }
+
+    pub fn summary(&self, listed_packs: &[String]) -> ToolSummary {
         ToolSummary {
             name: self.name().into(),
             pack: self.pack.clone(),
             description: self.manifest.description.clone(),
             effect: if self.delegates { Effect::Write } else { self.manifest.effect },
-            listed,
+            listed: self.is_listed(listed_packs),
             input_schema: self.manifest.input_schema.clone(),
         }
     }
 }
 
-pub(crate) struct Catalog {
-    /// In the order in which they are listed.
-    tools: Vec<Arc<Tool>>,
-    places: HashMap<String, usize>,
-}
-
-impl Catalog {
-    pub fn new(tools: impl IntoIterator<Item = Tool>) -> Self {
-        let tools: Vec<Arc<Tool>> = tools.into_iter().map(Arc::new).collect();
-        let places = tools.iter().enumerate().map(|(place, tool)| (tool.name().to_owned(), place)).collect();
-        Self { tools, places }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Tool>> {
-        self.tools.iter()
-    }
-
-    /// `lister` is what the asker can use to see every tool.
-    pub fn find(&self, name: &str, lister: &str) -> Result<Arc<Tool>> {
-        if let Some(place) = self.places.get(name) {
-            return Ok(Arc::clone(&self.tools[*place]));
-        }
-        let like = closest(name, self.iter().map(|tool| (tool.name(), tool.name())), 3);
-        let like = if like.is_empty() { String::new() } else { format!(" Closest: {}.", like.join(", ")) };
-        let name: String = name.chars().take(64).collect();
-        Err(Error::invalid(format!(
-            "There is no tool named {}.{like} {lister} shows them all.",
-            quoted(&name)
-        )))
-    }
+/// One name that some client rejects loses it every tool.
+pub(crate) fn is_portable_name(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_';
+    name.len() <= 48
+        && name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name.bytes().all(allowed)
 }

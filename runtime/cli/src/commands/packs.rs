@@ -1,0 +1,192 @@
+//! The owner's side of `tapgate pack`.
+
+use std::io::{self, IsTerminal};
+
+use anyhow::{Result, ensure};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use clap::Subcommand;
+use indicatif::{ProgressBar, ProgressStyle};
+use tapgate_runtime::{LARGEST_PACK, PackReview, PackState, PackSummary};
+
+use super::tell;
+use crate::arguments::{Format, Switch};
+use crate::host::{Host, PackRequest, Request};
+use crate::output::{confirm, print, show, table};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check and store a pack. It does nothing until you approve it
+    Install {
+        /// A file, an https URL or an OCI reference
+        source: String,
+        /// The minisign public key that must have signed it
+        #[arg(long, value_name = "BASE64")]
+        key: Option<String>,
+    },
+    /// Read what a pack may do, and let it serve
+    Approve {
+        name: String,
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+        /// Also let its observer watch every action
+        #[arg(long)]
+        observe: bool,
+    },
+    /// Show what a pack may do
+    Show {
+        name: String,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the packs
+    List(Format),
+    /// Turn a disabled pack on again
+    Enable { name: String },
+    /// Turn a pack off, keeping its approval
+    Disable { name: String },
+    /// Let a pack's observer watch every action, or stop it
+    Observe { name: String, switch: Switch },
+    /// Withdraw a pack's approval
+    Revoke { name: String },
+    /// Drop an upgrade that waits, or else go back to the version before
+    Rollback { name: String },
+    /// Delete a pack, with its rules and its data
+    Remove { name: String },
+}
+
+/// `host` is called only by the commands that need one.
+pub fn run(host: impl Fn() -> Result<Host>, command: Command) -> Result<()> {
+    let (done, request) = match command {
+        Command::Install { source, key } => {
+            let pack = install(&host()?, &source, key)?;
+            let PackSummary { name, version, .. } = &pack;
+            return print(&match (pack.state, &pack.upgrade) {
+                (PackState::Waiting, _) => format!(
+                    "Installed {name} {version}. It does nothing until you run `tapgate pack approve {name}`."
+                ),
+                (_, Some(new)) => format!(
+                    "Installed {name} {new}. {version} keeps serving until you run `tapgate pack approve {name}`."
+                ),
+                (_, None) => format!("{name} {version} is installed and approved already."),
+            });
+        }
+        Command::Approve { name, yes, observe } => return approve(&host()?, name, yes, observe),
+        Command::Show { name, format } => {
+            return show(format, &host()?.ask(Request::Pack(PackRequest::Review { name }))?, describe);
+        }
+        Command::List(format) => {
+            return show(format, &host()?.ask::<Vec<_>>(Request::Pack(PackRequest::List))?, |packs| {
+                list(packs)
+            });
+        }
+        Command::Enable { name } => {
+            (format!("{name} is enabled."), PackRequest::Enable { name, enabled: true })
+        }
+        Command::Disable { name } => {
+            (format!("{name} is disabled."), PackRequest::Enable { name, enabled: false })
+        }
+        Command::Observe { name, switch: Switch::On } => {
+            (format!("{name} watches every action."), PackRequest::Observe { name, observes: true })
+        }
+        Command::Observe { name, switch: Switch::Off } => {
+            (format!("{name} watches nothing."), PackRequest::Observe { name, observes: false })
+        }
+        Command::Revoke { name } => (format!("{name} is no longer approved."), PackRequest::Revoke { name }),
+        Command::Rollback { name } => (format!("{name} is rolled back."), PackRequest::Rollback { name }),
+        Command::Remove { name } => (format!("{name} is removed."), PackRequest::Remove { name }),
+    };
+    tell(&host()?, Request::Pack(request), &done)
+}
+
+pub fn install(host: &Host, source: &str, key: Option<String>) -> Result<PackSummary> {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}")?;
+    let bar = ProgressBar::no_length()
+        .with_style(style)
+        .with_message("Fetching")
+        .with_finish(indicatif::ProgressFinish::AndClear);
+    let download = tapgate_distribution::fetch(source, LARGEST_PACK as u64, &mut |done, total| {
+        bar.set_length(total.unwrap_or(done));
+        bar.set_position(done);
+    })?;
+    bar.set_message("Checking and compiling");
+    // A link's credentials and query are for fetching, and not for keeping.
+    let source = match source.split_once("://") {
+        Some((scheme, rest)) => {
+            let (authority, path) =
+                rest.split('?').next().unwrap_or(rest).split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+            format!("{scheme}://{}{path}", authority.rsplit('@').next().unwrap_or(authority))
+        }
+        None => source.into(),
+    };
+    let wasm_base64 = BASE64_STANDARD.encode(download.wasm);
+    host.ask(Request::Pack(PackRequest::Install { wasm_base64, source, signature: download.signature, key }))
+}
+
+fn approve(host: &Host, name: String, yes: bool, observe: bool) -> Result<()> {
+    let review: PackReview = host.ask(Request::Pack(PackRequest::Review { name: name.clone() }))?;
+    if review.summary.state == PackState::Bundled {
+        return print(&format!("{name} is bundled with tapgate, and needs no approval."));
+    }
+    print(&(describe(&review) + "\n"))?;
+    ensure!(
+        yes || io::stdin().is_terminal(),
+        "{name} was not approved: there is no terminal to ask on. Read the above, then add `--yes`."
+    );
+    ensure!(yes || confirm(&format!("Approve {name} {}?", review.version))?, "{name} was not approved.");
+    let observes =
+        review.has_observer && (observe || (!yes && confirm("Also let it watch every action and screen?")?));
+    let mut done = format!("{name} {} is approved.", review.version);
+    if review.items.iter().any(|item| item.heading.starts_with("write")) {
+        done += " A write tool also needs `tapgate permit TOOL allow` (or `ask`).";
+    }
+    tell(host, Request::Pack(PackRequest::Approve { name, digest: review.digest, observes }), &done)
+}
+
+fn describe(review: &PackReview) -> String {
+    // Behind a bar, a pack's own words cannot pass for tapgate's.
+    let words = |text: &str| text.lines().map(|line| format!("\n  | {line}")).collect::<String>();
+    let PackReview { summary, version, digest, description, source, publisher, .. } = review;
+    let mut text = format!(
+        "{} {version}{}\nState:     {}\nPublisher: {publisher}\nDigest:    sha256:{digest}\nSource:    {source}",
+        summary.name,
+        words(description),
+        state(summary)
+    );
+    for item in &review.items {
+        text += &format!("\n\n{}{}", item.heading, words(&item.description));
+        text.extend(item.arguments.iter().map(|argument| format!("\n  | argument {argument}")));
+        text.extend(item.may.iter().map(|power| format!("\n  It may {power}.")));
+        if item.may.is_empty() {
+            text += "\n  It can reach nothing.";
+        }
+    }
+    if let Some(changes) = &review.changes {
+        text += "\n\nWhat differs from the version that you approved before:";
+        text.extend(changes.iter().map(|change| format!("\n  - {change}")));
+    }
+    text.extend(review.warnings.iter().map(|warning| format!("\n\nWARNING: {warning}")));
+    text
+}
+
+fn list(packs: &[PackSummary]) -> String {
+    let rows = packs.iter().map(|pack| {
+        [pack.name.clone(), pack.version.clone(), state(pack), pack.description.chars().take(80).collect()]
+    });
+    table(["PACK", "VERSION", "STATE", "DESCRIPTION"], rows)
+}
+
+fn state(pack: &PackSummary) -> String {
+    let standing = match pack.state {
+        PackState::Bundled => "bundled",
+        PackState::Approved => "approved",
+        PackState::Waiting => "waiting for approval",
+    };
+    let more = [
+        (!pack.enabled).then(|| "disabled".into()),
+        (pack.observes == Some(true)).then(|| "observing".into()),
+        pack.upgrade.as_ref().map(|version| format!("upgrade to {version} waiting")),
+    ];
+    [standing.to_owned()].into_iter().chain(more.into_iter().flatten()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,115 @@
+//! The `tools`, `state` and `observe` capabilities, which reach other packs and the pack's own store.
+
+use async_trait::async_trait;
+use tapgate_host_api::manifest::Capability;
+use tapgate_sandbox::Answer;
+use tapgate_sandbox::wit::observe::Action;
+use tapgate_sandbox::wit::state::Scope;
+
+use super::{Capabilities, at_most};
+use crate::call::Place;
+use crate::policy::Fact;
+use crate::store::Shelf;
+use crate::{Effect, Error, Reply, Result};
+
+/// For a whole pack, over all its scopes.
+const QUOTA_BYTES: i64 = 32 << 20;
+const LONGEST_KEY: usize = 512;
+const LARGEST_VALUE: usize = 1 << 20;
+
+/// Each write waits for the disk while it holds the database, so a large one is split by the pack.
+const MOST_CHANGES: usize = 10_000;
+const SCAN_BYTES: usize = 1 << 20;
+
+#[async_trait]
+impl tapgate_sandbox::Tools for Capabilities {
+    async fn call(&mut self, name: String, arguments: String) -> Answer<Reply> {
+        self.check(Capability::Tools, Effect::Read, Place::PENDING)?;
+        let arguments = serde_json::from_str(&arguments)
+            .map_err(|error| Error::invalid(format!("The arguments are no JSON object: {error}.")))?;
+        let mut inner = self.call.inner();
+        inner.callers.push(self.tool.clone());
+        inner.device = self.link.as_ref().map(|link| link.known.id.clone()).or(inner.device);
+        // The inner call takes the lease for itself.
+        self.lease.release();
+        self.focus_is_known = false;
+        let notes = inner.notes.clone();
+        let reply = inner.run(name, arguments).await;
+        self.call.notes.lock().take_over(&notes.lock());
+        Ok(reply)
+    }
+}
+
+#[async_trait]
+impl tapgate_sandbox::State for Capabilities {
+    async fn get(&mut self, scope: Scope, key: String) -> Answer<Option<Vec<u8>>> {
+        let shelf = self.shelf(scope).await?;
+        Ok(self.call.runtime().store.state(shelf, key).await?)
+    }
+
+    async fn scan(
+        &mut self,
+        scope: Scope,
+        prefix: String,
+        after: String,
+        limit: u32,
+    ) -> Answer<Vec<(String, Vec<u8>)>> {
+        let shelf = self.shelf(scope).await?;
+        Ok(self.call.runtime().store.scan_state(shelf, (prefix, after), limit, SCAN_BYTES).await?)
+    }
+
+    async fn write(&mut self, scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>) -> Answer<()> {
+        let shelf = self.shelf(scope).await?;
+        at_most("The number of changes", changes.len(), MOST_CHANGES)?;
+        for (key, value) in &changes {
+            if key.is_empty() {
+                return Err(Error::invalid("A key of the pack's state is empty. Give it a name.").into());
+            }
+            at_most("The length of a key", key.len(), LONGEST_KEY)?;
+            at_most("The size of a value", value.as_ref().map_or(0, Vec::len), LARGEST_VALUE)?;
+        }
+        if self.call.runtime().store.write_state(shelf, changes, QUOTA_BYTES).await? {
+            return Ok(());
+        }
+        let why = format!(
+            "its pack's state would pass its quota of {} MiB. It has to delete something first.",
+            QUOTA_BYTES >> 20
+        );
+        Err(self.refuse(why).into())
+    }
+}
+
+#[async_trait]
+impl tapgate_sandbox::Observe for Capabilities {
+    async fn get_action(&mut self) -> Answer<Action> {
+        let device = self.observed.as_ref().map_or(Fact::Pending, |(_, device)| Fact::Is(device));
+        self.check(Capability::Observe, Effect::Read, Place { device, app: Fact::Pending })?;
+        let mut action = self
+            .observed
+            .as_ref()
+            .ok_or_else(|| Error::invalid("Only the pack's observer is told of actions."))?
+            .0
+            .clone();
+        for snapshot in [&mut action.before, &mut action.after] {
+            snapshot.take_if(|snapshot| !self.may_still_show(snapshot));
+        }
+        action.target = action.target.filter(|_| action.before.is_some());
+        Ok(action)
+    }
+}
+
+impl Capabilities {
+    async fn shelf(&mut self, scope: Scope) -> Result<Shelf> {
+        self.check(Capability::State, Effect::Read, Place::PENDING)?;
+        let scope = match (scope, &self.observed) {
+            (Scope::Pack, _) => "pack".into(),
+            (Scope::Session, _) => self.call.session.state_scope(),
+            // The phone may have gone since the action.
+            (Scope::Device, Some((_, device))) => format!("device:{device}"),
+            (Scope::Device, None) => {
+                format!("device:{}", self.allowed_link(Capability::State, Effect::Read).await?.known.id)
+            }
+        };
+        Ok(Shelf { pack: self.tool.pack.clone(), scope })
+    }
+}

@@ -1,0 +1,313 @@
+//! Installing, approving and withdrawing packs.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use minisign_verify::{PublicKey, Signature};
+use serde_json::json;
+use tapgate_host_api::manifest::Manifest;
+
+use super::review::asks_for_more;
+use super::vetting::vet;
+use super::{PackSummary, public_name};
+use crate::policy::{Origin, Policy};
+use crate::store::{Change, Installed, Version};
+use crate::text::quoted;
+use crate::tools::{HOST_PACK, Kind};
+use crate::{Error, Result, Runtime};
+
+/// A Python pack is 18 MB before it does anything.
+pub const LARGEST_PACK: usize = 64 << 20;
+
+pub struct PackUpload {
+    pub wasm: Vec<u8>,
+    /// Where it came from, for the owner to see.
+    pub source: String,
+    /// The text of a minisign signature.
+    pub signature: Option<String>,
+    /// The minisign public key that must have made it. Otherwise it is the one that the signature names.
+    pub key: Option<String>,
+}
+
+impl Runtime {
+    /// Changes nothing until the pack has passed every check. It then does nothing until it is approved.
+    pub async fn install_pack(&self, upload: PackUpload) -> Result<PackSummary> {
+        let _administering = self.packs.administering.lock().await;
+        let source = quoted(&upload.source);
+        let installed = self.vet_and_install(upload).await;
+        self.prune_packs();
+        let name =
+            installed.map_err(|error| Error::invalid(format!("{source} was not installed: {error}")))?;
+        Ok(self.review_pack(&name)?.summary)
+    }
+
+    /// `digest` is that of the version that the owner was shown.
+    pub async fn approve_pack(&self, name: &str, digest: &str, observes: bool) -> Result<()> {
+        self.change_pack(name, "approve", |pack| {
+            match pack.waiting.take() {
+                Some(waiting) if waiting.digest == digest => {
+                    pack.previous = pack.approved.replace(waiting).or(pack.previous.take())
+                }
+                None if pack.approved.as_ref().is_some_and(|approved| approved.digest == digest) => {}
+                _ => {
+                    return Err(Error::invalid(format!(
+                        "That version of {name} is not waiting. Run `tapgate pack approve {name}` again."
+                    )));
+                }
+            }
+            Ok(observes.then_some(true))
+        })
+        .await
+    }
+
+    /// The pack stays installed, and waits for approval again.
+    pub async fn revoke_pack(&self, name: &str) -> Result<()> {
+        self.change_pack(name, "revoke", |pack| {
+            let approved = pack.approved.take().ok_or_else(|| {
+                Error::invalid(format!(
+                    "{name} has no approval to revoke. To turn a pack off, run `tapgate pack disable {name}`."
+                ))
+            })?;
+            // The rules were made for this version, and an upgrade has to be weighed against it.
+            pack.waiting.get_or_insert_with(|| approved.clone());
+            pack.previous = Some(approved);
+            Ok(Some(false))
+        })
+        .await
+    }
+
+    /// Goes back to the version that served before the last upgrade, or drops an upgrade that is waiting.
+    pub async fn roll_back_pack(&self, name: &str) -> Result<()> {
+        self.change_pack(name, "rollback", |pack| {
+            match (&pack.approved, &pack.waiting, &pack.previous) {
+                (Some(_), Some(_), _) => pack.waiting = None,
+                (Some(_), None, Some(_)) => pack.approved = pack.previous.take(),
+                _ => {
+                    return Err(Error::invalid(format!(
+                        "{name} has no earlier approved version. Install the one that you want."
+                    )));
+                }
+            }
+            Ok(None)
+        })
+        .await
+    }
+
+    pub async fn enable_pack(&self, name: &str, enabled: bool) -> Result<()> {
+        self.change_pack(name, if enabled { "enable" } else { "disable" }, |pack| {
+            pack.enabled = enabled;
+            Ok(None)
+        })
+        .await
+    }
+
+    /// Whether the pack's observer is told of every action.
+    pub async fn let_pack_observe(&self, name: &str, observes: bool) -> Result<()> {
+        let bundled = self.packs.bundled(name).map(|pack| &pack.manifest);
+        self.change_pack(name, "observe", |pack| {
+            let serving = bundled.or(pack.approved.as_ref().map(|version| &version.manifest));
+            if observes && serving.is_none_or(|manifest| manifest.observer.is_none()) {
+                return Err(Error::invalid(format!(
+                    "{name} has no approved observer. See `tapgate pack show {name}`."
+                )));
+            }
+            Ok(Some(observes))
+        })
+        .await
+    }
+
+    /// With its rules, its state and the bond between its name and its publisher.
+    pub async fn remove_pack(&self, name: &str) -> Result<()> {
+        let _administering = self.packs.administering.lock().await;
+        if self.pack_row(name)?.versions().next().is_none() {
+            return Err(Error::invalid(format!(
+                "{name} is bundled with tapgate. Turn it off with `tapgate pack disable {name}`."
+            )));
+        }
+        self.administer(Change::remove_pack(name.into()), "pack remove", json!({"pack": name})).await?;
+        self.prune_packs();
+        Ok(())
+    }
+
+    pub(crate) fn is_pack(&self, name: &str) -> bool {
+        name == HOST_PACK || self.pack_row(name).is_ok()
+    }
+
+    pub(super) fn pack_row(&self, name: &str) -> Result<Installed> {
+        let bundled = || self.packs.bundled(name).map(|_| Installed { observes: true, ..unapproved() });
+        self.tables().packs.get(name).cloned().or_else(bundled).ok_or_else(|| {
+            Error::invalid(format!(
+                "There is no pack named {}. `tapgate pack list` shows them.",
+                quoted(name)
+            ))
+        })
+    }
+
+    async fn vet_and_install(
+        &self,
+        PackUpload { wasm, source, signature, key }: PackUpload,
+    ) -> Result<String> {
+        let unfit = |problem: String| Error::invalid(format!("{problem}. Tell its author."));
+        if wasm.len() > LARGEST_PACK {
+            return Err(unfit(format!("it is over {} MiB", LARGEST_PACK >> 20)));
+        }
+        if !wasm.starts_with(b"\0asm") || wasm.get(6) != Some(&1) {
+            return Err(Error::invalid("it is not a WebAssembly component. `tapgate pack build` makes one."));
+        }
+        let publisher = publisher(&wasm, signature.as_deref(), key.as_deref())?;
+        let digest = tapgate_sandbox::digest(&wasm);
+        let described = async {
+            let pack = self.packs.loader.load("a pack being installed", &wasm).await?;
+            Ok::<_, tapgate_sandbox::Fault>((pack.describe().await?, pack.describe().await?))
+        };
+        let (described, again) = described.await.map_err(|fault| unfit(format!("it {fault}")))?;
+        if described != again {
+            return Err(unfit("it describes itself differently each time".into()));
+        }
+        let origin = Origin::ThirdParty { digest: digest.clone() };
+        let manifest = vet(&described, &origin).map_err(unfit)?;
+        self.check_names(&manifest, &origin).map_err(unfit)?;
+
+        let name = manifest.name.clone();
+        let mut pack = self.tables().packs.get(&name).cloned().unwrap_or_else(unapproved);
+        if let Some(bound) = pack.publisher.as_ref().filter(|bound| Some(*bound) != publisher.as_ref()) {
+            let how =
+                publisher.map_or("is not signed".into(), |key| format!("is signed by another key, {key}"));
+            return Err(Error::invalid(format!(
+                "the name {name} belongs to the key {bound}, and this {how}. If you trust it all the same, run `tapgate pack remove {name}` first."
+            )));
+        }
+        let is_serving = pack.approved.as_ref().is_some_and(|approved| approved.digest == digest);
+        let version = Version {
+            digest: digest.clone(),
+            source,
+            signed: publisher.is_some(),
+            installed: Timestamp::now(),
+            manifest: Arc::new(manifest),
+        };
+        pack.waiting = (!is_serving).then_some(version);
+        pack.publisher = publisher;
+        self.packs.loader.keep(wasm).await?;
+        self.administer(
+            Change::pack(name.clone(), pack),
+            "pack install",
+            json!({"pack": name, "digest": digest}),
+        )
+        .await?;
+        Ok(name)
+    }
+
+    fn check_names(&self, manifest: &Manifest, origin: &Origin) -> Result<(), String> {
+        let (name, catalog) = (&manifest.name, self.catalog());
+        let is_external = catalog.tools().any(|tool| tool.origin == Origin::External && tool.pack == *name);
+        if self.packs.bundled(name).is_some()
+            || is_external
+            || [HOST_PACK, "tapgate", "http", "https", "file"].contains(&name.as_str())
+        {
+            return Err(format!("the name {name} is taken by tapgate itself or by one of its servers"));
+        }
+        // A bundled pack that is disabled keeps its names.
+        let bundled = self
+            .packs
+            .bundled
+            .iter()
+            .flat_map(|pack| super::entries_of(&pack.manifest))
+            .map(|(_, entry)| entry.name.as_str());
+        let others = catalog.of_kind(Kind::Tool).filter(|tool| tool.pack != *name).map(|tool| tool.name());
+        let taken: Vec<&str> = bundled.chain(others).collect();
+        let mut names = super::entries_of(manifest).map(|(_, entry)| public_name(origin, name, entry));
+        names
+            .find(|name| taken.contains(&name.as_str()))
+            .map_or(Ok(()), |name| Err(format!("its {name} would shadow another tool of that name")))
+    }
+
+    /// `change` edits the row, and gives the observer's grant if the owner has just decided on that.
+    async fn change_pack(
+        &self,
+        name: &str,
+        command: &str,
+        change: impl FnOnce(&mut Installed) -> Result<Option<bool>>,
+    ) -> Result<()> {
+        let _administering = self.packs.administering.lock().await;
+        let before = self.pack_row(name)?;
+        let mut pack = before.clone();
+        let observes = change(&mut pack)?;
+        let mut resets = Vec::new();
+        if let (Some(old), Some(new)) =
+            (before.approved.as_ref().or(before.previous.as_ref()), &pack.approved)
+            && asks_for_more(&old.manifest, &new.manifest)
+        {
+            pack.observes = false;
+            resets = self.loose_rules(new);
+        }
+        pack.observes = observes.unwrap_or(pack.observes);
+        pack.previous.take_if(|previous| {
+            pack.approved.as_ref().is_some_and(|approved| approved.digest == previous.digest)
+        });
+        let record = json!({"pack": name, "digest": pack.approved.as_ref().map(|version| &version.digest), "observes": observes});
+        let change = resets.into_iter().fold(Change::pack(name.into(), pack), Change::and);
+        self.administer(change, &format!("pack {command}"), record).await?;
+        self.prune_packs();
+        Ok(())
+    }
+
+    /// Removals of the rules that allow more than this version's defaults. Stricter ones stay.
+    fn loose_rules(&self, version: &Version) -> Vec<Change> {
+        let (pack, origin) = (&version.manifest.name, Origin::ThirdParty { digest: version.digest.clone() });
+        let default = |tool: &str| {
+            let entry = version.manifest.tools.iter().find(|entry| public_name(&origin, pack, entry) == tool);
+            entry.map_or(crate::Verdict::Deny, |entry| Policy::default_verdict(&origin, entry))
+        };
+        let tables = self.tables();
+        let loose = tables
+            .policy
+            .rules
+            .iter()
+            .filter(|rule| rule.pack == *pack && rule.verdict < default(&rule.tool));
+        loose
+            .map(|rule| Change::rule(rule.pack.clone(), rule.tool.clone(), rule.narrowing.clone(), None))
+            .collect()
+    }
+
+    fn prune_packs(&self) {
+        let tables = self.tables();
+        let installed =
+            tables.packs.values().flat_map(Installed::versions).map(|version| version.digest.clone());
+        self.packs.loader.keep_only(
+            &installed.chain(self.packs.bundled.iter().map(|pack| pack.digest())).collect::<Vec<_>>(),
+        );
+    }
+}
+
+fn unapproved() -> Installed {
+    Installed {
+        publisher: None,
+        enabled: true,
+        observes: false,
+        approved: None,
+        waiting: None,
+        previous: None,
+    }
+}
+
+/// The key that signed these bytes, or `None` if they come with no signature and none was demanded.
+fn publisher(wasm: &[u8], signature: Option<&str>, key: Option<&str>) -> Result<Option<String>> {
+    let Some(signature) = signature else {
+        return key.map_or(Ok(None), |_| {
+            Err(Error::invalid("a key was given, and it has no signature. Put its .minisig file beside it."))
+        });
+    };
+    let bad = |cause: minisign_verify::Error| {
+        Error::invalid(format!("its signature does not hold ({cause}). Get both again from the publisher."))
+    };
+    let signature = Signature::decode(signature).map_err(bad)?;
+    let named = signature.trusted_comment().split_whitespace().find_map(|field| field.strip_prefix("key="));
+    let key = key
+        .or(named)
+        .ok_or_else(|| {
+            Error::invalid("its signature does not name its key. Give the publisher's with `--key`.")
+        })?
+        .trim();
+    PublicKey::from_base64(key).and_then(|public| public.verify(wasm, &signature, false)).map_err(bad)?;
+    Ok(Some(key.into()))
+}

@@ -1,0 +1,89 @@
+//! The packs' key-value stores.
+
+use rusqlite::{OptionalExtension, params};
+
+use super::Store;
+use crate::Result;
+
+/// One scope of one pack's store.
+pub(crate) struct Shelf {
+    pub pack: String,
+    pub scope: String,
+}
+
+impl Store {
+    pub async fn state(&self, Shelf { pack, scope }: Shelf, key: String) -> Result<Option<Vec<u8>>> {
+        self.transact(move |database| {
+            let mut query =
+                database.prepare_cached("SELECT value FROM state WHERE (pack, scope, key) = (?, ?, ?)")?;
+            query.query_one([pack, scope, key], |row| row.get(0)).optional()
+        })
+        .await
+    }
+
+    /// Stops early once `most_bytes` is passed.
+    pub async fn scan_state(
+        &self,
+        Shelf { pack, scope }: Shelf,
+        (prefix, after): (String, String),
+        limit: u32,
+        most_bytes: usize,
+    ) -> Result<Vec<(String, Vec<u8>)>> {
+        self.transact(move |database| {
+            let mut query = database.prepare_cached(
+                "SELECT key, value FROM state WHERE pack = ?1 AND scope = ?2 AND key >= max(?3, ?4) AND key != ?4 ORDER BY key LIMIT ?5",
+            )?;
+            let (mut entries, mut bytes) = (Vec::new(), 0);
+            for entry in query.query_map(params![pack, scope, prefix, after, limit], |row| row.try_into())? {
+                let (key, value): (String, Vec<u8>) = entry?;
+                if !key.starts_with(&prefix) || bytes > most_bytes {
+                    break;
+                }
+                bytes += key.len() + value.len();
+                entries.push((key, value));
+            }
+            Ok(entries)
+        })
+        .await
+    }
+
+    /// False, with nothing changed, if the pack would then hold more than `quota` bytes.
+    pub async fn write_state(
+        &self,
+        Shelf { pack, scope }: Shelf,
+        changes: Vec<(String, Option<Vec<u8>>)>,
+        quota: i64,
+    ) -> Result<bool> {
+        self.transact(move |database| {
+            database.execute_batch("SAVEPOINT within_quota")?;
+            for (key, value) in changes {
+                // REPLACE would pass by the trigger that keeps the size.
+                database
+                    .prepare_cached("DELETE FROM state WHERE (pack, scope, key) = (?, ?, ?)")?
+                    .execute([&pack, &scope, &key])?;
+                if let Some(value) = value {
+                    database
+                        .prepare_cached("INSERT INTO state VALUES (?, ?, ?, ?)")?
+                        .execute(params![pack, scope, key, value])?;
+                }
+            }
+            let size = database
+                .query_one("SELECT bytes FROM state_sizes WHERE pack = ?", [&pack], |row| row.get(0))
+                .optional()?;
+            let fits = size.is_none_or(|size: i64| size <= quota);
+            if !fits {
+                database.execute_batch("ROLLBACK TO within_quota")?;
+            }
+            Ok(fits)
+        })
+        .await
+    }
+
+    /// Forgets what was kept for the sessions whose scope matches `pattern`, a glob.
+    pub async fn forget_sessions(&self, pattern: String) -> Result<()> {
+        self.transact(|database| {
+            database.execute("DELETE FROM state WHERE scope GLOB ?", [pattern]).map(drop)
+        })
+        .await
+    }
+}

@@ -1,0 +1,98 @@
+//! Following one `tools/call`: its progress, its requests for leave, and its turning into a job.
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, OptionFuture};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, ClientResult, ElicitResult, InputRequest, InputRequiredResult,
+    ProgressNotificationParam, ProtocolVersion, ServerRequest,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
+use serde::Deserialize;
+use tapgate_runtime::{Answer, Arguments, JOB_AFTER, Progress, Running, Session, Turn};
+use tokio::time::{Instant, sleep_until};
+
+use crate::{content, elicitation};
+
+/// The key of the one question in a round of the newer era.
+const QUESTION: &str = "leave";
+
+/// `trusts_prompts` says whether the client's prompt may answer for the owner.
+pub(crate) async fn call(
+    session: &Session,
+    trusts_prompts: bool,
+    request: CallToolRequestParams,
+    context: &RequestContext<RoleServer>,
+) -> Result<CallToolResponse, ErrorData> {
+    let elicits = trusts_prompts && elicitation::is_offered(context);
+    let is_stateless =
+        context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28);
+    let mut running = match request.request_state {
+        Some(state) => {
+            let answer = request
+                .input_responses
+                .and_then(|responses| ElicitResult::deserialize(responses.get(QUESTION)?).ok());
+            resume(session, &state, answer.filter(|_| elicits))?
+        }
+        None => session.begin(&request.name, request.arguments.unwrap_or_default()),
+    };
+    let mut deadline = Instant::now() + JOB_AFTER;
+    let mut prompt: Option<BoxFuture<(String, Option<Answer>)>> = None;
+    let mut reported = f64::MIN;
+    loop {
+        tokio::select! {
+            biased;
+            turn = running.next() => match turn {
+                Turn::Finished(reply) => return Ok(content::result(reply).into()),
+                Turn::Progress(progress) => report(context, progress, &mut reported).await,
+                Turn::Asks(request) if elicits && is_stateless => {
+                    // That era's server cannot ask: the call goes on as a job, and the client comes back with the answer.
+                    let question = [(QUESTION.into(), InputRequest::Elicitation(elicitation::question(&request)?))];
+                    let state = format!("{} {}", running.into_job().0, request.id);
+                    return Ok(InputRequiredResult::new(Some(question.into()), Some(state)).into());
+                }
+                Turn::Asks(request) if elicits => {
+                    let asking = context.peer.send_request(ServerRequest::ElicitRequest(elicitation::question(&request)?));
+                    let answer = |result| if let Ok(ClientResult::ElicitResult(result)) = result { Some(elicitation::answer(&result)) } else { None };
+                    prompt = Some(asking.map(move |result| (request.id, answer(result))).boxed());
+                }
+                Turn::Asks(_) | Turn::Answered => prompt = None,
+            },
+            Some((id, answer)) = OptionFuture::from(prompt.as_mut()) => {
+                prompt = None;
+                deadline = Instant::now() + JOB_AFTER;
+                if let Some(answer) = answer {
+                    session.answer_own(&id, answer);
+                }
+            }
+            // A client that shows a prompt is waiting for its user, and would drop the prompt with the call.
+            () = sleep_until(deadline), if prompt.is_none() => return Ok(content::result(running.into_job().1).into()),
+        }
+    }
+}
+
+/// Passes on the answer, and waits for the job that asked. The tool itself is never run again.
+fn resume(session: &Session, state: &str, result: Option<ElicitResult>) -> Result<Running, ErrorData> {
+    let (job, request) = state.split_once(' ').ok_or_else(|| {
+        ErrorData::invalid_params(
+            "`requestState` is not one that tapgate gave. Send it back unchanged, or leave it out.",
+            None,
+        )
+    })?;
+    if let Some(result) = result {
+        session.answer_own(request, elicitation::answer(&result));
+    }
+    Ok(session.begin("job", Arguments::from_iter([("id".into(), job.into())])))
+}
+
+async fn report(context: &RequestContext<RoleServer>, progress: Progress, reported: &mut f64) {
+    // The protocol wants the number to grow with every notification.
+    let Some(token) = context.meta.get_progress_token().filter(|_| progress.done > *reported) else { return };
+    *reported = progress.done;
+    let mut notification = ProgressNotificationParam::new(token, progress.done);
+    (notification.total, notification.message) =
+        (progress.total, Some(progress.message).filter(|message| !message.is_empty()));
+    if let Err(error) = context.peer.notify_progress(notification).await {
+        tracing::debug!("progress was not delivered: {error}");
+    }
+}
