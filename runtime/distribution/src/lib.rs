@@ -10,7 +10,7 @@ mod signing;
 mod source;
 
 pub use artifact::publish;
-pub use signing::{SigningKey, signature_path};
+pub use signing::{SigningKey, is_outdated, signature_path};
 pub use source::{fetch, read_file};
 
 /// A component, and the signature that came with it.

@@ -1,11 +1,11 @@
 //! Signatures that the `minisign` program reads, with keys that it can use.
 
 use std::fs;
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use minisign::{KeyAlgorithm, KeyPair, PublicKey, SecretKey, SecretKeyBox};
+use minisign::{KeyAlgorithm, KeyPair, PublicKey, SecretKey, SecretKeyBox, SignatureBox};
 use tempfile::NamedTempFile;
 
 use crate::body;
@@ -47,6 +47,19 @@ impl SigningKey {
         let comment = format!("timestamp:{}\tkey={}", jiff::Timestamp::now().as_second(), self.public_key());
         Ok(minisign::sign(Some(&self.0.pk), &self.0.sk, wasm, Some(&comment), None)?.into_string())
     }
+}
+
+/// Whether a signature that names its key fails for this component, as it does after a rebuild.
+pub fn is_outdated(signature: &str, wasm: &[u8]) -> bool {
+    let verify = || -> minisign::Result<()> {
+        let signature = SignatureBox::from_string(signature)?;
+        let comment = signature.trusted_comment()?;
+        let Some(key) = comment.split('\t').find_map(|field| field.strip_prefix("key=")) else {
+            return Ok(());
+        };
+        minisign::verify(&PublicKey::from_base64(key)?, &signature, Cursor::new(wasm), true, false, false)
+    };
+    verify().is_err()
 }
 
 /// Where a component's signature lies.
