@@ -3,8 +3,10 @@
 
 mod activity;
 mod apps;
+mod authoring;
 mod command_line;
 mod devices;
+mod distribution;
 mod helper;
 mod host_tools;
 mod permissions;

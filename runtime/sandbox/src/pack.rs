@@ -136,7 +136,7 @@ impl Pack {
         };
         let log = log.text();
         if !log.is_empty() {
-            tracing::info!(pack = &*self.name, "{log:?}");
+            tracing::info!(pack = &*self.name, log = log.as_str());
         }
         outcome?.map_err(|error| Fault::of_call(&error, &log))
     }
