@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod authoring;
 mod call;
 pub mod credentials;
 mod demo;

@@ -9,13 +9,15 @@ use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressStyle};
 use tapgate_runtime::{LARGEST_PACK, PackReview, PackState, PackSummary};
 
-use super::tell;
+use super::{authoring, tell};
 use crate::arguments::{Format, Switch};
 use crate::host::{Host, PackRequest, Request};
 use crate::output::{confirm, print, show, table};
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    Author(authoring::AuthorCommand),
     /// Check and store a pack. It does nothing until you approve it
     Install {
         /// A file, an https URL or an OCI reference
@@ -59,6 +61,7 @@ pub enum Command {
 /// `host` is called only by the commands that need one.
 pub fn run(host: impl Fn() -> Result<Host>, command: Command) -> Result<()> {
     let (done, request) = match command {
+        Command::Author(command) => return authoring::run(command),
         Command::Install { source, key } => {
             let pack = install(&host()?, &source, key)?;
             let PackSummary { name, version, .. } = &pack;

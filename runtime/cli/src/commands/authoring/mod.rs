@@ -8,7 +8,7 @@ mod trial;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Subcommand;
 
 use crate::host::Host;
@@ -46,17 +46,16 @@ pub enum AuthorCommand {
     },
 }
 
-/// Says whether the command succeeded.
-pub fn run(command: AuthorCommand) -> Result<bool> {
+pub fn run(command: AuthorCommand) -> Result<()> {
     match command {
         AuthorCommand::New { folder } => new::run(&folder)?,
         AuthorCommand::Build { folder } => print(&build::run(&folder)?.display().to_string())?,
-        AuthorCommand::Test(trial) => return trial.run(),
+        AuthorCommand::Test(trial) => ensure!(trial.run()?, "A call failed."),
         AuthorCommand::Sign { pack, key: Some(key) } => release::sign(&pack, &key)?,
         AuthorCommand::Sign { pack, key: None } => {
             release::sign(&pack, &Host::from_environment(false)?.home.path().join("signing.key"))?;
         }
         AuthorCommand::Publish { pack, reference } => release::publish(&pack, &reference)?,
     }
-    Ok(true)
+    Ok(())
 }
