@@ -39,6 +39,14 @@ pub enum Command {
     },
     /// Run the host in the foreground (other commands start one when they need it)
     Serve {
+        /// Serve MCP over HTTP too, on 127.0.0.1, to clients with a token
+        #[arg(long)]
+        http: bool,
+        /// Serve HTTP on this port in place of the configured one; 0 takes any that is free
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+        #[command(flatten)]
+        device: DefaultDevice,
         /// Started by another command: report on stdout when ready, and leave when idle
         #[arg(long, hide = true)]
         on_demand: bool,

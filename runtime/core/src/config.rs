@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer, de};
 use tapgate_android::{DriverChoice, DriverSettings, ServerAddress};
 
-use crate::{Error, Result};
+use crate::{Error, HttpSettings, Result};
 
 const SPENDING_WORDS: &str = "pay, buy, purchase, transfer, place order, place your order, order now, confirm order, \
     confirm payment, make payment, send money, donate, withdraw, top up, 支付, 付款, 转账, 轉帳, 购买, 購買, 下单, 下單, \
@@ -32,6 +32,7 @@ pub(crate) struct Config {
     pub desktop_notifications: bool,
     pub on_request: Vec<String>,
     pub keychain: bool,
+    pub http: HttpSettings,
 }
 
 #[derive(Debug, Deserialize, PartialEq)]
@@ -54,6 +55,7 @@ impl Default for Config {
             desktop_notifications: true,
             on_request: Vec::new(),
             keychain: true,
+            http: HttpSettings::default(),
         }
     }
 }

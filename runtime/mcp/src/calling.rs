@@ -9,7 +9,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
-use tapgate_runtime::{Answer, Arguments, JOB_AFTER, Progress, Running, Session, Turn};
+use tapgate_runtime::{Answer, Arguments, JOB_AFTER, Progress, Running, Runtime, Session, Turn};
 use tokio::time::{Instant, sleep_until};
 
 use crate::{content, elicitation};
@@ -20,11 +20,11 @@ const QUESTION: &str = "leave";
 /// `trusts_prompts` says whether the client's prompt may answer for the owner.
 pub(crate) async fn call(
     session: &Session,
-    trusts_prompts: bool,
+    trusts_prompts: fn(&Runtime) -> bool,
     request: CallToolRequestParams,
     context: &RequestContext<RoleServer>,
 ) -> Result<CallToolResponse, ErrorData> {
-    let elicits = trusts_prompts && elicitation::is_offered(context);
+    let elicits = elicitation::is_offered(context) && trusts_prompts(session.runtime());
     let is_stateless =
         context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28);
     let mut running = match request.request_state {

@@ -25,7 +25,7 @@ pub(crate) struct Frames<R, W> {
 }
 
 /// The error to send back, and the request that it answers, if that can be told.
-type Refusal = Box<(ErrorData, Option<RequestId>)>;
+pub(crate) type Refusal = Box<(ErrorData, Option<RequestId>)>;
 
 impl<R: AsyncRead, W> Frames<R, W> {
     /// `closed` is cancelled when the client's side ends.
@@ -94,19 +94,21 @@ pub(crate) fn without_mark(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
 }
 
-fn too_long() -> Refusal {
+pub(crate) fn too_long() -> Refusal {
     let message = format!("The message is over {} MiB. Send less at a time.", LONGEST_FRAME >> 20);
     Box::new((ErrorData::invalid_request(message, None), None))
 }
 
 /// `None` for a blank line.
-fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Refusal> {
+pub(crate) fn parse(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Refusal> {
     let line = without_mark(line).trim_ascii();
     if line.is_empty() {
         return Ok(None);
     }
     let mut frame: Value = serde_json::from_slice(line).map_err(|error| {
-        let message = format!("The message is not JSON: {error}. Send one JSON-RPC object on each line.");
+        let message = format!(
+            "The message is not JSON: {error}. Send one JSON-RPC object on each line, or in each POST."
+        );
         (ErrorData::parse_error(message, None), None)
     })?;
     let id = RequestId::deserialize(&frame["id"]).ok();

@@ -5,9 +5,11 @@ mod client;
 mod content;
 mod elicitation;
 mod frames;
+mod http;
 mod server;
 pub mod shim;
 
 pub use client::Client;
 pub use content::{reply_from_json, reply_to_json};
+pub use http::HttpServer;
 pub use server::serve;

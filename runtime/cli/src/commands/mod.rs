@@ -15,7 +15,7 @@ use anyhow::Result;
 use tapgate_runtime::SessionOptions;
 
 use crate::arguments::{Cli, Command, DefaultDevice, DevicesCommand};
-use crate::host::{self, Host, Lifetime, Request};
+use crate::host::{self, Host, HttpFlags, Lifetime, Request};
 use crate::output::{print, show};
 
 pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
@@ -33,8 +33,14 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
                 SessionOptions { client, packs: tools, device: default_device(device), adb: host.adb()? };
             tapgate_mcp::shim::run(|| host.open_mcp(options.clone()))?;
         }
-        Command::Serve { on_demand: true } => host::serve(&host()?, Lifetime::OnDemand)?,
-        Command::Serve { on_demand: false } => host::serve(&host()?, Lifetime::Foreground)?,
+        Command::Serve { http, port, device, on_demand } => {
+            let lifetime = if on_demand { Lifetime::OnDemand } else { Lifetime::Foreground };
+            host::serve(
+                &host()?,
+                lifetime,
+                HttpFlags { enabled: http, port, device: default_device(device) },
+            )?;
+        }
         Command::Status(format) => {
             let status = host()?.ask(Request::Status)?;
             show(format, &status, listings::status)?;

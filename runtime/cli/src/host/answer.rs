@@ -101,6 +101,7 @@ impl Shared {
     async fn status(&self, adb: &AdbAccess) -> Status {
         let devices = self.runtime.devices(adb).await;
         let permissions = self.runtime.permissions();
+        let http = self.http.follow_config().await;
         Status {
             version: env!("CARGO_PKG_VERSION").into(),
             pid: std::process::id(),
@@ -112,6 +113,8 @@ impl Shared {
             problem: devices.as_ref().err().map(ToString::to_string),
             devices: devices.unwrap_or_default(),
             config_is_valid: self.runtime.check_config().is_ok(),
+            http_problem: http.as_ref().err().map(ToString::to_string),
+            http_url: http.unwrap_or_default(),
         }
     }
 

@@ -3,6 +3,7 @@
 
 mod answer;
 mod client;
+mod http;
 mod protocol;
 mod serve;
 mod socket;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use tapgate_runtime::{AdbAccess, Home};
 
+pub use http::HttpFlags;
 pub use protocol::{Examination, PackRequest, Request, Status};
 pub use serve::{Lifetime, serve};
 

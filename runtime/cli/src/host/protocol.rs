@@ -94,6 +94,9 @@ pub struct Status {
     /// Why the phones cannot be listed.
     pub problem: Option<String>,
     pub config_is_valid: bool,
+    pub http_url: Option<String>,
+    /// Why HTTP is not served, although it is on.
+    pub http_problem: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

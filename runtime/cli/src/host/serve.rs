@@ -18,6 +18,7 @@ use tokio_util::task::TaskTracker;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use super::http::{Http, HttpFlags};
 use super::protocol::{Build, Envelope, Greeting, PROTOCOL, line};
 use super::{Host, Request, socket};
 use crate::output;
@@ -43,6 +44,7 @@ pub(super) struct Shared {
     pub clients: AtomicUsize,
     /// `tapgate call`s from the same environment share a session.
     pub sessions: Mutex<HashMap<SessionOptions, Session>>,
+    pub http: Http,
     virtual_server: Option<VirtualServer>,
     greeting: Vec<u8>,
     stopping: CancellationToken,
@@ -51,7 +53,7 @@ pub(super) struct Shared {
     last_used: Mutex<Instant>,
 }
 
-pub fn serve(host: &Host, lifetime: Lifetime) -> Result<()> {
+pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
     // Libraries log whole requests, typed passwords included, so only tapgate's own lines are kept.
     let own = Targets::new().with_target("tapgate", tracing::Level::INFO);
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish().with(own).init();
@@ -59,7 +61,7 @@ pub fn serve(host: &Host, lifetime: Lifetime) -> Result<()> {
     let starting = (lifetime == Lifetime::Foreground).then(|| host.make_room()).transpose()?;
     let threads = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, MOST_THREADS);
     let tokio = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
-    let opened = tokio.block_on(open(host, lifetime));
+    let opened = tokio.block_on(open(host, lifetime, http));
     drop(starting);
     match (&opened, lifetime) {
         (Ok(_), Lifetime::OnDemand) => output::print(READY)?,
@@ -74,13 +76,14 @@ pub fn serve(host: &Host, lifetime: Lifetime) -> Result<()> {
         let connections = TaskTracker::new();
         tokio::select! {
             () = accept(&shared, listener, &connections) => {}
-            () = idle(&shared, host, &connections), if lifetime == Lifetime::OnDemand => {}
+            () = keep_watch(&shared, host, lifetime, &connections) => {}
             () = shared.stopping.cancelled() => {}
             asked = asked_to_end() => asked?,
         }
         shared.stopping.cancel();
         connections.close();
         connections.wait().await;
+        shared.http.stop().await;
         anyhow::Ok(shared.runtime.close().await?)
     });
     // Ends what is still running, a pack's compiler included.
@@ -98,7 +101,7 @@ fn return_large_buffers() {
     }
 }
 
-async fn open(host: &Host, lifetime: Lifetime) -> Result<(Arc<Shared>, Listener)> {
+async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<Shared>, Listener)> {
     let is_new = host.home.is_new();
     let compiler = Compiler::Program { path: host.program.clone(), arguments: vec!["compile-pack".into()] };
     let runtime = Runtime::open(Options { home: host.home.clone(), compiler, approver: None }).await?;
@@ -113,6 +116,17 @@ async fn open(host: &Host, lifetime: Lifetime) -> Result<(Arc<Shared>, Listener)
             runtime.set_writes(true).await?;
         }
     }
+    let adb = virtual_server.as_ref().map_or_else(|| host.adb(), |server| Ok(virtual_adb(server)));
+    let http = Http::new(http, runtime.clone(), adb.map_err(|error| format!("{error:#}")));
+    match (http.follow_config().await, lifetime) {
+        (Ok(None), _) => {}
+        (Ok(Some(url)), _) => {
+            eprintln!("MCP over HTTP, with a token from `tapgate token create NAME`: {url}")
+        }
+        (Err(error), Lifetime::Foreground) => return Err(error),
+        // Whoever started this host wants stdio or a command, and `status` reports the problem.
+        (Err(error), Lifetime::OnDemand) => tracing::error!("{error}"),
+    }
     // The home's lock is ours, so a socket that is in the way is a dead host's.
     let listening = socket::name(&host.home)
         .and_then(|name| ListenerOptions::new().name(name).try_overwrite(true).create_tokio());
@@ -126,6 +140,7 @@ async fn open(host: &Host, lifetime: Lifetime) -> Result<(Arc<Shared>, Listener)
         runtime,
         clients: AtomicUsize::new(0),
         sessions: Mutex::default(),
+        http,
         virtual_server,
         greeting: line(&greeting)?,
         stopping: CancellationToken::new(),
@@ -133,6 +148,10 @@ async fn open(host: &Host, lifetime: Lifetime) -> Result<(Arc<Shared>, Listener)
         last_used: Mutex::new(Instant::now()),
     };
     Ok((Arc::new(shared), listener))
+}
+
+fn virtual_adb(server: &VirtualServer) -> AdbAccess {
+    AdbAccess { server: Some(server.address().to_string()), program: None }
 }
 
 async fn accept(shared: &Arc<Shared>, listener: Listener, connections: &TaskTracker) {
@@ -157,14 +176,18 @@ async fn accept(shared: &Arc<Shared>, listener: Listener, connections: &TaskTrac
     }
 }
 
-/// Ends when nobody has needed the host for a while, or its home has been deleted.
-async fn idle(shared: &Shared, host: &Host, connections: &TaskTracker) {
+/// Switches HTTP as the config changes. For a host on demand, ends when nobody has needed it for a while, or its
+/// home has been deleted.
+async fn keep_watch(shared: &Shared, host: &Host, lifetime: Lifetime, connections: &TaskTracker) {
     loop {
         tokio::time::sleep(IDLE_CHECK).await;
-        if !connections.is_empty() || shared.runtime.running_jobs() > 0 {
+        // An HTTP client cannot start a host, so one stays for as long as HTTP is wanted.
+        let wants_http = !matches!(shared.http.follow_config().await, Ok(None));
+        if wants_http || !connections.is_empty() || shared.runtime.running_jobs() > 0 {
             *shared.last_used.lock() = Instant::now();
         }
-        if shared.last_used.lock().elapsed() > IDLE_LIMIT || host.home.is_new() {
+        let is_idle = shared.last_used.lock().elapsed() > IDLE_LIMIT;
+        if lifetime == Lifetime::OnDemand && (is_idle || host.home.is_new()) {
             return;
         }
     }
@@ -192,7 +215,7 @@ impl Shared {
         read.read_until(b'\n', &mut asked).await?;
         let Envelope { mut adb, request } = serde_json::from_slice(&asked)?;
         if let Some(server) = &self.virtual_server {
-            adb = Ok(AdbAccess { server: Some(server.address().to_string()), program: None });
+            adb = Ok(virtual_adb(server));
         }
         let answer = match request {
             Request::Stop => {

@@ -66,6 +66,10 @@ impl Running {
 }
 
 impl Session {
+    pub fn has_jobs(&self) -> bool {
+        self.runtime.jobs.0.lock().values().any(|job| job.session == self.id && !job.is_finished())
+    }
+
     /// Cancels every job of this session's, as when its token is withdrawn.
     pub fn cancel_jobs(&self) {
         self.runtime
