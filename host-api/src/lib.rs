@@ -27,6 +27,7 @@
 mod changes;
 mod geometry;
 pub mod manifest;
+pub mod naming;
 mod outline;
 mod pack;
 mod phone;

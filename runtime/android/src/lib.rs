@@ -35,5 +35,5 @@ pub use services::{
     Activity, Apk, Battery, CommandOutput, Commands, CpuTimes, Crash, CrashKind, DarkMode, DisplayMetrics,
     Existing, Files, Info, InstallOptions, LogEntry, LogLevel, LogMark, LogPage, LogQuery, Logs, Memory,
     Notification, Notifications, PackageDetails, Packages, ProcessFigures, Recorder, Recording, Rotation,
-    Settings, Size, Table, Trackball,
+    Settings, Size, Table, Trackball, UIDS_PER_USER,
 };

@@ -164,8 +164,8 @@ impl Session {
         .await
     }
 
-    pub(crate) async fn choose(&self, device: String) -> Result<()> {
-        self.with(|state| state.chosen = Some(device)).await
+    pub(crate) async fn choose(&self, device: Option<String>) -> Result<()> {
+        self.with(|state| state.chosen = device).await
     }
 
     pub(crate) async fn last_shown(&self, device: String) -> Result<Option<Arc<Snapshot>>> {

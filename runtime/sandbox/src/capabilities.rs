@@ -7,6 +7,7 @@ use crate::wit::observe::Action;
 use crate::wit::screen::{Picture, PictureRequest, Snapshot};
 use crate::wit::state::Scope;
 use crate::wit::types::{Display, Failure, ForegroundApp, Point, Reply};
+use crate::wit::{command, hardware, logs, notifications, processes};
 
 pub type Answer<T> = Result<T, Failure>;
 
@@ -59,6 +60,52 @@ interfaces! {
         fn text(text: String, replace: Option<u32>) -> Answer<()>;
         fn secret(name: String, replace: Option<u32>) -> Answer<()>;
         fn wake() -> Answer<Display>;
+        fn press_trackball() -> Answer<()>;
+        fn roll_trackball(dx: i32, dy: i32) -> Answer<()>;
+        fn open_shade() -> Answer<()>;
+    }
+    Hardware for hardware {
+        fn properties() -> Answer<Vec<(String, String)>>;
+        fn get_battery() -> Answer<Option<hardware::Battery>>;
+        fn battery_statistics() -> Answer<Vec<hardware::BatteryRow>>;
+        fn display_state() -> Answer<Display>;
+        fn get_display_metrics() -> Answer<hardware::DisplayMetrics>;
+        fn get_cpu_times() -> Answer<hardware::CpuTimes>;
+        fn cpu_percent(interval_ms: u32) -> Answer<f64>;
+        fn cpu_count() -> Answer<u32>;
+    }
+    Processes for processes {
+        fn details(package: String) -> Answer<Option<processes::PackageDetails>>;
+        fn top_activities() -> Answer<Vec<processes::Activity>>;
+        fn get_memory(package: String) -> Answer<Option<processes::Memory>>;
+        fn pid(package: String) -> Answer<Option<u32>>;
+        fn process(pid: u32) -> Answer<processes::Figures>;
+        fn threads(pid: u32) -> Answer<Vec<processes::Figures>>;
+    }
+    Logs for logs {
+        fn entries(query: logs::Query, least: logs::Level) -> Answer<(Vec<logs::Entry>, logs::Extent)>;
+        fn crashes(query: logs::Query) -> Answer<(Vec<logs::Crash>, logs::Extent)>;
+        fn mark() -> Answer<String>;
+    }
+    Notifications for notifications {
+        fn posted() -> Answer<Vec<notifications::Notification>>;
+    }
+    Packages for packages {
+        fn uninstall(package: String) -> Answer<()>;
+        fn clear(package: String) -> Answer<()>;
+        fn grant(package: String, permission: String) -> Answer<()>;
+        fn revoke(package: String, permission: String) -> Answer<()>;
+    }
+    Settings for settings {
+        fn get(key: String, package: Option<String>) -> Answer<Option<String>>;
+        fn put(key: String, package: Option<String>, value: Option<String>) -> Answer<()>;
+    }
+    Connect for connect {
+        fn attach(address: String) -> Answer<String>;
+        fn forget_choice() -> Answer<()>;
+    }
+    Command for command {
+        fn run(line: String, values: Vec<String>) -> Answer<command::Output>;
     }
     Apps for apps {
         fn launch(package: String) -> Answer<()>;

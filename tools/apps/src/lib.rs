@@ -1,11 +1,9 @@
 //! The `apps` pack: finding, starting and stopping apps, and opening links.
 
-mod naming;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapgate_host_api::text::quoted;
-use tapgate_host_api::{Observe, Phone, Reply, Result, host, pack, tool};
+use tapgate_host_api::{Observe, Phone, Reply, Result, host, naming, pack, tool};
 
 pack!(name: "apps", tools: [list_apps, launch_app, stop_app, open_url]);
 
@@ -49,14 +47,14 @@ struct OneApp {
 /// Open an app, or bring it to the front. Returns its screen.
 #[tool(write, uses(apps, info, screen))]
 fn launch_app(phone: &Phone, OneApp { app, observe }: OneApp) -> Result<Reply> {
-    let package = naming::choose(&host::info::installed_apps()?, &app)?;
+    let package = naming::package_of(&app)?;
     phone.act(observe, || host::apps::launch(&package).map(|()| format!("Launched {package}.")))
 }
 
 /// Force an app to stop.
 #[tool(write, uses(apps, info, screen))]
 fn stop_app(phone: &Phone, OneApp { app, observe }: OneApp) -> Result<Reply> {
-    let package = naming::choose(&host::info::installed_apps()?, &app)?;
+    let package = naming::package_of(&app)?;
     phone.act(observe, || host::apps::stop(&package).map(|()| format!("Stopped {package}.")))
 }
 

@@ -48,6 +48,16 @@ impl Server {
 
     /// Attaches the phone at `HOST[:PORT]`, and says what happened. The server must be running.
     pub async fn connect(&self, address: &str) -> Result<String> {
+        let listing = self.attach(address).await?;
+        let Listing { serial, state, .. } = &listing;
+        Ok(match listing.remedy() {
+            None => format!("Connected to {serial}."),
+            Some(remedy) => format!("Connected to {serial}, which is not ready ({state}). {remedy}"),
+        })
+    }
+
+    /// As [`Self::connect`], giving the phone as adb then lists it.
+    pub async fn attach(&self, address: &str) -> Result<Listing> {
         let deadline = Deadline::from_now();
         let mut listings = self.listings(None).await?;
         let outcome = deadline.race(async {
@@ -67,14 +77,7 @@ impl Server {
             listings.wait_for(|list| find(list).is_some_and(|listing| !listing.is_in_handshake()));
         // However the wait ends, the list says how far the phone got.
         deadline.at_most(HANDSHAKE_LIMIT).race(handshake).await;
-        let listing =
-            find(&listings.borrow()).ok_or_else(|| not_connected(address, "adb does not list it"))?;
-        Ok(match listing.remedy() {
-            None => format!("Connected to {serial}."),
-            Some(remedy) => {
-                format!("Connected to {serial}, which is not ready ({}). {remedy}", listing.state)
-            }
-        })
+        find(&listings.borrow()).ok_or_else(|| not_connected(address, "adb does not list it"))
     }
 
     /// Pairs with the phone at `HOST:PORT` for wireless debugging. The server must be running.

@@ -15,6 +15,7 @@ pub use commands::{CommandOutput, Commands};
 pub use files::{Existing, Files};
 pub use info::{
     Activity, Battery, CpuTimes, DisplayMetrics, Info, Memory, PackageDetails, ProcessFigures, Size,
+    UIDS_PER_USER,
 };
 pub use logs::{Crash, CrashKind, LogEntry, LogLevel, LogMark, LogPage, LogQuery, Logs};
 pub use notifications::{Notification, Notifications};

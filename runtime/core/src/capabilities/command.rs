@@ -1,6 +1,19 @@
-//! Declared commands: argument lists with typed holes, such as `dumpsys meminfo {package}`.
+//! The `command` capability: declared argument lists with typed holes, such as `dumpsys meminfo {package}`.
 
-use super::check_package;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tapgate_android::Commands;
+use tapgate_host_api::manifest::Capability;
+use tapgate_sandbox::Answer;
+use tapgate_sandbox::wit::command::Output;
+
+use super::{About, Capabilities, Deed, check_package};
+use crate::Effect;
+use crate::call::Place;
+use crate::devices::Link;
+use crate::policy::Fact;
+use crate::text::quoted;
 
 /// Commands that change nothing and show no app's content. A declared command is read-only only if it is one of
 /// these, word for word.
@@ -26,6 +39,11 @@ const READ_ONLY: [&str; 16] = [
 const MOST_WORDS: usize = 32;
 const LONGEST_VALUE: usize = 4000;
 
+/// Room for the longest of the read-only reports.
+const LARGEST_OUTPUT: usize = 1 << 20;
+/// A command that writes keeps the phone from everyone else.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+
 pub(super) struct Template<'a>(Vec<Word<'a>>);
 
 enum Word<'a> {
@@ -33,6 +51,45 @@ enum Word<'a> {
     Package,
     Number,
     Text,
+}
+
+#[async_trait]
+impl tapgate_sandbox::Command for Capabilities {
+    async fn run(&mut self, line: String, values: Vec<String>) -> Answer<Output> {
+        self.check(Capability::Command, Effect::Read, Place::PENDING)?;
+        self.check_declared(Capability::Command, "command", &line)?;
+        let filled = Template::parse(&line).and_then(|template| template.fill(&values));
+        let (words, packages) = filled.map_err(|problem| self.refuse(format!("{problem}.")))?;
+        let effect = if is_read_only(&line) { Effect::Read } else { Effect::Write };
+        let link = self.allowed_link(Capability::Command, effect).await?;
+        let mut asking = None;
+        for &package in &packages {
+            self.check_app(Some(package))?;
+            let place = Place { device: Fact::Is(&link.known.id), app: Fact::Is(package) };
+            asking = asking.or(self.check(Capability::Command, effect, place)?.map(|_| package));
+        }
+        // A command such as `input` acts on whatever is in front.
+        let unnamed = if effect == Effect::Read { About::Phone } else { About::Front };
+        let about = asking.or(packages.first().copied()).map_or(unnamed, About::App);
+        let hidden = self.hidden(Capability::Command, about).await?;
+        if words.iter().any(|word| !packages.contains(word) && hidden.is_named_in(word)) {
+            return Err(self.refuse("the command names a blocked app.").into());
+        }
+        let words: &Vec<String> = &words.into_iter().map(Into::into).collect();
+        let run = |link: Link| async move {
+            link.service(Commands::new).run(words, LARGEST_OUTPUT, TIME_LIMIT).await
+        };
+        let output = if effect == Effect::Read {
+            self.reading(Capability::Command, about, async |link| run(link.clone()).await).await?
+        } else {
+            let shown: Vec<String> = words.iter().map(|word| quoted(word)).collect();
+            self.focus_is_known = false;
+            self.writing(Capability::Command, Deed::new(about, format!("run {}", shown.join(" "))), run)
+                .await?
+        };
+        let text = |bytes: &[u8]| hidden.lines(&String::from_utf8_lossy(bytes));
+        Ok(Output { status: output.status, stdout: text(&output.stdout), stderr: text(&output.stderr) })
+    }
 }
 
 pub(crate) fn is_read_only(line: &str) -> bool {

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tapgate_android::{self as android, Input};
+use tapgate_android::{self as android, Input, Notifications, Trackball};
 use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::input::Waypoint;
 use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits};
 use tapgate_sandbox::wit::types::{Display, Point};
 
-use super::privacy::app_in_front;
+use super::privacy::{SYSTEM_UI, app_in_front};
 use super::touched::Touch;
 use super::{About, Capabilities, Deed, at_most};
-use crate::devices::Convert;
+use crate::devices::{Convert, Link};
 use crate::text::quoted;
 use crate::{Effect, Error, Result};
 
@@ -173,6 +173,31 @@ impl tapgate_sandbox::Input for Capabilities {
             .await?
             .convert())
     }
+
+    async fn press_trackball(&mut self) -> Answer<()> {
+        let write = |link: Link| async move { link.service(Trackball::new).press().await };
+        Ok(self.operate(pressing("press the trackball on", Touch::Focused), write).await?)
+    }
+
+    async fn roll_trackball(&mut self, dx: i32, dy: i32) -> Answer<()> {
+        let write = |link: Link| async move { link.service(Trackball::new).roll(dx, dy).await };
+        Ok(self.operate(Deed::new(About::Front, "roll the trackball"), write).await?)
+    }
+
+    async fn open_shade(&mut self) -> Answer<()> {
+        let write = |link: Link| async move {
+            link.driver.wake().await?;
+            link.service(Notifications::new).open_shade().await
+        };
+        // The shade shows every app's words, so it cannot be read while any app is blocked.
+        self.allowed_link(Capability::Input, Effect::Write).await?;
+        if !self.may_see(Some(SYSTEM_UI)) {
+            return Err(self
+                .refuse("the shade may show a blocked app. `notifications` gives the others'.")
+                .into());
+        }
+        Ok(self.operate(Deed::new(About::Phone, "open the notification shade"), write).await?)
+    }
 }
 
 #[async_trait]
@@ -202,8 +227,14 @@ impl tapgate_sandbox::Clipboard for Capabilities {
 impl Capabilities {
     async fn send(&mut self, input: Input, deed: Deed<'_>) -> Result<()> {
         let input = &input;
-        let sent =
-            self.writing(Capability::Input, deed, |link| async move { link.driver.input(input).await }).await;
+        self.operate(deed, |link| async move { link.driver.input(input).await }).await
+    }
+
+    async fn operate<F>(&mut self, deed: Deed<'_>, write: impl Fn(Link) -> F) -> Result<()>
+    where
+        F: Future<Output = android::Result<()>>,
+    {
+        let sent = self.writing(Capability::Input, deed, write).await;
         self.focus_is_known = false;
         sent
     }

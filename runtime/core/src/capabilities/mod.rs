@@ -3,12 +3,18 @@
 
 mod apps;
 mod command;
+mod connect;
+mod figures;
 mod gate;
+mod hidden;
 mod input;
 mod library;
+mod logs;
+mod packages;
 mod packs;
 mod privacy;
 mod screen;
+mod settings;
 mod touched;
 
 use std::sync::Arc;
@@ -23,7 +29,8 @@ pub(crate) use command::is_read_only as is_read_only_command;
 use gate::{About, Deed};
 
 use crate::call::Call;
-use crate::devices::{Lease, Link};
+use crate::devices::{Lease, Link, Setting};
+use crate::text::quoted;
 use crate::tools::Tool;
 use crate::{Error, Progress, Result};
 
@@ -69,6 +76,17 @@ impl Capabilities {
         self.lease.clone()
     }
 
+    /// Refuses a key or a line that the tool's manifest does not name, word for word.
+    fn check_declared(&self, capability: Capability, kind: &str, scope: &str) -> Result<()> {
+        if self.tool.manifest.scope(capability).iter().any(|declared| declared == scope) {
+            return Ok(());
+        }
+        let scope = quoted(&scope.chars().take(200).collect::<String>());
+        Err(self.refuse(format!(
+            "it did not declare the {kind} {scope}. Its author has to add that to `scopes.{capability}`."
+        )))
+    }
+
     fn refuse(&self, why: impl std::fmt::Display) -> Error {
         self.call.refuse(&self.tool, &why)
     }
@@ -87,6 +105,7 @@ impl tapgate_sandbox::Report for Capabilities {
 pub(crate) fn check_scope(capability: Capability, scope: &str) -> Result<(), String> {
     match capability {
         Capability::Command => command::Template::parse(scope).map(drop),
+        Capability::Settings => Setting::check_key(scope),
         _ => Err("that capability takes none".into()),
     }
 }

@@ -102,6 +102,15 @@ impl Life {
 }
 
 impl Link {
+    /// One of the phone's services, as in `link.service(Logs::new)`.
+    pub fn service<T>(&self, new: fn(Transport, &tapgate_android::Identity) -> T) -> T {
+        new(self.transport.clone(), &self.known.identity)
+    }
+
+    pub fn is_wireless(&self) -> bool {
+        super::fleet::is_wireless(self.transport.serial())
+    }
+
     /// The tree as packs see it, with its refs.
     pub async fn observe(&mut self, tree: Tree) -> Result<Arc<Snapshot>> {
         let snapshot = snapshot::of(tree);

@@ -164,8 +164,12 @@ impl Route {
 
     /// A cable is faster and steadier than Wi-Fi.
     pub(super) fn is_wireless(&self) -> bool {
-        self.listing.serial.contains(':') || self.listing.serial.contains("._tcp")
+        is_wireless(&self.listing.serial)
     }
+}
+
+pub(super) fn is_wireless(serial: &str) -> bool {
+    serial.contains(':') || serial.contains("._tcp")
 }
 
 fn known(identifying: &Identifying) -> Option<Arc<Known>> {

@@ -7,6 +7,7 @@ mod lease;
 mod ref_counter;
 mod refs;
 mod report;
+mod setting;
 mod snapshot;
 
 pub(crate) use actor::Link;
@@ -16,4 +17,5 @@ pub(crate) use fleet::Fleet;
 pub(crate) use lease::Lease;
 pub(crate) use ref_counter::RefCounter;
 pub use report::{DeviceReport, DriverReport};
+pub(crate) use setting::Setting;
 pub(crate) use snapshot::Convert;

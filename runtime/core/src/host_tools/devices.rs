@@ -23,7 +23,7 @@ impl HostTool for Devices {
         let mut chosen = call.device.clone();
         if let Some(wanted) = self.r#use.filter(|wanted| !wanted.trim().is_empty()) {
             let id = runtime.choose_device(adb, Some(wanted.trim())).await?.id;
-            call.session.choose(id.clone()).await?;
+            call.session.choose(Some(id.clone())).await?;
             chosen = Some(id);
         }
         let devices = runtime.devices(adb).await?;

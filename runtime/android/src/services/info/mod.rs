@@ -7,8 +7,7 @@ mod process;
 use std::collections::BTreeMap;
 
 pub use device::{Battery, DisplayMetrics, Size};
-pub use package::PackageDetails;
-pub(super) use package::UIDS_PER_USER;
+pub use package::{PackageDetails, UIDS_PER_USER};
 pub use process::{Activity, CpuTimes, Memory, ProcessFigures};
 
 use super::Phone;
@@ -97,7 +96,8 @@ impl Info {
         self.package(package).await?.ok_or_else(missing)
     }
 
-    pub(super) async fn process_names(&self) -> Result<BTreeMap<u32, String>> {
+    /// The running processes, by pid.
+    pub async fn process_names(&self) -> Result<BTreeMap<u32, String>> {
         // Android 7's `ps` lists everything, and takes `-A` for a name to look for.
         let command = Command::new(if self.0.api >= 26 { "ps -A -w -o USER,PID,NAME" } else { "ps" });
         Ok(process::names(&self.ask(command).await?))

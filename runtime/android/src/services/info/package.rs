@@ -19,7 +19,7 @@ pub struct PackageDetails {
 }
 
 /// Each of the phone's users has this many uids.
-pub(in crate::services) const UIDS_PER_USER: u32 = 100_000;
+pub const UIDS_PER_USER: u32 = 100_000;
 
 pub(super) fn parse(dump: &str, package: &str, user: u32) -> Option<PackageDetails> {
     // An updated system app comes a second time, as it was shipped.

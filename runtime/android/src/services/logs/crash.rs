@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::owners::{crashed_process, is_from_an_app, package_of};
+use super::owners::{crashed_process, package_of};
 use super::{LogEntry, LogLevel};
 use crate::apps::is_package;
 
@@ -77,7 +77,7 @@ fn beginning(entry: &LogEntry) -> Option<CrashKind> {
         }
         "libc" if begins("Fatal signal") => Some(CrashKind::Native),
         "DEBUG" if begins("*** *** ***") => Some(CrashKind::Native),
-        "ActivityManager" if begins("ANR in ") && !is_from_an_app(entry) => Some(CrashKind::Anr),
+        "ActivityManager" if begins("ANR in ") && !entry.is_from_an_app() => Some(CrashKind::Anr),
         _ => None,
     }
 }

@@ -58,9 +58,11 @@ pub(super) fn crashed_process(entry: &LogEntry) -> Option<&str> {
     Some(entry.message.strip_prefix("Process: ")?.split_once(", PID: ")?.0)
 }
 
-/// Any app can use the system's tags.
-pub(super) fn is_from_an_app(entry: &LogEntry) -> bool {
-    entry.uid.and_then(app_id).is_some()
+impl LogEntry {
+    /// By its uid, since any app can use the system's tags.
+    pub fn is_from_an_app(&self) -> bool {
+        self.uid.and_then(app_id).is_some()
+    }
 }
 
 fn app_id(uid: u32) -> Option<u32> {
@@ -72,7 +74,7 @@ fn started_process(entry: &LogEntry) -> Option<(u32, String)> {
     let started = entry
         .message
         .strip_prefix("Start proc ")
-        .filter(|_| entry.tag == "ActivityManager" && !is_from_an_app(entry))?;
+        .filter(|_| entry.tag == "ActivityManager" && !entry.is_from_an_app())?;
     let (pid, rest) = started.split_once(':')?;
     Some((pid.parse().ok()?, rest.split_once('/')?.0.to_owned()))
 }

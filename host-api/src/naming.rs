@@ -1,8 +1,8 @@
 //! From what a person calls an app to its package.
 
-use tapgate_host_api::host::info::App;
-use tapgate_host_api::text::{closest, quoted};
-use tapgate_host_api::{Error, Result};
+use crate::host::info::{App, installed_apps};
+use crate::text::{closest, quoted};
+use crate::{Error, Result};
 
 const CANDIDATES_SHOWN: usize = 12;
 
@@ -18,6 +18,11 @@ pub enum Fit {
     PackageEnding,
     Label,
     Package,
+}
+
+/// As [`choose`], among the phone's apps. It needs the `info` capability.
+pub fn package_of(name: &str) -> Result<String> {
+    choose(&installed_apps()?, name)
 }
 
 /// The package of the one app that `name` fits best. Apps in the launcher come before other packages.

@@ -1,0 +1,60 @@
+//! The `packages` capability, apart from installing.
+
+use async_trait::async_trait;
+use tapgate_android::Packages;
+use tapgate_host_api::manifest::Capability;
+use tapgate_sandbox::Answer;
+
+use super::{About, Capabilities, Deed, check_package};
+use crate::devices::Link;
+use crate::{Error, Result};
+
+#[async_trait]
+impl tapgate_sandbox::Packages for Capabilities {
+    async fn uninstall(&mut self, package: String) -> Answer<()> {
+        let package = check_package(&package)?;
+        let deed = Deed::new(About::App(package), "uninstall the app and erase its data");
+        let write = |link: Link| async move { link.service(Packages::new).uninstall(package).await };
+        Ok(self.writing(Capability::Packages, deed, write).await?)
+    }
+
+    async fn clear(&mut self, package: String) -> Answer<()> {
+        let package = check_package(&package)?;
+        let deed = Deed::new(About::App(package), "erase the app's data");
+        let write = |link: Link| async move { link.service(Packages::new).clear(package).await };
+        Ok(self.writing(Capability::Packages, deed, write).await?)
+    }
+
+    async fn grant(&mut self, package: String, permission: String) -> Answer<()> {
+        Ok(self.set_permission(&package, &permission, true).await?)
+    }
+
+    async fn revoke(&mut self, package: String, permission: String) -> Answer<()> {
+        Ok(self.set_permission(&package, &permission, false).await?)
+    }
+}
+
+impl Capabilities {
+    async fn set_permission(&mut self, package: &str, permission: &str, granted: bool) -> Result<()> {
+        check_package(package)?;
+        // A permission is named as a package is, and the owner is about to be shown it.
+        check_package(permission).map_err(|_| {
+            Error::invalid(
+                "`permission` is not a permission's name. Give one such as android.permission.CAMERA.",
+            )
+        })?;
+        let deed = Deed::new(
+            About::App(package),
+            format!("{} {permission}", if granted { "grant" } else { "revoke" }),
+        );
+        let write = |link: Link| async move {
+            let packages = link.service(Packages::new);
+            if granted {
+                packages.grant(package, permission).await
+            } else {
+                packages.revoke(package, permission).await
+            }
+        };
+        self.writing(Capability::Packages, deed, write).await
+    }
+}
