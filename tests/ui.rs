@@ -42,8 +42,7 @@ fn screenshot_scales_crops_marks_and_saves() {
         assert!(width > 5 * height, "{width}x{height}");
         assert_ne!(shoot(json!({"marks": true})).picture().jpeg, plain.jpeg);
         let saved = shoot(json!({"save": true}));
-        let path = saved.text.split_once("Saved as ").unwrap().1;
-        assert_eq!(std::fs::read(path).unwrap(), saved.picture().jpeg);
+        assert_mentions(&saved.text, &["Saved as tapgate://items/"]);
     });
 }
 

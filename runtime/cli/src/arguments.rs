@@ -113,6 +113,8 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Take back the latest reversible change, whoever made it
+    Undo(crate::commands::undo::Undo),
     /// Compile the component on stdin into a cache folder
     #[command(hide = true)]
     CompilePack { cache: PathBuf },

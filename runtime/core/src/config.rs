@@ -28,6 +28,7 @@ pub(crate) struct Config {
     #[serde(deserialize_with = "schemes")]
     pub link_schemes: Vec<String>,
     ask_seconds: NonZeroU16,
+    pub library_megabytes: u32,
     pub spending_words: Vec<String>,
     pub desktop_notifications: bool,
     pub on_request: Vec<String>,
@@ -51,6 +52,7 @@ impl Default for Config {
             helper_idle_seconds: 60,
             link_schemes: Vec::new(),
             ask_seconds: const { NonZeroU16::new(60).unwrap() },
+            library_megabytes: 10_000,
             spending_words: SPENDING_WORDS.split(", ").map(Into::into).collect(),
             desktop_notifications: true,
             on_request: Vec::new(),

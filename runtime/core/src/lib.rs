@@ -12,6 +12,7 @@ mod error;
 mod home;
 mod host_tools;
 mod http_settings;
+mod library;
 mod packs;
 mod policy;
 mod runtime;
@@ -19,6 +20,7 @@ mod secrets;
 mod session;
 mod store;
 mod tools;
+mod undo;
 
 pub use admin::{AppStanding, Permissions, SecretSummary, TokenSummary, ToolPermission};
 pub use approvals::{Answer, Approver, Request};
@@ -27,16 +29,18 @@ pub use devices::{AdbAccess, DeviceReport, DriverReport, NO_PHONE};
 pub use error::{Error, Result};
 pub use home::Home;
 pub use http_settings::HttpSettings;
+pub use library::{BundleId, Item, ItemId, ItemKind, Shows, Usage};
 pub use packs::{Compiler, LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, compile_pack};
 pub use policy::{Narrowing, Rule};
 pub use runtime::{Event, Options, Runtime};
 pub use session::{Session, SessionOptions};
-pub use store::{Activity, Outcome};
+pub use store::{Activity, Outcome, UndoEntry};
 pub use tapgate_android::{Examination, ExaminedStep, Identity};
 pub use tapgate_host_api::manifest::{Effect, Verdict};
 pub use tapgate_host_api::text;
 pub use tapgate_sandbox::wit::types::{Content, Reply};
 pub use tools::{ExternalTool, PromptSummary, ResourceSummary, ToolCall, ToolHandler, ToolSummary};
+pub use undo::Via;
 
 /// A tool's arguments.
 pub type Arguments = serde_json::Map<String, serde_json::Value>;

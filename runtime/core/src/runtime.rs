@@ -56,6 +56,7 @@ pub struct Parts {
     pub(crate) sources: Sources,
     pub(crate) approvals: Approvals,
     pub(crate) secrets: Secrets,
+    pub(crate) opened_library: tokio::sync::OnceCell<crate::library::Library>,
     events: broadcast::Sender<Event>,
     tables: RwLock<Arc<Tables>>,
     /// Held from writing a change until it is in force, so that the copy cannot fall behind the database.
@@ -89,6 +90,7 @@ impl Runtime {
             sources: Sources::default(),
             approvals: Approvals::new(approver),
             secrets: Secrets::default(),
+            opened_library: tokio::sync::OnceCell::new(),
             tables: RwLock::new(Arc::new(tables)),
             changing: tokio::sync::Mutex::default(),
             _lock: lock,

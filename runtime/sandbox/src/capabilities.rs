@@ -3,6 +3,7 @@
 use crate::pack::Instance;
 use crate::wit::info::App;
 use crate::wit::input::Waypoint;
+use crate::wit::library;
 use crate::wit::observe::Action;
 use crate::wit::screen::{Picture, PictureRequest, Snapshot};
 use crate::wit::state::Scope;
@@ -118,6 +119,7 @@ interfaces! {
     }
     Library for library {
         fn keep_picture() -> Answer<String>;
+        fn keep_text(capture: library::TextCapture) -> Answer<String>;
     }
     Tools for tools {
         fn call(name: String, arguments: String) -> Answer<Reply>;
@@ -126,6 +128,7 @@ interfaces! {
         fn get(scope: Scope, key: String) -> Answer<Option<Vec<u8>>>;
         fn scan(scope: Scope, prefix: String, after: String, limit: u32) -> Answer<Vec<(String, Vec<u8>)>>;
         fn write(scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>) -> Answer<()>;
+        fn write_undoable(scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>, label: String) -> Answer<()>;
     }
     Observe for observe {
         fn get_action() -> Answer<Action>;

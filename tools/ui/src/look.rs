@@ -52,7 +52,7 @@ struct Screenshot {
     /// Draw the controls' refs on it
     #[serde(default)]
     marks: bool,
-    /// Also keep it as a file
+    /// Also keep it in the library, with its UI tree
     #[serde(default)]
     save: bool,
 }
@@ -81,6 +81,8 @@ fn screenshot(phone: &Phone, Screenshot { max_size, r#ref, marks, save }: Screen
             request.marks = marks_of(&screen);
         }
     }
+    // The host keeps the tree that was read last. A screen that gives none is still worth its picture.
+    let lacks_tree = save && request.crop.is_none() && !marks && phone.screen().is_err();
     let picture = host::screen::capture(&request)?;
     let space = Space::Picture(picture.display);
     let whole = space.of_rect(picture.display.bounds());
@@ -96,6 +98,9 @@ fn screenshot(phone: &Phone, Screenshot { max_size, r#ref, marks, save }: Screen
     }
     if picture.display.locked {
         text += " The phone is locked.";
+    }
+    if lacks_tree {
+        text += " Its UI tree could not be read.";
     }
     if save {
         text += &format!(" Saved as {}", host::library::keep_picture()?);

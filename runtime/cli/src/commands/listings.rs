@@ -96,20 +96,23 @@ pub fn activity(entries: &[Activity]) -> String {
     if entries.is_empty() {
         return "Nothing has happened yet.".into();
     }
-    let zone = TimeZone::system();
     let rows = entries.iter().map(|entry| {
         let message = entry.message.as_ref().map(|message| format!("  {message}")).unwrap_or_default();
         [
-            entry.time.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M:%S").to_string(),
+            local_time(entry.time),
             entry.client.clone(),
             entry.device.clone().unwrap_or_default(),
             entry.tool.clone(),
-            entry.outcome.to_string(),
+            format!("{}{}", entry.outcome, if entry.irreversible { ", cannot be undone" } else { "" }),
             entry.duration_ms.to_string(),
             format!("{}{message}", entry.arguments),
         ]
     });
     table(["TIME", "CLIENT", "DEVICE", "TOOL", "OUTCOME", "MS", "ARGUMENTS"], rows)
+}
+
+pub fn local_time(time: jiff::Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 fn switches(writes: bool, paused: &[String]) -> String {

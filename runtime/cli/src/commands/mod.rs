@@ -8,6 +8,7 @@ mod doctor;
 mod listings;
 pub mod packs;
 pub mod permit;
+pub mod undo;
 
 use std::process::ExitCode;
 
@@ -79,6 +80,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
                 listings::activity(entries)
             })?;
         }
+        Command::Undo(undo) => undo::run(&host()?, undo)?,
         Command::CompilePack { cache } => {
             limit_own_memory();
             tapgate_runtime::compile_pack(&cache)?;

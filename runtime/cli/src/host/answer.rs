@@ -55,6 +55,9 @@ impl Shared {
             Request::RevokeToken { client } => json!(runtime.revoke_token(&client).await?),
             Request::Pack(request) => self.answer_pack(request).await?,
             Request::Activity { limit } => json!(runtime.activity(limit).await?),
+            Request::UndoStack => json!(runtime.undo_stack().await?),
+            Request::Undo { id } => json!(runtime.undo(&adb()?, id).await?),
+            Request::ForgetUndo { id } => json!(runtime.forget_undo(id).await?),
         })
     }
 

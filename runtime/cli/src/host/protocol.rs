@@ -66,6 +66,9 @@ pub enum Request {
     CallAsOwner { pack: String, tool: String, arguments: Arguments, device: Option<String> },
     Permissions,
     Activity { limit: u32 },
+    UndoStack,
+    Undo { id: Option<u32> },
+    ForgetUndo { id: Option<u32> },
 }
 
 #[derive(Serialize, Deserialize)]

@@ -76,6 +76,7 @@ impl Runtime {
             outcome: Outcome::Done,
             message: None,
             duration_ms: 0,
+            irreversible: false,
         });
     }
 }

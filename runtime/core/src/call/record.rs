@@ -10,8 +10,9 @@ use tapgate_sandbox::wit::types::FailureKind;
 
 use super::{Call, redact};
 use crate::packs::Told;
+use crate::policy::Origin;
 use crate::tools::Tool;
-use crate::{Activity, Arguments, Outcome, Reply, Result};
+use crate::{Activity, Arguments, Effect, Outcome, Reply, Result};
 
 const LONGEST_TOOL_NAME: usize = 64;
 
@@ -30,6 +31,8 @@ pub(crate) struct Notes {
     pub refused: bool,
     /// The owner had to say yes to it.
     pub asked: bool,
+    /// The writes that passed the gate and have no entry on the undo stack.
+    pub lasting_writes: usize,
     /// Set by its first write to the phone.
     pub trace: Option<Trace>,
 }
@@ -42,6 +45,7 @@ impl Notes {
         self.typed_secretly.extend_from_slice(&inner.typed_secretly);
         self.entered_secret |= inner.entered_secret;
         self.refused |= inner.refused;
+        self.lasting_writes += inner.lasting_writes;
     }
 }
 
@@ -114,6 +118,10 @@ impl Drop for Record {
             };
             self.call.tell_observers(told, trace);
         }
+        // What another server does is beyond the gate.
+        let wrote_elsewhere = self.outcome == Outcome::Done
+            && tool
+                .is_some_and(|tool| tool.origin == Origin::External && tool.manifest.effect == Effect::Write);
         self.call.runtime().activity.record(Activity {
             time: self.time,
             client: self.call.session.client().name().into(),
@@ -123,6 +131,7 @@ impl Drop for Record {
             outcome: self.outcome,
             message,
             duration_ms: self.began.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
+            irreversible: notes.lasting_writes > 0 || wrote_elsewhere,
         });
     }
 }

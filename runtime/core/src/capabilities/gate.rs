@@ -124,6 +124,7 @@ impl Capabilities {
                 .await?;
         }
         let mut notes = self.call.notes.lock();
+        notes.lasting_writes += usize::from(deed.action.is_some());
         let trace = notes.trace.get_or_insert_with(|| Trace {
             device: link.known.id.clone(),
             target: deed.touch.zip(self.read.as_ref()).and_then(|(touch, read)| touch.control(read)),
@@ -141,6 +142,7 @@ impl Capabilities {
             self.call.ask(&asker, Question { action, app: None, sensitive: false }).await?;
             self.check(capability, Effect::Write, Place::NO_PHONE)?;
         }
+        self.call.notes.lock().lasting_writes += 1;
         Ok(())
     }
 

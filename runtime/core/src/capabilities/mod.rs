@@ -2,6 +2,7 @@
 //! each time.
 
 mod apps;
+mod captures;
 mod command;
 mod connect;
 mod figures;
@@ -16,6 +17,7 @@ mod privacy;
 mod screen;
 mod settings;
 mod touched;
+mod undo;
 
 use std::sync::Arc;
 
@@ -27,6 +29,7 @@ use tapgate_sandbox::wit::screen::Snapshot;
 pub(crate) use apps::check_package;
 pub(crate) use command::is_read_only as is_read_only_command;
 use gate::{About, Deed};
+pub(crate) use packs::STATE_QUOTA_BYTES;
 
 use crate::call::Call;
 use crate::devices::{Lease, Link, Setting};

@@ -9,11 +9,11 @@ use tapgate_sandbox::wit::state::Scope;
 use super::{Capabilities, at_most};
 use crate::call::Place;
 use crate::policy::Fact;
-use crate::store::Shelf;
+use crate::store::{Shelf, StateChanges};
 use crate::{Effect, Error, Reply, Result};
 
 /// For a whole pack, over all its scopes.
-const QUOTA_BYTES: i64 = 32 << 20;
+pub(crate) const STATE_QUOTA_BYTES: i64 = 32 << 20;
 const LONGEST_KEY: usize = 512;
 const LARGEST_VALUE: usize = 1 << 20;
 
@@ -60,22 +60,20 @@ impl tapgate_sandbox::State for Capabilities {
 
     async fn write(&mut self, scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>) -> Answer<()> {
         let shelf = self.shelf(scope).await?;
-        at_most("The number of changes", changes.len(), MOST_CHANGES)?;
-        for (key, value) in &changes {
-            if key.is_empty() {
-                return Err(Error::invalid("A key of the pack's state is empty. Give it a name.").into());
-            }
-            at_most("The length of a key", key.len(), LONGEST_KEY)?;
-            at_most("The size of a value", value.as_ref().map_or(0, Vec::len), LARGEST_VALUE)?;
+        check_changes(&changes)?;
+        let fits = self.call.runtime().store.write_state(shelf, changes, STATE_QUOTA_BYTES).await?;
+        if fits { Ok(()) } else { Err(self.over_quota().into()) }
+    }
+
+    async fn write_undoable(&mut self, scope: Scope, changes: StateChanges, label: String) -> Answer<()> {
+        let shelf = self.shelf(scope).await?;
+        if scope == Scope::Session {
+            return Err(
+                Error::invalid("A session's state ends with it, and cannot be undone. Use `write`.").into()
+            );
         }
-        if self.call.runtime().store.write_state(shelf, changes, QUOTA_BYTES).await? {
-            return Ok(());
-        }
-        let why = format!(
-            "its pack's state would pass its quota of {} MiB. It has to delete something first.",
-            QUOTA_BYTES >> 20
-        );
-        Err(self.refuse(why).into())
+        check_changes(&changes)?;
+        Ok(self.write_state_undoably(shelf, changes, &label).await?)
     }
 }
 
@@ -99,6 +97,13 @@ impl tapgate_sandbox::Observe for Capabilities {
 }
 
 impl Capabilities {
+    pub(super) fn over_quota(&self) -> Error {
+        self.refuse(format!(
+            "its pack's state would pass its quota of {} MiB. It has to delete something first.",
+            STATE_QUOTA_BYTES >> 20
+        ))
+    }
+
     async fn shelf(&mut self, scope: Scope) -> Result<Shelf> {
         self.check(Capability::State, Effect::Read, Place::PENDING)?;
         let scope = match (scope, &self.observed) {
@@ -112,4 +117,16 @@ impl Capabilities {
         };
         Ok(Shelf { pack: self.tool.pack.clone(), scope })
     }
+}
+
+fn check_changes(changes: &StateChanges) -> Result<()> {
+    at_most("The number of changes", changes.len(), MOST_CHANGES)?;
+    for (key, value) in changes {
+        if key.is_empty() {
+            return Err(Error::invalid("A key of the pack's state is empty. Give it a name."));
+        }
+        at_most("The length of a key", key.len(), LONGEST_KEY)?;
+        at_most("The size of a value", value.as_ref().map_or(0, Vec::len), LARGEST_VALUE)?;
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod devices;
 mod listing;
+mod undo;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use crate::call::Call;
 use crate::tools::{HOST_PACK, Handler, Tool};
 use crate::{Arguments, Error, Reply, Result};
 
-pub(crate) fn all() -> [Tool; 5] {
+pub(crate) fn all() -> [Tool; 6] {
     let delegating = |mut tool: Tool| {
         tool.delegates = true;
         tool
@@ -28,6 +29,7 @@ pub(crate) fn all() -> [Tool; 5] {
         delegating(tool::<batch::CallTool>("call_tool").taking_device()),
         delegating(tool::<batch::Batch>("batch").taking_device()),
         delegating(tool::<Job>("job")),
+        undo::tool(),
     ]
 }
 

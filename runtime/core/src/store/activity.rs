@@ -12,7 +12,7 @@ use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::broadcast;
 
-use super::{Store, named};
+use super::{Store, named, time};
 use crate::{Event, Result};
 
 /// Entries wait this long for company, so that no call waits for the disk.
@@ -33,6 +33,8 @@ pub struct Activity {
     /// Why it was refused or failed.
     pub message: Option<String>,
     pub duration_ms: u32,
+    /// It changed something that `undo` cannot take back, as a tap does.
+    pub irreversible: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,22 +82,19 @@ impl ActivityLog {
             .transact(move |database| {
                 // Taken under the database's lock, so that entries keep their order.
                 let entries = std::mem::take(&mut *waiting.lock());
-                let mut insert =
-                    database.prepare_cached("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-                for Activity { time, client, tool, device, arguments, outcome, message, duration_ms } in
-                    entries
-                {
-                    let (time, arguments, outcome) =
-                        (time.as_millisecond(), arguments.to_string(), outcome.to_string());
+                let mut insert = database
+                    .prepare_cached("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+                for entry in entries {
                     insert.execute(params![
-                        time,
-                        client,
-                        tool,
-                        device,
-                        arguments,
-                        outcome,
-                        message,
-                        duration_ms
+                        entry.time.as_millisecond(),
+                        entry.client,
+                        entry.tool,
+                        entry.device,
+                        entry.arguments.to_string(),
+                        entry.outcome.to_string(),
+                        entry.message,
+                        entry.duration_ms,
+                        entry.irreversible
                     ])?;
                 }
                 database
@@ -125,11 +124,9 @@ impl fmt::Display for Outcome {
 }
 
 fn read(row: &Row) -> rusqlite::Result<Activity> {
-    let time = row.get(1)?;
     let arguments: String = row.get(5)?;
     Ok(Activity {
-        time: Timestamp::from_millisecond(time)
-            .map_err(|_| rusqlite::Error::IntegralValueOutOfRange(1, time))?,
+        time: time(row, 1)?,
         client: row.get(2)?,
         tool: row.get(3)?,
         device: row.get(4)?,
@@ -137,5 +134,6 @@ fn read(row: &Row) -> rusqlite::Result<Activity> {
         outcome: named(row, 6)?,
         message: row.get(7)?,
         duration_ms: row.get(8)?,
+        irreversible: row.get(9)?,
     })
 }

@@ -1,9 +1,11 @@
 //! The SQLite database in the home. No other module holds SQL.
 
 mod activity;
+mod library;
 mod packs;
 mod state;
 mod tables;
+mod undo;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,14 +17,17 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 pub(crate) use activity::ActivityLog;
 pub use activity::{Activity, Outcome};
+pub(crate) use library::Index;
 pub(crate) use packs::{Installed, Version};
-pub(crate) use state::Shelf;
+pub(crate) use state::{Shelf, StateChanges};
 pub(crate) use tables::{Change, StoredSecret, StoredToken, Tables};
+pub use undo::UndoEntry;
 
 use crate::{Error, Result};
 
 /// A released migration is never edited. The format version is how many have been applied.
-const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/01-first.sql"))];
+const MIGRATIONS: &[M] =
+    &[M::up(include_str!("migrations/01-first.sql")), M::up(include_str!("migrations/02-undo.sql"))];
 
 #[derive(Clone)]
 pub(crate) struct Store {
@@ -33,32 +38,34 @@ pub(crate) struct Store {
 impl Store {
     /// Opens the database, and reads what the runtime keeps in memory.
     pub fn open(path: &Path) -> Result<(Self, Tables)> {
-        let unusable = |cause: &dyn std::fmt::Display| {
-            Error::failed(format!(
-                "Cannot read {}: {cause}. It was left as it is. Restore it from a backup, or move it away to \
-                 start with no permissions.",
-                path.display()
-            ))
-        };
+        // A permission that was acknowledged has to survive a power cut, hence FULL.
+        let pragmas =
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;";
+        let afresh = "no permissions";
+        let store = Self::connect(path, MIGRATIONS, pragmas, afresh)?;
+        let tables =
+            Tables::read(&store.connection.lock()).map_err(|error| unusable(path, &error, afresh))?;
+        Ok((store, tables))
+    }
+
+    /// `afresh` is what the owner would have without the file.
+    fn connect(path: &Path, migrations: &[M], pragmas: &str, afresh: &str) -> Result<Self> {
+        let unusable = |cause: &dyn std::fmt::Display| unusable(path, cause, afresh);
         let mut connection = Connection::open(path).map_err(|error| unusable(&error))?;
         let version: u32 = connection
             .pragma_query_value(None, "user_version", |row| row.get(0))
             .map_err(|error| unusable(&error))?;
-        if version as usize > MIGRATIONS.len() {
+        if version as usize > migrations.len() {
             return Err(Error::failed(format!(
                 "{} was written by a newer tapgate (format {version}; this one reads up to {}). It was left as \
                  it is. Upgrade tapgate, or set TAPGATE_HOME to another folder.",
                 path.display(),
-                MIGRATIONS.len()
+                migrations.len()
             )));
         }
-        // A permission that was acknowledged has to survive a power cut, hence FULL.
-        let pragmas =
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;";
         connection.execute_batch(pragmas).map_err(|error| unusable(&error))?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|error| unusable(&error))?;
-        let tables = Tables::read(&connection).map_err(|error| unusable(&error))?;
-        Ok((Self { path: Arc::new(path.into()), connection: Arc::new(Mutex::new(connection)) }, tables))
+        Migrations::from_slice(migrations).to_latest(&mut connection).map_err(|error| unusable(&error))?;
+        Ok(Self { path: Arc::new(path.into()), connection: Arc::new(Mutex::new(connection)) })
     }
 
     /// Runs `work` off the async threads, all of it or none.
@@ -78,6 +85,21 @@ impl Store {
             Error::failed(format!("Cannot use {path}: {error}. Nothing was changed. Check the disk's space."))
         })
     }
+}
+
+fn unusable(path: &Path, cause: &dyn std::fmt::Display, afresh: &str) -> Error {
+    Error::failed(format!(
+        "Cannot read {}: {cause}. It was left as it is. Restore it from a backup, or move it away to start with \
+         {afresh}.",
+        path.display()
+    ))
+}
+
+/// A time that is stored in milliseconds.
+fn time(row: &Row, column: usize) -> rusqlite::Result<jiff::Timestamp> {
+    let time = row.get(column)?;
+    jiff::Timestamp::from_millisecond(time)
+        .map_err(|_| rusqlite::Error::IntegralValueOutOfRange(column, time))
 }
 
 /// An enum that is stored under its name.

@@ -73,6 +73,7 @@ impl Change {
         Self::new(move |database| {
             database.execute("DELETE FROM rules WHERE pack = ?", [&name])?;
             database.execute("DELETE FROM state WHERE pack = ?", [&name])?;
+            database.execute("DELETE FROM undo WHERE reversal ->> '$.State.pack' = ?", [&name])?;
             database.execute("DELETE FROM state_sizes WHERE pack = ?", [&name])?;
             database.execute("DELETE FROM packs WHERE name = ?", [&name])
         })

@@ -1,9 +1,12 @@
 //! The packs' key-value stores.
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Store;
 use crate::Result;
+
+/// Keys, each with its value or none.
+pub(crate) type StateChanges = Vec<(String, Option<Vec<u8>>)>;
 
 /// One scope of one pack's store.
 pub(crate) struct Shelf {
@@ -12,13 +15,8 @@ pub(crate) struct Shelf {
 }
 
 impl Store {
-    pub async fn state(&self, Shelf { pack, scope }: Shelf, key: String) -> Result<Option<Vec<u8>>> {
-        self.transact(move |database| {
-            let mut query =
-                database.prepare_cached("SELECT value FROM state WHERE (pack, scope, key) = (?, ?, ?)")?;
-            query.query_one([pack, scope, key], |row| row.get(0)).optional()
-        })
-        .await
+    pub async fn state(&self, shelf: Shelf, key: String) -> Result<Option<Vec<u8>>> {
+        self.transact(move |database| shelf.get(database, &key)).await
     }
 
     /// Stops early once `most_bytes` is passed.
@@ -48,33 +46,22 @@ impl Store {
     }
 
     /// False, with nothing changed, if the pack would then hold more than `quota` bytes.
-    pub async fn write_state(
+    pub async fn write_state(&self, shelf: Shelf, changes: StateChanges, quota: i64) -> Result<bool> {
+        self.transact(move |database| shelf.write(database, changes, quota)).await
+    }
+
+    /// As [`Self::write_state`], if what the keys hold is `expected`. Gives what they held.
+    pub async fn swap_state(
         &self,
-        Shelf { pack, scope }: Shelf,
-        changes: Vec<(String, Option<Vec<u8>>)>,
+        shelf: Shelf,
+        changes: StateChanges,
         quota: i64,
-    ) -> Result<bool> {
+        expected: impl FnOnce(&StateChanges) -> bool + Send + 'static,
+    ) -> Result<Option<StateChanges>> {
         self.transact(move |database| {
-            database.execute_batch("SAVEPOINT within_quota")?;
-            for (key, value) in changes {
-                // REPLACE would pass by the trigger that keeps the size.
-                database
-                    .prepare_cached("DELETE FROM state WHERE (pack, scope, key) = (?, ?, ?)")?
-                    .execute([&pack, &scope, &key])?;
-                if let Some(value) = value {
-                    database
-                        .prepare_cached("INSERT INTO state VALUES (?, ?, ?, ?)")?
-                        .execute(params![pack, scope, key, value])?;
-                }
-            }
-            let size = database
-                .query_one("SELECT bytes FROM state_sizes WHERE pack = ?", [&pack], |row| row.get(0))
-                .optional()?;
-            let fits = size.is_none_or(|size: i64| size <= quota);
-            if !fits {
-                database.execute_batch("ROLLBACK TO within_quota")?;
-            }
-            Ok(fits)
+            let held = changes.iter().map(|(key, _)| Ok((key.clone(), shelf.get(database, key)?)));
+            let held = held.collect::<rusqlite::Result<_>>()?;
+            Ok((expected(&held) && shelf.write(database, changes, quota)?).then_some(held))
         })
         .await
     }
@@ -85,5 +72,37 @@ impl Store {
             database.execute("DELETE FROM state WHERE scope GLOB ?", [pattern]).map(drop)
         })
         .await
+    }
+}
+
+impl Shelf {
+    fn get(&self, database: &Connection, key: &str) -> rusqlite::Result<Option<Vec<u8>>> {
+        let mut query =
+            database.prepare_cached("SELECT value FROM state WHERE (pack, scope, key) = (?, ?, ?)")?;
+        query.query_one([&self.pack, &self.scope, key], |row| row.get(0)).optional()
+    }
+
+    fn write(&self, database: &Connection, changes: StateChanges, quota: i64) -> rusqlite::Result<bool> {
+        let Self { pack, scope } = self;
+        database.execute_batch("SAVEPOINT within_quota")?;
+        for (key, value) in changes {
+            // REPLACE would pass by the trigger that keeps the size.
+            database
+                .prepare_cached("DELETE FROM state WHERE (pack, scope, key) = (?, ?, ?)")?
+                .execute([pack, scope, &key])?;
+            if let Some(value) = value {
+                database
+                    .prepare_cached("INSERT INTO state VALUES (?, ?, ?, ?)")?
+                    .execute(params![pack, scope, key, value])?;
+            }
+        }
+        let size = database
+            .query_one("SELECT bytes FROM state_sizes WHERE pack = ?", [pack], |row| row.get(0))
+            .optional()?;
+        let fits = size.is_none_or(|size: i64| size <= quota);
+        if !fits {
+            database.execute_batch("ROLLBACK TO within_quota")?;
+        }
+        Ok(fits)
     }
 }

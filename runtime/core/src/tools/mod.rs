@@ -104,7 +104,7 @@ impl Tool {
     pub fn is_listed(&self, listed_packs: &[String]) -> bool {
         match listed_packs {
             [] => !self.manifest.unlisted,
-            packs => self.pack == HOST_PACK || packs.contains(&self.pack),
+            packs => (self.pack == HOST_PACK && !self.manifest.unlisted) || packs.contains(&self.pack),
         }
     }
 

@@ -1,0 +1,132 @@
+//! Keeping screenshots and text in the library, which is not a write.
+
+use serde_json::{Value, json};
+use tapgate_host_api::manifest::Capability;
+use tapgate_sandbox::wit::library::{TextCapture, TextKind};
+use tapgate_sandbox::wit::screen::{Node, Snapshot, WindowKind};
+
+use super::privacy::app_in_front;
+use super::{Capabilities, at_most, check_package};
+use crate::call::Place;
+use crate::library::{Item, ItemKind, Library, NewItem, Shows, Sight};
+use crate::{Effect, Error, Result};
+
+/// Several times all that a phone's log holds by default.
+const LARGEST_TEXT: usize = 8 << 20;
+/// A search reads a match's whole text again for its excerpt.
+const MOST_INDEXED_BYTES: usize = 16 << 10;
+const MOST_NEEDS: usize = 100;
+
+impl Capabilities {
+    /// The library to read or to keep a capture in, and what of it this call may see.
+    pub(super) async fn library_to_read(&self) -> Result<(Library, Sight)> {
+        self.check(Capability::Library, Effect::Read, Place::PENDING)?;
+        let runtime = self.call.runtime();
+        Ok((runtime.library().await?, Sight::Tool(runtime.tables())))
+    }
+
+    /// An item that comes from this call's phone, and shows these apps or, with none, any.
+    pub(super) fn capture_of(&self, kind: ItemKind, name: &str, apps: Vec<String>) -> NewItem {
+        let shows = Shows::captured(apps, &self.call.runtime().tables().policy);
+        NewItem { device: self.call.notes.lock().device.clone(), ..NewItem::new(kind, name, shows) }
+    }
+
+    pub(super) async fn keep_screenshot(&mut self) -> Result<Item> {
+        let (library, _) = self.library_to_read().await?;
+        let jpeg = self
+            .picture
+            .take()
+            .ok_or_else(|| Error::invalid("There is no picture to keep. Capture one first."))?;
+        let name = timed_name("screenshot");
+        let apps = self.read.as_deref().map(apps_on).unwrap_or_default();
+        let mut picture = self.capture_of(ItemKind::Screenshot, &format!("{name}.jpg"), apps.clone());
+        let mut staged = Vec::new();
+        if let Some(snapshot) = &self.read {
+            let labels = snapshot.nodes.iter().flat_map(|node| [&node.text, &node.description, &node.hint]);
+            let labels: Vec<&str> = labels
+                .chain(&snapshot.toasts)
+                .map(String::as_str)
+                .filter(|label| !label.is_empty())
+                .collect();
+            picture.text = start_of(&labels.join(" · ")).into();
+            let tree = self.capture_of(ItemKind::Tree, &format!("{name}.json"), apps);
+            staged.push(library.stage(tree, format!("{:#}\n", tree_of(snapshot)).as_bytes()).await?);
+        }
+        let place = staged.len();
+        staged.push(library.stage(picture, &jpeg).await?);
+        Ok(library.add(staged).await?.remove(place))
+    }
+
+    pub(super) async fn keep_text_capture(
+        &self,
+        TextCapture { kind, name, text, app, needs }: TextCapture,
+    ) -> Result<Item> {
+        let (library, sight) = self.library_to_read().await?;
+        at_most("The size of the text", text.len(), LARGEST_TEXT)?;
+        at_most("The number of items that it needs", needs.len(), MOST_NEEDS)?;
+        app.as_deref().map(check_package).transpose()?;
+        // A crash says what it is at its start, and a log has the latest lines at its end.
+        let (kind, indexed) = match kind {
+            TextKind::Crash => (ItemKind::Crash, start_of(&text)),
+            TextKind::Log => (
+                ItemKind::Log,
+                &text[text.ceil_char_boundary(text.len().saturating_sub(MOST_INDEXED_BYTES))..],
+            ),
+        };
+        let needs: Vec<_> = needs.iter().map(|needed| needed.parse()).collect::<Result<_>>()?;
+        library.index.items(needs.clone(), sight).await?;
+        let new = NewItem {
+            text: indexed.into(),
+            needs,
+            ..self.capture_of(kind, &name, app.into_iter().collect())
+        };
+        library.add_one(library.stage(new, text.as_bytes()).await?).await
+    }
+}
+
+/// To the millisecond, so that a folder of them lists in order.
+pub(super) fn timed_name(start: &str) -> String {
+    format!("{start}-{}", jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S-%3f"))
+}
+
+fn start_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MOST_INDEXED_BYTES)]
+}
+
+fn apps_on(snapshot: &Snapshot) -> Vec<String> {
+    let front = app_in_front(snapshot);
+    let others = snapshot
+        .windows
+        .iter()
+        .filter(|window| matches!(window.kind, WindowKind::Application | WindowKind::Overlay));
+    let others = others.map(|window| window.package.as_str()).filter(|app| Some(*app) != front);
+    front.into_iter().chain(others).filter(|app| !app.is_empty()).map(Into::into).collect()
+}
+
+fn tree_of(snapshot: &Snapshot) -> Value {
+    let node = |node: &Node| {
+        let mut fields = json!({
+            "app": snapshot.windows[node.window as usize].package,
+            "parent": node.parent,
+            "class": node.class,
+            "id": node.id,
+            "text": node.text,
+            "description": node.description,
+            "hint": node.hint,
+            "bounds": format!("[{},{}][{},{}]", node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom),
+            "traits": format!("{:?}", node.traits).trim_matches(['(', ')']).replace('|', " ").to_lowercase(),
+        });
+        fields
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|_, value| !value.is_null() && value != ""));
+        fields
+    };
+    json!({
+        "app": app_in_front(snapshot),
+        "activity": snapshot.app.as_ref().and_then(|app| app.activity.as_ref()),
+        "width": snapshot.display.width,
+        "height": snapshot.display.height,
+        "nodes": snapshot.nodes.iter().map(node).collect::<Vec<_>>(),
+    })
+}
