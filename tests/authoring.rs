@@ -132,7 +132,7 @@ fn with_example(language: &str, name: &str) -> Fixture {
     fixture
 }
 
-fn build(home: &Home, folder: &Path) -> String {
+pub fn build(home: &Home, folder: &Path) -> String {
     let built = Output::of(sharing_builds(&mut home.command(&["pack", "build", text(folder)])));
     assert_eq!(built.status, 0, "{}", built.stderr);
     built.stdout.lines().last().unwrap().into()

@@ -5,10 +5,12 @@ mod activity;
 mod apps;
 mod authoring;
 mod command_line;
+mod conformance;
 mod devices;
 mod distribution;
 mod helper;
 mod host_tools;
+mod http;
 mod permissions;
 mod protocol;
 #[cfg(target_os = "linux")]

@@ -2,6 +2,8 @@
 
 mod client;
 mod home;
+pub mod http;
+pub mod official;
 mod pack_cache;
 mod picture;
 #[cfg(target_os = "linux")]

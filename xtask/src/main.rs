@@ -1,6 +1,7 @@
 //! Chores: `cargo xtask bundle` and `cargo xtask slow`.
 
 mod bundle;
+mod http_cost;
 mod slow;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +11,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 const USAGE: &str = "\
 cargo xtask bundle [packs | helper]   rebuild the committed packs and the helper's jar
-cargo xtask slow                      run the benchmarks and the other checks that CI leaves out";
+cargo xtask slow                      run the benchmarks and the other checks that CI leaves out
+cargo xtask slow http                 only measure what HTTP adds to a call, with the release binary or $TAPGATE";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -18,6 +20,7 @@ fn main() -> Result<()> {
         ["bundle"] => bundle::packs().and_then(|()| bundle::helper()),
         ["bundle", "packs"] => bundle::packs(),
         ["bundle", "helper"] => bundle::helper(),
+        ["slow", "http"] => http_cost::run(),
         ["slow"] => slow::run(),
         _ => bail!("usage:\n{USAGE}"),
     }

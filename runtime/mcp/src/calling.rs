@@ -1,5 +1,8 @@
 //! Following one `tools/call`: its progress, its requests for leave, and its turning into a job.
 
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+
 use futures::FutureExt;
 use futures::future::{BoxFuture, OptionFuture};
 use rmcp::model::{
@@ -48,7 +51,7 @@ pub(crate) async fn call(
                 Turn::Asks(request) if elicits && is_stateless => {
                     // That era's server cannot ask: the call goes on as a job, and the client comes back with the answer.
                     let question = [(QUESTION.into(), InputRequest::Elicitation(elicitation::question(&request)?))];
-                    let state = format!("{} {}", running.into_job().0, request.id);
+                    let state = request_state(&running.into_job().0, &request.id);
                     return Ok(InputRequiredResult::new(Some(question.into()), Some(state)).into());
                 }
                 Turn::Asks(request) if elicits => {
@@ -73,16 +76,23 @@ pub(crate) async fn call(
 
 /// Passes on the answer, and waits for the job that asked. The tool itself is never run again.
 fn resume(session: &Session, state: &str, result: Option<ElicitResult>) -> Result<Running, ErrorData> {
-    let (job, request) = state.split_once(' ').ok_or_else(|| {
-        ErrorData::invalid_params(
-            "`requestState` is not one that tapgate gave. Send it back unchanged, or leave it out.",
-            None,
-        )
-    })?;
+    let mut parts = state.split(' ');
+    let (job, request) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    if state != request_state(job, request) {
+        let message =
+            "`requestState` is not one that this host gave. Send it back unchanged, or leave it out.";
+        return Err(ErrorData::invalid_params(message, None));
+    }
     if let Some(result) = result {
         session.answer_own(request, elicitation::answer(&result));
     }
     Ok(session.begin("job", Arguments::from_iter([("id".into(), job.into())])))
+}
+
+/// Ends in a keyed hash, so that an altered one is refused. It grants nothing: a session answers only its own requests.
+fn request_state(job: &str, request: &str) -> String {
+    static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    format!("{job} {request} {:x}", KEY.hash_one((job, request)))
 }
 
 async fn report(context: &RequestContext<RoleServer>, progress: Progress, reported: &mut f64) {

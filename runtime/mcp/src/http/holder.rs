@@ -35,7 +35,7 @@ pub(super) struct Holder {
     manager: Arc<LocalSessionManager>,
     sessions: Mutex<Sessions>,
     slots: Arc<Semaphore>,
-    closed: CancellationToken,
+    pub closed: CancellationToken,
 }
 
 impl Holder {
@@ -62,14 +62,6 @@ impl Holder {
         })
     }
 
-    pub async fn answer(self: Arc<Self>, request: Request) -> Result<Response, Refusal> {
-        let closed = self.closed.clone();
-        closed
-            .run_until_cancelled(self.dispatch(request))
-            .await
-            .unwrap_or_else(|| Err(Refusal::unknown_token()))
-    }
-
     /// Ends its calls, streams and jobs.
     pub fn dismiss(&self) {
         self.closed.cancel();
@@ -77,7 +69,7 @@ impl Holder {
         self.sessions.lock().cancel_jobs();
     }
 
-    async fn dispatch(self: Arc<Self>, request: Request) -> Result<Response, Refusal> {
+    pub async fn answer(self: Arc<Self>, request: Request) -> Result<Response, Refusal> {
         let (head, body) = request.into_parts();
         let body = guard::read(body).await?;
         let (id, begins) = match frames::parse(&body).map_err(Refusal::malformed)? {

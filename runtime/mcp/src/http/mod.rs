@@ -61,7 +61,7 @@ impl HttpServer {
         let stopped = CancellationToken::new();
         let events = runtime.subscribe();
         let door = Arc::new(Door { runtime, options, holders: Mutex::default(), stopped: stopped.clone() });
-        tokio::spawn(stopped.clone().run_until_cancelled_owned(Arc::clone(&door).follow_tokens(events)));
+        tokio::spawn(Arc::clone(&door).follow_tokens(events));
         let serving = axum::serve(listener, Router::new().fallback(answer).with_state(door))
             .with_graceful_shutdown(stopped.clone().cancelled_owned());
         Ok(Self { address, serving: tokio::spawn(serving.into_future()), stop: stopped.drop_guard() })
@@ -71,7 +71,7 @@ impl HttpServer {
         format!("http://{}{PATH}", self.address)
     }
 
-    /// Ends every call and stream. Once this returns, the port is free.
+    /// Ends every call, stream and job of its clients. Once this returns, the port is free.
     pub async fn stop(self) {
         drop(self.stop);
         if tokio::time::timeout(LAST_WRITES, self.serving).await.is_err() {
@@ -109,7 +109,12 @@ impl Door {
             return Err(Refusal::new(StatusCode::NOT_FOUND, format!("There is nothing here. Use {PATH}.")));
         }
         let holder = self.holder(guard::bearer(request.headers())?)?;
-        holder.answer(request).await
+        let answered = holder.closed.clone().run_until_cancelled_owned(holder.answer(request)).await;
+        if self.stopped.is_cancelled() {
+            let message = "tapgate has stopped serving HTTP. `tapgate status` shows whether it is on.";
+            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, message.into()));
+        }
+        answered.unwrap_or_else(|| Err(Refusal::unknown_token()))
     }
 
     fn holder(&self, token: &str) -> Result<Arc<Holder>, Refusal> {
@@ -124,16 +129,18 @@ impl Door {
     }
 
     async fn follow_tokens(self: Arc<Self>, mut events: broadcast::Receiver<Event>) {
-        loop {
-            match events.recv().await {
+        while let Some(event) = self.stopped.run_until_cancelled(events.recv()).await {
+            match event {
                 Ok(Event::Settings) | Err(RecvError::Lagged(_)) => self
                     .holders
                     .lock()
                     .extract_if(|token, _| self.runtime.token_holder(token).is_none())
                     .for_each(|(_, holder)| holder.dismiss()),
                 Ok(_) => {}
-                Err(RecvError::Closed) => return,
+                Err(RecvError::Closed) => break,
             }
         }
+        // Nothing would be left to end their jobs when a token is withdrawn.
+        self.holders.lock().drain().for_each(|(_, holder)| holder.dismiss());
     }
 }
