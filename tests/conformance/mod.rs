@@ -58,7 +58,10 @@ fn the_inspector_finds_nothing_in_any_bundled_schema() {
     let output = inspect(&install(), home, &entry, &["--method", "tools/list", "--strict"]);
     let listed: Value = serde_json::from_str(&output.stdout).unwrap();
     assert_eq!(listed["tools"].as_array().unwrap().len(), tools.len());
-    assert_eq!(output.stderr, "");
+    // Warnings leave the exit status at 0, so all that it may say is where it keeps its own secrets.
+    let is_notice =
+        |line: &str| line.starts_with("[mcp-inspector]") && line.to_lowercase().contains("secret");
+    assert!(output.stderr.lines().all(is_notice), "{}", output.stderr);
 }
 
 #[test]

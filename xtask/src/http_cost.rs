@@ -36,6 +36,7 @@ pub fn run() -> Result<()> {
     let token = String::from_utf8(tapgate(&["token", "create", "bench"]).output()?.stdout)?;
 
     println!("A `screen` call, median of {ROUNDS}:");
+    let mut added = Duration::ZERO;
     for (version, meta) in [("2025-11-25", ""), ("2026-07-28", STATELESS_META)] {
         let mut shim = Started::new(tapgate(&["stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let mut input = shim.0.stdin.take().context("no stdin")?;
@@ -61,8 +62,9 @@ pub fn run() -> Result<()> {
         }
         let (stdio, http) = (median(&mut over_stdio[WARM_UP..]), median(&mut over_http[WARM_UP..]));
         println!("  {version}: {stdio:.2?} over stdio, {http:.2?} over HTTP");
-        ensure!(http <= stdio + MOST_ADDED, "HTTP adds more than {MOST_ADDED:?}");
+        added = added.max(http.saturating_sub(stdio));
     }
+    ensure!(added <= MOST_ADDED, "HTTP adds {added:.2?}, which is more than {MOST_ADDED:?}");
     Ok(())
 }
 
