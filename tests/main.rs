@@ -8,6 +8,7 @@ mod command_line;
 mod conformance;
 mod devices;
 mod distribution;
+mod gateway;
 mod helper;
 mod host_tools;
 mod http;
@@ -15,5 +16,6 @@ mod permissions;
 mod protocol;
 #[cfg(target_os = "linux")]
 mod rig;
+mod setup;
 mod support;
 mod ui;

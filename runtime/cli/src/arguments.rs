@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tapgate_runtime::Arguments;
 
-use crate::commands::{credentials, packs, permit};
+use crate::commands::{credentials, packs, permit, server, setup};
 
 /// Lets AI assistants operate Android phones over MCP, through sandboxed tools.
 #[derive(Parser)]
@@ -90,6 +90,8 @@ pub enum Command {
         /// The six digits that the phone shows
         code: String,
     },
+    /// Add tapgate to an MCP client's config
+    Setup(setup::Setup),
     /// Check the set-up, with a remedy for each finding
     Doctor {
         /// Try both drivers on a phone, reading only, and print timings for a bug report
@@ -105,6 +107,9 @@ pub enum Command {
     /// Install, approve and write tool packs
     #[command(subcommand)]
     Pack(packs::Command),
+    /// Offer the tools of the other MCP servers in mcp.json
+    #[command(subcommand)]
+    Server(server::Command),
     /// Show the latest calls and changes of permissions
     Activity {
         /// How many entries

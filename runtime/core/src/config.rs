@@ -136,15 +136,18 @@ fn server_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ServerAd
 }
 
 fn schemes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    let scheme = |written: String| {
-        let name = written.trim().trim_end_matches([':', '/']).to_lowercase();
-        let allowed = |character: char| character.is_ascii_alphanumeric() || "+-.".contains(character);
-        if name.is_empty() || !name.chars().all(allowed) {
-            return Err(de::Error::custom(format!("{written:?} is not a scheme, such as \"tel\"")));
-        }
-        Ok(name)
-    };
-    Vec::deserialize(deserializer)?.into_iter().map(scheme).collect()
+    let written = Vec::<String>::deserialize(deserializer)?;
+    written.iter().map(|scheme| link_scheme(scheme).map_err(de::Error::custom)).collect()
+}
+
+/// A scheme's name, however it was written: `TEL:` is `tel`.
+pub fn link_scheme(written: &str) -> Result<String, String> {
+    let name = written.trim().trim_end_matches([':', '/']).to_lowercase();
+    let allowed = |character: char| character.is_ascii_alphanumeric() || "+-.".contains(character);
+    if name.is_empty() || !name.chars().all(allowed) {
+        return Err(format!("{written:?} is not a scheme, such as \"tel\""));
+    }
+    Ok(name)
 }
 
 #[cfg(test)]

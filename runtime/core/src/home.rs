@@ -44,7 +44,7 @@ impl Home {
     }
 
     /// A folder inside, created if need be.
-    pub(crate) fn folder(&self, name: &str) -> Result<PathBuf> {
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let path = self.0.join(name);
         make_private(&path).map_err(|error| Self::unwritable(&path, &error))?;
         Ok(path)

@@ -25,6 +25,7 @@ mod undo;
 pub use admin::{AppStanding, Permissions, SecretSummary, TokenSummary, ToolPermission};
 pub use approvals::{Answer, Approver, Request};
 pub use call::{JOB_AFTER, Progress, Running, Turn};
+pub use config::link_scheme;
 pub use devices::{AdbAccess, DeviceReport, DriverReport, NO_PHONE};
 pub use error::{Error, Result};
 pub use home::Home;

@@ -58,8 +58,9 @@ impl Runtime {
         let catalog = self.catalog();
         let mut packs: Vec<&str> = catalog.tools().map(|tool| tool.pack.as_str()).collect();
         packs.dedup();
-        let is_known =
-            |pack: &&String| packs.contains(&pack.as_str()) || self.tables().packs.contains_key(*pack);
+        let is_known = |pack: &&String| {
+            packs.contains(&pack.as_str()) || self.tables().packs.contains_key(*pack) || self.is_source(pack)
+        };
         if let Some(unknown) = options.packs.iter().find(|pack| !is_known(pack)) {
             let (unknown, packs) = (quoted(unknown), packs.join(", "));
             return Err(Error::invalid(format!(

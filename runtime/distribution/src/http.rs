@@ -31,15 +31,9 @@ pub struct Answer {
 }
 
 impl Client {
-    /// Trusts the system's certificates, or those that `SSL_CERT_FILE` names.
-    #[allow(deprecated, reason = "ring is already linked for adb; a second provider would only add size")]
     pub fn new() -> Self {
-        let roots = rustls_native_certs::load_native_certs().certs;
-        let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-            .root_certs(RootCerts::from(roots.iter().map(|root| Certificate::from_der(root).to_owned())));
         let config = Agent::config_builder()
-            .tls_config(tls.build())
+            .tls_config(tls_config())
             .user_agent(concat!("tapgate/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
             .max_redirects(0)
@@ -125,6 +119,16 @@ impl Answer {
     pub fn into_reader(self) -> impl Read {
         self.response.into_body().into_reader()
     }
+}
+
+/// Trusts the system's certificates, or those that `SSL_CERT_FILE` names.
+#[allow(deprecated, reason = "ring is already linked for adb; a second provider would only add size")]
+pub fn tls_config() -> TlsConfig {
+    let roots = rustls_native_certs::load_native_certs().certs;
+    TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .root_certs(RootCerts::from(roots.iter().map(|root| Certificate::from_der(root).to_owned())))
+        .build()
 }
 
 /// Where an address that `from` gave leads, if that is as safe as `from` was.

@@ -10,6 +10,7 @@ mod signing;
 mod source;
 
 pub use artifact::publish;
+pub use http::{is_loopback, tls_config};
 pub use signing::{SigningKey, is_outdated, signature_path};
 pub use source::{fetch, read_file};
 

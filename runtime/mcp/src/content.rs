@@ -9,6 +9,11 @@ use serde_json::Value;
 use tapgate_runtime::content::{BinaryResource, Link, Media, TextResource};
 use tapgate_runtime::{Content, Effect, Error, PromptSummary, Reply, Result, ToolSummary};
 
+/// Claude Desktop's limit.
+const LARGEST_RESULT: usize = 1 << 20;
+/// For the message around a result, and the note that it was cut.
+const ENVELOPE: usize = 1024;
+
 /// A reply as an MCP client would get it.
 pub fn reply_to_json(reply: Reply) -> Value {
     serde_json::json!(result(reply))
@@ -19,6 +24,37 @@ pub fn reply_from_json(json: Value) -> Result<Reply> {
         serde_json::from_value(json)
             .map_err(|error| Error::failed(format!("That is no tool result: {error}.")))?,
     )
+}
+
+/// The reply, cut to what a client takes. The tool has run, so that is no error.
+pub(crate) fn bounded(Reply { content, structured, is_error }: Reply) -> Reply {
+    let size = |piece: &Content| serde_json::json!(block(piece.clone())).to_string().len() + 1;
+    let (mut room, mut kept, mut is_cut) = (LARGEST_RESULT - ENVELOPE, Vec::new(), false);
+    for mut piece in content {
+        let mut needed = size(&piece);
+        is_cut |= needed > room;
+        while needed > room
+            && let Content::Text(text) = &mut piece
+            && !text.is_empty()
+        {
+            // Escapes make a text longer in JSON, so it shrinks in proportion, and a little more.
+            text.truncate(
+                text.floor_char_boundary((text.len() as f64 * 0.99 * room as f64 / needed as f64) as usize),
+            );
+            needed = size(&piece);
+        }
+        if needed <= room {
+            room -= needed;
+            kept.push(piece);
+        }
+    }
+    let fits = structured.as_ref().is_none_or(|json| json.len() <= room);
+    if is_cut || !fits {
+        kept.push(Content::Text(
+            "(The result is over 1 MiB, and the rest was left out. Ask for less.)".into(),
+        ));
+    }
+    Reply { content: kept, structured: structured.filter(|_| fits), is_error }
 }
 
 pub(crate) fn tool(summary: ToolSummary) -> Tool {

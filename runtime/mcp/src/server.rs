@@ -75,6 +75,7 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
+        self.session.runtime().await_tools().await;
         Ok(uncached!(ListToolsResult::with_all_items(
             self.session.listed_tools().into_iter().map(content::tool).collect(),
         )))

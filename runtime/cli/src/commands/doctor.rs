@@ -1,36 +1,26 @@
 //! Finding out what is wrong, and saying what to do about it.
 
-use anyhow::Result;
-use tapgate_runtime::NO_PHONE;
+use std::net::{Ipv4Addr, TcpListener};
 
-use crate::host::{Examination, Host, Request, Status};
+use anyhow::Result;
+use tapgate_mcp::ServerReport;
+use tapgate_runtime::{NO_PHONE, PackReview, PackState, PackSummary};
+
+use super::server;
+use crate::host::{Examination, Host, PackRequest, Request, ServerRequest, Status};
 use crate::output::{print, table};
 
+/// What was checked, and what is fine or else the problem with its remedy.
+type Finding = (&'static str, Result<String, String>);
+
 /// Whether all is well.
-pub fn check_set_up(host: &Host) -> Result<bool> {
-    let mut findings: Vec<(&str, Result<String, String>)> = Vec::new();
-    match host.ask::<Status>(Request::Status) {
-        Err(error) => findings.push(("host", Err(format!("{error:#}")))),
-        Ok(status) => {
-            findings.push(("home", Ok(status.home.display().to_string())));
-            let config = host.ask::<()>(Request::CheckConfig);
-            findings.push(("config", config.map(|()| "valid".into()).map_err(|error| error.to_string())));
-            if status.config_is_valid {
-                findings.push(("adb", status.problem.clone().map_or(Ok("the server answers".into()), Err)));
-            }
-            if status.problem.is_none() && status.devices.is_empty() {
-                findings.push(("phone", Err(NO_PHONE.into())));
-            }
-            for device in status.devices {
-                let state = format!("{} is {}.", device.serial, device.state);
-                findings.push((
-                    "phone",
-                    device.remedy.map_or(Ok(state.clone()), |remedy| Err(format!("{state} {remedy}"))),
-                ));
-            }
-            let writes =
-                if status.writes { "on" } else { "off; `tapgate writes on` lets clients tap and type" };
-            findings.push(("writes", Ok(writes.into())));
+pub fn check_set_up(host: Result<Host>) -> Result<bool> {
+    let mut findings = Vec::new();
+    match host {
+        Err(error) => findings.push(problem("home", error)),
+        Ok(host) => {
+            findings.push(home(&host));
+            findings.extend(ask_host(&host).unwrap_or_else(|error| vec![problem("host", error)]));
         }
     }
     let healthy = findings.iter().all(|(_, finding)| finding.is_ok());
@@ -65,6 +55,122 @@ pub fn examine(host: &Host, device: Option<String>) -> Result<bool> {
         ),
     })?;
     Ok(healthy)
+}
+
+fn problem(check: &'static str, error: anyhow::Error) -> Finding {
+    (check, Err(format!("{error:#}")))
+}
+
+fn home(host: &Host) -> Finding {
+    let path = host.home.path();
+    let written =
+        tempfile::tempfile_in(path).and_then(|mut file| std::io::Write::write_all(&mut file, b"test"));
+    let remedy = "Check the disk's space and the folder's owner, or set TAPGATE_HOME.";
+    let path = path.display();
+    (
+        "home",
+        written
+            .map(|()| path.to_string())
+            .map_err(|error| format!("Cannot write in {path}: {error}. {remedy}")),
+    )
+}
+
+fn ask_host(host: &Host) -> Result<Vec<Finding>> {
+    // Only a valid config gives one.
+    let config = host.ask::<u16>(Request::HttpPort);
+    let status = host.ask::<Status>(Request::Status);
+    let mut findings = Vec::new();
+    match (config, status) {
+        (Err(error), Ok(_)) => findings.push(problem("config", error)),
+        (Err(error), Err(_)) => return Err(error),
+        (Ok(_), Err(error)) => findings.push(problem("adb", error)),
+        (Ok(http_port), Ok(status)) => {
+            findings.push(("config", Ok("valid".into())));
+            findings.extend(phones(&status));
+            let writes =
+                if status.writes { "on" } else { "off; `tapgate writes on` lets clients tap and type" };
+            findings.extend([("writes", Ok(writes.into())), ("port", port(status, http_port))]);
+        }
+    }
+    findings.extend(packs(host)?);
+    findings.extend(servers(host)?);
+    Ok(findings)
+}
+
+fn phones(status: &Status) -> Vec<Finding> {
+    if let Some(problem) = &status.problem {
+        return vec![("adb", Err(problem.clone()))];
+    }
+    let phones = status.devices.iter().map(|device| {
+        let state = format!("{} is {}.", device.serial, device.state);
+        match &device.remedy {
+            Some(remedy) => Err(format!("{state} {remedy}")),
+            None if device.paused => {
+                Ok(format!("{state} It is paused; `tapgate resume` lets clients act on it."))
+            }
+            None => Ok(state),
+        }
+    });
+    let phones = phones.chain(status.devices.is_empty().then(|| Err(NO_PHONE.into())));
+    [("adb", Ok("the server answers".into()))]
+        .into_iter()
+        .chain(phones.map(|phone| ("phone", phone)))
+        .collect()
+}
+
+/// A taken port is a problem only once HTTP is wanted.
+fn port(status: Status, port: u16) -> Result<String, String> {
+    match (status.http_problem, status.http_url) {
+        (Some(problem), _) => Err(problem),
+        (None, Some(url)) => Ok(format!("serving {url}")),
+        (None, None) if TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok() => {
+            Ok(format!("HTTP is off, and port {port} is free"))
+        }
+        (None, None) => Ok(format!(
+            "HTTP is off. Port {port} is taken; before you turn HTTP on, set another `port` under [http] in config.toml"
+        )),
+    }
+}
+
+fn packs(host: &Host) -> Result<Vec<Finding>> {
+    let packs: Vec<PackSummary> = host.ask(Request::Pack(PackRequest::List))?;
+    let (mut serving, mut findings) = (Vec::new(), Vec::new());
+    for PackSummary { name, state, enabled, upgrade, .. } in packs {
+        let review = host.ask::<PackReview>(Request::Pack(PackRequest::Review { name: name.clone() }));
+        findings.push(match review {
+            Err(error) => {
+                Err(format!("{name}: {error:#} Install it again, or `tapgate pack remove {name}`."))
+            }
+            Ok(_) if !enabled => {
+                Ok(format!("{name} is disabled; `tapgate pack enable {name}` brings it back"))
+            }
+            Ok(_) if state == PackState::Waiting || upgrade.is_some() => {
+                Ok(format!("{name} has a version that waits for `tapgate pack approve {name}`"))
+            }
+            Ok(_) => {
+                serving.push(name);
+                continue;
+            }
+        });
+    }
+    findings.insert(0, Ok(format!("{} in use: {}", serving.len(), serving.join(", "))));
+    Ok(findings.into_iter().map(|finding| ("packs", finding)).collect())
+}
+
+fn servers(host: &Host) -> Result<Vec<Finding>> {
+    let servers: Vec<ServerReport> = host.ask(Request::Server(ServerRequest::List))?;
+    let mut findings = vec![match server::unapplied(host, &servers) {
+        Ok(unapplied) => ("mcp.json", unapplied.map_or(Ok("valid".into()), Err)),
+        Err(error) => problem("mcp.json", error),
+    }];
+    for server in &servers {
+        if server.problem.is_none() {
+            let (name, state, tools) = (&server.name, server::state(server), server.tools.len());
+            findings.push(("server", Ok(format!("{name} was {state}, and offers {tools} tools"))));
+        }
+        findings.extend(server::problems(server).into_iter().map(|problem| ("server", Err(problem))));
+    }
+    Ok(findings)
 }
 
 fn outcome(finding: Result<String, String>) -> [String; 2] {

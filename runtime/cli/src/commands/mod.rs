@@ -8,6 +8,8 @@ mod doctor;
 mod listings;
 pub mod packs;
 pub mod permit;
+pub mod server;
+pub mod setup;
 pub mod undo;
 
 use std::process::ExitCode;
@@ -30,6 +32,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Demo { output } => demo::run(&output)?,
         Command::Stdio { tools, device, client } => {
             let host = host()?;
+            server::refuse_own_gateway(&host)?;
             let options =
                 SessionOptions { client, packs: tools, device: default_device(device), adb: host.adb()? };
             tapgate_mcp::shim::run(|| host.open_mcp(options.clone()))?;
@@ -68,13 +71,15 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         }
         Command::Connect { address } => print(&host()?.ask::<String>(Request::Connect { address })?)?,
         Command::Pair { address, code } => print(&host()?.ask::<String>(Request::Pair { address, code })?)?,
-        Command::Doctor { phone: false, .. } => return doctor::check_set_up(&host()?).map(exit_status),
+        Command::Doctor { phone: false, .. } => return doctor::check_set_up(host()).map(exit_status),
         Command::Doctor { phone: true, device } => {
             return doctor::examine(&host()?, default_device(device)).map(exit_status);
         }
         Command::Permit(command) => permit::run(&host()?, command)?,
         Command::Credentials(command) => credentials::run(&host()?, command)?,
         Command::Pack(command) => packs::run(host, command)?,
+        Command::Server(command) => return server::run(&host()?, command).map(exit_status),
+        Command::Setup(arguments) => setup::run(&host()?, arguments)?,
         Command::Activity { limit, format } => {
             show(format, &host()?.ask::<Vec<_>>(Request::Activity { limit })?, |entries| {
                 listings::activity(entries)

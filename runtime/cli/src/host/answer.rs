@@ -26,14 +26,17 @@ impl Shared {
             Request::CallAsOwner { pack, tool, arguments, device } => tapgate_mcp::reply_to_json(
                 self.session(adb()?, device)?.call_as_owner(&pack, &tool, arguments).await?,
             ),
-            Request::Tools => json!(self.session(AdbAccess::default(), None)?.tools()),
+            Request::Tools => {
+                runtime.await_tools().await;
+                json!(self.session(AdbAccess::default(), None)?.tools())
+            }
             Request::Devices => json!(runtime.devices(&adb()?).await?),
             Request::NameDevice { device, name } => {
                 json!(runtime.name_device(&adb()?, &device, name.as_deref()).await?)
             }
             Request::Connect { address } => json!(runtime.connect(&adb()?, &address).await?),
             Request::Pair { address, code } => json!(runtime.pair(&adb()?, &address, &code).await?),
-            Request::CheckConfig => json!(runtime.check_config()?),
+            Request::HttpPort => json!(runtime.http_settings()?.port),
             Request::Examine { device } => json!(self.examine(&adb()?, device.as_deref()).await?),
             Request::Writes(on) => json!(runtime.set_writes(on).await?),
             Request::Pause { device } => json!(runtime.pause(&adb_for(&device)?, device.as_deref()).await?),
@@ -53,6 +56,7 @@ impl Shared {
             Request::CreateToken { client } => json!(runtime.create_token(&client).await?),
             Request::RotateToken { client } => json!(runtime.rotate_token(&client).await?),
             Request::RevokeToken { client } => json!(runtime.revoke_token(&client).await?),
+            Request::Server(request) => self.answer_server(request).await?,
             Request::Pack(request) => self.answer_pack(request).await?,
             Request::Activity { limit } => json!(runtime.activity(limit).await?),
             Request::UndoStack => json!(runtime.undo_stack().await?),

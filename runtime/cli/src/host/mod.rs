@@ -6,6 +6,7 @@ mod client;
 mod http;
 mod protocol;
 mod serve;
+mod servers;
 mod socket;
 
 use std::path::PathBuf;
@@ -16,6 +17,7 @@ use tapgate_runtime::{AdbAccess, Home};
 pub use http::HttpFlags;
 pub use protocol::{Examination, PackRequest, Request, Status};
 pub use serve::{Lifetime, serve};
+pub use servers::ServerRequest;
 
 /// Which host is meant.
 #[derive(Clone)]

@@ -10,6 +10,7 @@ use interprocess::local_socket::ListenerOptions;
 use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::tokio::{Listener, Stream};
 use parking_lot::Mutex;
+use tapgate_mcp::Gateway;
 use tapgate_runtime::{AdbAccess, Compiler, Options, Runtime, Session, SessionOptions};
 use tapgate_virtual_phone::VirtualServer;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, WriteHalf};
@@ -45,6 +46,7 @@ pub(super) struct Shared {
     /// `tapgate call`s from the same environment share a session.
     pub sessions: Mutex<HashMap<SessionOptions, Session>>,
     pub http: Http,
+    pub gateway: Arc<Gateway>,
     virtual_server: Option<VirtualServer>,
     greeting: Vec<u8>,
     stopping: CancellationToken,
@@ -84,6 +86,7 @@ pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
         connections.close();
         connections.wait().await;
         shared.http.stop().await;
+        shared.gateway.close().await;
         anyhow::Ok(shared.runtime.close().await?)
     });
     // Ends what is still running, a pack's compiler included.
@@ -105,6 +108,7 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
     let is_new = host.home.is_new();
     let compiler = Compiler::Program { path: host.program.clone(), arguments: vec!["compile-pack".into()] };
     let runtime = Runtime::open(Options { home: host.home.clone(), compiler, approver: None }).await?;
+    let gateway = Arc::new(Gateway::open(runtime.clone()));
     let virtual_server = host
         .virtual_phone
         .then(VirtualServer::start)
@@ -141,6 +145,7 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
         clients: AtomicUsize::new(0),
         sessions: Mutex::default(),
         http,
+        gateway,
         virtual_server,
         greeting: line(&greeting)?,
         stopping: CancellationToken::new(),

@@ -80,6 +80,7 @@ impl Runtime {
         mut narrowing: Narrowing,
         verdict: Option<Verdict>,
     ) -> Result<()> {
+        self.await_tool(tool).await;
         // An upgrade that resets the rules must not slip in between finding the tool and writing its rule.
         let _packs_hold_still = self.packs.administering.lock().await;
         let tool = self.find_tool(tool, "`tapgate tools`")?;

@@ -80,8 +80,11 @@ impl Call {
     }
 
     pub fn run(self, name: String, arguments: Arguments) -> BoxFuture<'static, Reply> {
-        let tool = self.runtime().find_tool(&name, "`list_tools`");
-        self.run_found(name, tool, arguments)
+        Box::pin(async move {
+            self.runtime().await_tool(&name).await;
+            let tool = self.runtime().find_tool(&name, "`list_tools`");
+            self.run_found(name, tool, arguments).await
+        })
     }
 
     pub fn run_entry(self, entry: Arc<Tool>, arguments: Arguments) -> BoxFuture<'static, Reply> {

@@ -33,6 +33,7 @@ impl HostTool for ListTools {
             let text = format!("{} {} {}", tool.name, tool.pack, tool.description).to_lowercase();
             words.iter().filter(|word| text.contains(**word)).count()
         };
+        call.runtime().await_tools().await;
         let mut tools = call.session.tools();
         let best = tools.iter().map(score).max().unwrap_or(0);
         if best == 0 && !words.is_empty() {

@@ -19,6 +19,7 @@ pub use compiler::{Compiler, compile_pack};
 use loaded::{Code, Loader, Pack};
 pub(crate) use observers::Told;
 pub use review::{PackReview, PackState, PackSummary};
+pub(crate) use vetting::is_invisible;
 
 use crate::policy::{Origin, Refusal};
 use crate::store::{Tables, Version};

@@ -142,21 +142,20 @@ fn check_schema(value: &Value) -> Result<(), String> {
     }
 }
 
+/// Joiners, fillers and variation selectors show nothing and can carry a message; a description needs none.
+pub(crate) fn is_invisible(character: char) -> bool {
+    (character.is_control() && character != '\n')
+        || is_hidden(character)
+        || matches!(
+            character,
+            '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180b}'
+                ..='\u{180f}' | '\u{200c}' | '\u{200d}' | '\u{2028}' | '\u{2029}'
+        )
+        || matches!(character, '\u{206a}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0d}' | '\u{ffa0}' | '\u{e0100}'..='\u{e01ef}')
+}
+
 fn check_text(what: &str, text: &str) -> Result<(), String> {
-    // Joiners, fillers and variation selectors show nothing and can carry a message; a description needs none.
-    let is_invisible = |character: char| {
-        is_hidden(character)
-            || matches!(
-                character,
-                '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180b}'
-                    ..='\u{180f}' | '\u{200c}' | '\u{200d}' | '\u{2028}' | '\u{2029}'
-            )
-            || matches!(character, '\u{206a}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0d}' | '\u{ffa0}' | '\u{e0100}'..='\u{e01ef}')
-    };
-    match text
-        .chars()
-        .find(|character| (character.is_control() && *character != '\n') || is_invisible(*character))
-    {
+    match text.chars().find(|character| is_invisible(*character)) {
         Some(character) => {
             Err(format!("{what} holds a hidden or control character, U+{:04X}", u32::from(character)))
         }

@@ -3,6 +3,7 @@
 mod activity;
 mod library;
 mod packs;
+mod read_marks;
 mod state;
 mod tables;
 mod undo;
@@ -26,8 +27,11 @@ pub use undo::UndoEntry;
 use crate::{Error, Result};
 
 /// A released migration is never edited. The format version is how many have been applied.
-const MIGRATIONS: &[M] =
-    &[M::up(include_str!("migrations/01-first.sql")), M::up(include_str!("migrations/02-undo.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("migrations/01-first.sql")),
+    M::up(include_str!("migrations/02-undo.sql")),
+    M::up(include_str!("migrations/03-read-marks.sql")),
+];
 
 #[derive(Clone)]
 pub(crate) struct Store {

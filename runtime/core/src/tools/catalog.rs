@@ -14,6 +14,8 @@ use crate::{Arguments, Error, Event, Result, Runtime, host_tools};
 pub(crate) struct Sources {
     /// By source. Held while the catalog is rebuilt, so that the last change is the one that stays.
     pub(super) external: Mutex<BTreeMap<String, Vec<Arc<Tool>>>>,
+    /// Holds a token for each source whose tools are about to arrive.
+    pub(super) expected: tokio_util::task::TaskTracker,
     catalog: RwLock<Arc<Catalog>>,
 }
 

@@ -1,0 +1,112 @@
+//! Putting values into JSON and TOML, with the rest of the text as it was.
+
+use anyhow::{Context, Result, ensure};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use serde_json::Value;
+use tapgate_mcp::JSON_WITH_COMMENTS;
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
+
+const NAME: &str = "tapgate";
+
+/// How a client starts tapgate. Whatever else an earlier entry holds stays, unless that was for HTTP.
+pub struct Entry {
+    pub section: &'static str,
+    pub names_transport: bool,
+    pub command: String,
+    pub args: Vec<String>,
+    pub home: Option<String>,
+}
+
+impl Entry {
+    pub fn put_in_json(&self, text: &str) -> Result<String> {
+        let root = CstRootNode::parse(text, &JSON_WITH_COMMENTS).context("it is not JSON")?;
+        let object = |parent: &CstObject, key: &str| {
+            parent.object_value_or_create(key).with_context(|| format!("its `{key}` is not an object"))
+        };
+        let servers =
+            object(&root.object_value_or_create().context("it is not a JSON object")?, self.section)?;
+        if let Some(old) =
+            servers.get(NAME).filter(|old| old.object_value().is_none_or(|old| old.get("command").is_none()))
+        {
+            old.set_value(CstInputValue::Object(Vec::new()));
+        }
+        let entry = object(&servers, NAME)?;
+        if self.names_transport {
+            set(&entry, "type", "stdio");
+        }
+        set(&entry, "command", self.command.as_str());
+        set(&entry, "args", self.args.clone());
+        if let Some(home) = &self.home {
+            set(&object(&entry, "env")?, "TAPGATE_HOME", home.as_str());
+        }
+        let changed = root.to_string();
+        // Of two equal keys the first was changed, and a client reads the last.
+        let read: Value = jsonc_parser::parse_to_serde_value(&changed, &JSON_WITH_COMMENTS)?;
+        ensure!(
+            read[self.section][NAME]["args"] == Value::from(self.args.clone()),
+            "it has `{}` or `{NAME}` twice",
+            self.section
+        );
+        Ok(changed)
+    }
+
+    pub fn put_in_toml(&self, text: &str) -> Result<String> {
+        let mut document: DocumentMut = text.parse()?;
+        let entry = table(table(document.as_table_mut(), self.section)?, NAME)?;
+        if !entry.contains_key("command") {
+            entry.clear();
+        }
+        assign(entry, "command", self.command.as_str().into());
+        assign(entry, "args", Array::from_iter(&self.args).into());
+        if let Some(home) = &self.home {
+            assign(table(entry, "env")?, "TAPGATE_HOME", home.as_str().into());
+        }
+        Ok(document.to_string())
+    }
+}
+
+/// Adds to top-level lists of a TOML text what they do not hold yet.
+pub fn extend_lists(text: &str, lists: &[(&str, Vec<String>)]) -> Result<String> {
+    let mut document: DocumentMut = text.parse()?;
+    for (key, additions) in lists.iter().filter(|(_, additions)| !additions.is_empty()) {
+        let list = document.entry(key).or_insert(toml_edit::value(Array::new()));
+        let list = list.as_array_mut().with_context(|| format!("its `{key}` is not a list"))?;
+        for addition in additions {
+            if !list.iter().any(|known| known.as_str() == Some(addition)) {
+                list.push(addition);
+            }
+        }
+    }
+    Ok(document.to_string())
+}
+
+fn set<T: Clone + Into<CstInputValue> + Into<Value>>(object: &CstObject, key: &str, value: T) {
+    match object.get(key) {
+        Some(old) if old.to_serde_value() == Some(value.clone().into()) => {}
+        Some(old) => old.set_value(value.into()),
+        None => drop(object.append(key, value.into())),
+    }
+}
+
+fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike> {
+    if !parent.contains_key(key) {
+        let mut new = Table::new();
+        new.set_implicit(true);
+        parent.insert(key, Item::Table(new));
+    }
+    parent
+        .get_mut(key)
+        .and_then(Item::as_table_like_mut)
+        .with_context(|| format!("its `{key}` is not a table"))
+}
+
+/// The comments around an old value stay.
+fn assign(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => drop(table.insert(key, Item::Value(value))),
+    }
+}

@@ -1,0 +1,179 @@
+//! `setup` and `doctor`, for a user whose folders are all temporary.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Era, Fixture, Output, assert_mentions};
+
+const SETTINGS: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { "settings" };
+
+struct User {
+    fixture: Fixture,
+    folder: tempfile::TempDir,
+}
+
+impl User {
+    fn new() -> Self {
+        Self { fixture: Fixture::new(), folder: tempfile::tempdir().unwrap() }
+    }
+
+    fn setup(&self, arguments: &[&str]) -> Output {
+        let mut command = self.fixture.home.command(&[&["setup"], arguments].concat());
+        command.envs(["HOME", "USERPROFILE", "LOCALAPPDATA"].map(|name| (name, self.folder.path())));
+        command.envs(["XDG_CONFIG_HOME", "APPDATA"].map(|name| (name, self.path(SETTINGS))));
+        for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"] {
+            command.env_remove(name);
+        }
+        Output::of(command.current_dir(self.folder.path()))
+    }
+
+    #[track_caller]
+    fn sets_up(&self, arguments: &[&str]) -> String {
+        let output = self.setup(arguments);
+        assert_eq!(output.status, 0, "{output:#?}");
+        output.stdout
+    }
+
+    fn path(&self, file: &str) -> PathBuf {
+        self.folder.path().join(file)
+    }
+
+    fn write(&self, file: &str, text: &str) {
+        fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
+        fs::write(self.path(file), text).unwrap();
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path(file)).unwrap()
+    }
+}
+
+#[test]
+fn each_client_gets_an_entry_that_starts_tapgate() {
+    let user = User::new();
+    for (client, file, section) in [
+        ("claude-code", ".claude.json".into(), "mcpServers"),
+        ("claude-desktop", format!("{SETTINGS}/Claude/claude_desktop_config.json"), "mcpServers"),
+        ("cursor", ".cursor/mcp.json".into(), "mcpServers"),
+        ("vscode", format!("{SETTINGS}/Code/User/mcp.json"), "servers"),
+        ("windsurf", ".codeium/windsurf/mcp_config.json".into(), "mcpServers"),
+        ("gemini", ".gemini/settings.json".into(), "mcpServers"),
+        ("airi", format!("{SETTINGS}/ai.moeru.airi/mcp.json"), "mcpServers"),
+    ] {
+        let printed: Value = serde_json::from_str(&user.sets_up(&[client, "--print"])).unwrap();
+        assert!(!user.path(&file).exists());
+        user.sets_up(&[client]);
+        assert_eq!(serde_json::from_str::<Value>(&user.read(&file)).unwrap(), printed);
+        assert_mentions(&user.sets_up(&[client]), &["already"]);
+        let entry = &printed[section]["tapgate"];
+        assert_eq!(entry["env"], json!({"TAPGATE_HOME": user.fixture.home.path()}));
+        let mut command = std::process::Command::new(entry["command"].as_str().unwrap());
+        command.args(entry["args"].as_array().unwrap().iter().map(|argument| argument.as_str().unwrap()));
+        Client::start(user.fixture.home.enter(&mut command), Era::Sessions).succeeds("devices", json!({}));
+    }
+    assert_eq!(user.fixture.home.json(&["status"])["writes"], false);
+}
+
+#[test]
+fn the_rest_of_a_file_stays_as_it_was() {
+    let user = User::new();
+    for (client, file, start, end, added) in [
+        (
+            "gemini",
+            ".gemini/settings.json",
+            "\u{feff}{\r\n\t// mine\r\n\t\"z\": 1.50,\r\n\t\"mcpServers\": {\r\n\t\t\"other\": {\"command\":\"x\"}",
+            "\r\n\t},\r\n\t\"a\": \"\\u00e9\"\r\n}",
+            "\r\n\t\t\"tapgate\": {\r\n\t\t\t\"command\"",
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "\u{feff}model = 'o' # mine\r\n\r\n[mcp_servers.other]\r\ncommand='x'\r\n",
+            "\r\n[tui]\r\n  a = 1\r\n",
+            "\r\n[mcp_servers.tapgate]\r\ncommand = ",
+        ),
+    ] {
+        user.write(file, &format!("{start}{end}"));
+        user.sets_up(&[client]);
+        let text = user.read(file);
+        assert!(text.starts_with(start) && text.ends_with(end) && text.contains(added), "{text:?}");
+        assert!(!text.replace("\r\n", "").contains('\n'));
+    }
+    user.write(
+        ".cursor/mcp.json",
+        r#"{"mcpServers": {"tapgate": {"command": "old", "env": {"ADB_PORT": "1"}}}}"#,
+    );
+    user.sets_up(&["cursor"]);
+    let text = user.read(".cursor/mcp.json");
+    assert!(text.contains(r#""ADB_PORT": "1""#) && !text.contains("\"old\""), "{text}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_stays_a_link_and_permissions_stay() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let user = User::new();
+    user.write("dotfiles/claude.json", "{}");
+    fs::set_permissions(user.path("dotfiles/claude.json"), fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("dotfiles/claude.json", user.path(".claude.json")).unwrap();
+    user.sets_up(&["claude-code"]);
+    assert!(user.path(".claude.json").is_symlink());
+    assert_mentions(&user.read("dotfiles/claude.json"), &["tapgate"]);
+    assert_eq!(user.path(".claude.json").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_file_that_is_not_understood_is_left_alone() {
+    let user = User::new();
+    for (client, file, text, cause) in [
+        ("cursor", ".cursor/mcp.json", "{\n\"a\": 1 \"b\": 2}", "line 2"),
+        ("cursor", ".cursor/mcp.json", "[]", "not a JSON object"),
+        ("cursor", ".cursor/mcp.json", r#"{"mcpServers": []}"#, "not an object"),
+        ("cursor", ".cursor/mcp.json", r#"{"mcpServers": {}, "mcpServers": {}}"#, "twice"),
+        ("codex", ".codex/config.toml", "model = ", "line 1"),
+        ("codex", ".codex/config.toml", "mcp_servers = 1", "not a table"),
+    ] {
+        user.write(file, text);
+        let output = user.setup(&[client]);
+        assert_mentions(&output.stderr, &["left as it is", cause]);
+        assert_eq!((output.status, user.read(file).as_str()), (1, text));
+    }
+}
+
+#[test]
+fn the_qa_profile_lists_the_testing_packs_and_adds_to_the_config() {
+    let user = User::new();
+    let (before, after) = ("# mine\nlink_schemes = [\"tel\"] # calls\n", "\n[http]\nport = 4000\n");
+    user.fixture.home.configure(&format!("{before}{after}"));
+    assert_eq!(user.setup(&["cursor", "--folder", "project"]).status, 2);
+    assert_eq!(user.setup(&["cursor", "--schemes", "*"]).status, 2);
+    fs::create_dir(user.path("project")).unwrap();
+    user.sets_up(&["cursor", "--profile", "qa", "--folder", "project", "--schemes", "MyApp://,tel"]);
+    assert_mentions(&user.read(".cursor/mcp.json"), &["--tools", "ui,apps,device,debug,library"]);
+    let config = fs::read_to_string(user.fixture.home.path().join("config.toml")).unwrap();
+    assert!(
+        config.starts_with("# mine\nlink_schemes = [\"tel\", \"myapp\"] # calls\nallowed_folders = ["),
+        "{config}"
+    );
+    assert!(config.contains("project") && config.ends_with(after), "{config}");
+}
+
+#[test]
+fn doctor_finds_a_taken_port_and_a_broken_file() {
+    let Fixture { home, .. } = &Fixture::new();
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port().to_string();
+    home.configure(&format!("[http]\nport = {port}"));
+    assert_mentions(
+        &home.succeeds(&["doctor"]),
+        &["home", "adb", "virtual-1 is ready", "is taken", "packs", "mcp.json"],
+    );
+    home.configure(&format!("[http]\nenabled = true\nport = {port}"));
+    assert_mentions(&home.fails(&["doctor"]), &["PROBLEM", &port]);
+    home.configure("driver = 1");
+    fs::write(home.path().join("mcp.json"), r#"{"mcpServer": {}}"#).unwrap();
+    assert_mentions(&home.fails(&["doctor"]), &["`driver`", "mcpServer: unknown key"]);
+}
