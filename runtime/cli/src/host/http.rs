@@ -6,7 +6,6 @@ use tapgate_runtime::{AdbAccess, Runtime, SessionOptions};
 use tokio::sync::Mutex;
 
 /// What `serve` was told. It holds over the config.
-
 pub struct HttpFlags {
     pub enabled: bool,
     pub port: Option<u16>,
