@@ -29,6 +29,7 @@ pub(crate) struct Config {
     pub link_schemes: Vec<String>,
     ask_seconds: NonZeroU16,
     pub library_megabytes: u32,
+    pub compile_seconds: NonZeroU16,
     pub spending_words: Vec<String>,
     pub desktop_notifications: bool,
     pub on_request: Vec<String>,
@@ -53,6 +54,8 @@ impl Default for Config {
             link_schemes: Vec::new(),
             ask_seconds: const { NonZeroU16::new(60).unwrap() },
             library_megabytes: 10_000,
+            // Several times what an 18 MB Python pack takes on two slow cores.
+            compile_seconds: const { NonZeroU16::new(180).unwrap() },
             spending_words: SPENDING_WORDS.split(", ").map(Into::into).collect(),
             desktop_notifications: true,
             on_request: Vec::new(),

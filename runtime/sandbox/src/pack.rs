@@ -20,6 +20,9 @@ const DESCRIBE_LIMIT: Duration = Duration::from_secs(5);
 /// How much of a crashed pack's log goes into the message.
 const LAST_WORDS: usize = 400;
 
+/// Room for wasmtime's chain of causes, with names of a sensible length.
+const LONGEST_CAUSE: usize = 600;
+
 pub struct Sandbox {
     cache: Cache,
     linker: Linker<Instance>,
@@ -173,7 +176,11 @@ impl Fault {
     }
 
     pub(crate) fn not_a_pack(error: wasmtime::Error) -> Self {
-        Self::NotAPack(format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" "))
+        // It quotes names that the pack chose, and is bound for the owner's terminal.
+        let cause = format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
+        let plain =
+            |character: char| if character.is_ascii() && !character.is_control() { character } else { '?' };
+        Self::NotAPack(cause.chars().take(LONGEST_CAUSE).map(plain).collect())
     }
 
     fn of_call(error: &wasmtime::Error, log: &str) -> Self {

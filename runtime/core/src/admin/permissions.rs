@@ -1,5 +1,7 @@
 //! The write switch, pauses, rules and blocked apps.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -44,8 +46,14 @@ impl Runtime {
         let (tables, catalog) = (self.tables(), self.catalog());
         let policy = &tables.policy;
         let is_plain = |rule: &&Rule| rule.narrowing == Narrowing::default();
+        let plain: HashMap<(&str, &str), Verdict> = policy
+            .rules
+            .iter()
+            .filter(is_plain)
+            .map(|rule| ((&*rule.pack, &*rule.tool), rule.verdict))
+            .collect();
         let tools = catalog.tools().map(|tool| {
-            let rule = policy.rules_for(&tool.pack, tool.name()).find(is_plain).map(|rule| rule.verdict);
+            let rule = plain.get(&(tool.pack.as_str(), tool.name())).copied();
             ToolPermission {
                 tool: tool.name().into(),
                 pack: tool.pack.clone(),

@@ -16,6 +16,9 @@ use crate::{Activity, Arguments, Effect, Outcome, Reply, Result};
 
 const LONGEST_TOOL_NAME: usize = 64;
 
+/// A pack can try to type without end, even while it is refused. Past this many texts, the log hides more.
+const MOST_TEXTS: usize = 100;
+
 /// What the host saw a call do.
 #[derive(Default)]
 pub(crate) struct Notes {
@@ -38,11 +41,25 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
+    pub fn note_open_text(&mut self, text: &str) {
+        if self.typed_openly.len() < MOST_TEXTS {
+            self.typed_openly.push(text.into());
+        }
+    }
+
+    pub fn note_secret_text(&mut self, text: &str) {
+        if self.typed_secretly.len() < MOST_TEXTS {
+            self.typed_secretly.push(text.into());
+        } else {
+            self.entered_secret = true;
+        }
+    }
+
     /// What a call that this one made has learnt holds for this one's arguments too.
     pub fn take_over(&mut self, inner: &Notes) {
         self.device = self.device.take().or_else(|| inner.device.clone());
-        self.typed_openly.extend_from_slice(&inner.typed_openly);
-        self.typed_secretly.extend_from_slice(&inner.typed_secretly);
+        inner.typed_openly.iter().for_each(|text| self.note_open_text(text));
+        inner.typed_secretly.iter().for_each(|text| self.note_secret_text(text));
         self.entered_secret |= inner.entered_secret;
         self.refused |= inner.refused;
         self.lasting_writes += inner.lasting_writes;

@@ -60,7 +60,7 @@ impl tapgate_sandbox::Input for Capabilities {
         at_most("`duration_ms` plus `hold_ms`", duration_ms as usize + hold_ms as usize, LONGEST_MS)?;
         self.check_on_screen(&[start]).await?;
         let (duration, hold) = (milliseconds(duration_ms), milliseconds(hold_ms));
-        let deed = if is_tap(start, end) {
+        let deed = if is_tap(start, end) || self.first_to_spend([(start, end)])?.is_some() {
             pressing("press", Touch::At(start))
         } else {
             Deed::new(About::Front, "swipe")
@@ -85,9 +85,11 @@ impl tapgate_sandbox::Input for Capabilities {
         }
         self.check_on_screen(&fingers.iter().map(|path| path[0].at).collect::<Vec<_>>()).await?;
         let still = fingers.iter().find(|path| path.iter().all(|waypoint| is_tap(path[0].at, waypoint.at)));
-        let deed = still.map_or(Deed::new(About::Front, "make a gesture"), |path| {
-            pressing("press", Touch::At(path[0].at))
-        });
+        let spending =
+            self.first_to_spend(fingers.iter().map(|path| (path[0].at, path[path.len() - 1].at)))?;
+        let pressed = spending.or(still.map(|path| path[0].at));
+        let deed =
+            pressed.map_or(Deed::new(About::Front, "make a gesture"), |at| pressing("press", Touch::At(at)));
         // On a lock screen it may be the unlock pattern.
         self.note_secret_if(|snapshot| snapshot.display.locked);
         let waypoint = |waypoint: Waypoint| android::Waypoint {
@@ -124,9 +126,10 @@ impl tapgate_sandbox::Input for Capabilities {
         at_most("The length of `text`", text.chars().count(), LONGEST_TEXT)?;
         // A tab or a line break may take the rest of the text to the next field.
         let open = self.focus_is_open() && !text.contains(['\t', '\n']);
-        {
-            let mut notes = self.call.notes.lock();
-            if open { &mut notes.typed_openly } else { &mut notes.typed_secretly }.push(text.clone());
+        if open {
+            self.call.notes.lock().note_open_text(&text);
+        } else {
+            self.call.notes.lock().note_secret_text(&text);
         }
         let shown =
             if open { quoted(&text.chars().take(200).collect::<String>()) } else { "hidden text".into() };
@@ -212,7 +215,7 @@ impl tapgate_sandbox::Clipboard for Capabilities {
 
     async fn set(&mut self, text: String) -> Answer<()> {
         at_most("The length of `text`", text.chars().count(), LONGEST_TEXT)?;
-        self.call.notes.lock().typed_secretly.push(text.clone());
+        self.call.notes.lock().note_secret_text(&text);
         let text = &text;
         Ok(self
             .writing(
@@ -261,6 +264,20 @@ impl Capabilities {
             let Display { width, height, .. } = display;
             Err(Error::invalid(format!("({x}, {y}) is off the screen, which is {width}x{height} in device pixels. Use a point inside it.")))
         })
+    }
+
+    /// The start of a stroke that ends on the control where it began, if that spends money. A button takes such
+    /// a stroke for a tap however long it is, and so does a slider that pays.
+    fn first_to_spend(&self, strokes: impl IntoIterator<Item = (Point, Point)>) -> Result<Option<Point>> {
+        let Some(latest) = self.link.as_ref().and_then(|link| link.latest.as_deref()) else {
+            return Ok(None);
+        };
+        let config = self.call.runtime().config.current()?;
+        let spends = |&(start, end): &(Point, Point)| {
+            Touch::At(start).control(latest) == Touch::At(end).control(latest)
+                && Touch::At(start).spends(latest, &config.spending_words)
+        };
+        Ok(strokes.into_iter().find(spends).map(|(start, _)| start))
     }
 
     /// Whether this call has seen that keys go to a field that is not a password.

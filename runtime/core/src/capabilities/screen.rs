@@ -8,11 +8,14 @@ use tapgate_android as android;
 use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::screen::{Picture, PictureRequest, Snapshot};
-use tapgate_sandbox::wit::types::Display;
+use tapgate_sandbox::wit::types::{Display, FailureKind};
 
+use super::privacy::app_in_front;
 use super::{About, Capabilities};
 use crate::Effect;
+use crate::call::Place;
 use crate::devices::{Convert, Link};
+use crate::policy::Fact;
 
 /// More would bury the picture.
 const MOST_MARKS: usize = 500;
@@ -28,7 +31,14 @@ impl tapgate_sandbox::Screen for Capabilities {
         // The tree itself says which app is in front.
         let read = async |link: &mut Link| Ok((link.driver.tree().await?, link.clone()));
         let (tree, link) = self.reading(Capability::Screen, About::Phone, read).await?;
-        let snapshot = self.take_in(link, tree).await?;
+        let snapshot = self.take_in(link, tree).await.map_err(|mut error| {
+            // A blocked app is in front. To a write tool that is a screen with no tree, which leaves it free to
+            // press home or launch another app. Whatever it does next is checked by itself.
+            if error.kind == FailureKind::Refused && self.tool.manifest.effect == Effect::Write {
+                error.kind = FailureKind::Unreadable;
+            }
+            error
+        })?;
         Ok(Snapshot::clone(&snapshot))
     }
 
@@ -84,7 +94,13 @@ impl tapgate_sandbox::Screen for Capabilities {
     async fn last_shown(&mut self) -> Answer<Option<Snapshot>> {
         let link = self.allowed_link(Capability::Screen, Effect::Read).await?;
         let shown = self.call.session.last_shown(link.known.id.clone()).await?;
-        Ok(shown.filter(|shown| self.may_still_show(shown)).map(Arc::unwrap_or_clone))
+        // A rule against the app that it shows holds here too, whatever is in front by now.
+        let is_allowed = |shown: &Snapshot| {
+            let app = app_in_front(shown).map_or(Fact::Unknown, Fact::Is);
+            let place = Place { device: Fact::Is(&link.known.id), app };
+            self.may_still_show(shown) && self.check(Capability::Screen, Effect::Read, place).is_ok()
+        };
+        Ok(shown.filter(|shown| is_allowed(shown)).map(Arc::unwrap_or_clone))
     }
 
     async fn mark_shown(&mut self) {

@@ -1,11 +1,13 @@
 //! Installing, approving and withdrawing packs.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use minisign_verify::{PublicKey, Signature};
 use serde_json::json;
 use tapgate_host_api::manifest::Manifest;
+use tapgate_sandbox::Fault;
 
 use super::review::asks_for_more;
 use super::vetting::vet;
@@ -14,7 +16,7 @@ use crate::policy::{Origin, Policy};
 use crate::store::{Change, Installed, Version};
 use crate::text::quoted;
 use crate::tools::{HOST_PACK, Kind};
-use crate::{Error, Result, Runtime};
+use crate::{Error, Result, Rule, Runtime, Verdict};
 
 /// A Python pack is 18 MB before it does anything.
 pub const LARGEST_PACK: usize = 64 << 20;
@@ -32,22 +34,22 @@ pub struct PackUpload {
 impl Runtime {
     /// Changes nothing until the pack has passed every check. It then does nothing until it is approved.
     pub async fn install_pack(&self, upload: PackUpload) -> Result<PackSummary> {
-        let _administering = self.packs.administering.lock().await;
         let source = quoted(&upload.source);
+        let installing = self.packs.installing.lock().await;
         let installed = self.vet_and_install(upload).await;
+        drop(installing);
         self.prune_packs();
         let name =
             installed.map_err(|error| Error::invalid(format!("{source} was not installed: {error}")))?;
-        Ok(self.review_pack(&name)?.summary)
+        self.pack_summary(&name)
     }
 
     /// `digest` is that of the version that the owner was shown.
     pub async fn approve_pack(&self, name: &str, digest: &str, observes: bool) -> Result<()> {
         self.change_pack(name, "approve", |pack| {
             match pack.waiting.take() {
-                Some(waiting) if waiting.digest == digest => {
-                    pack.previous = pack.approved.replace(waiting).or(pack.previous.take())
-                }
+                // A revoked version is forgotten here, or a rollback would bring it back unapproved.
+                Some(waiting) if waiting.digest == digest => pack.previous = pack.approved.replace(waiting),
                 None if pack.approved.as_ref().is_some_and(|approved| approved.digest == digest) => {}
                 _ => {
                     return Err(Error::invalid(format!(
@@ -156,9 +158,13 @@ impl Runtime {
         }
         let publisher = publisher(&wasm, signature.as_deref(), key.as_deref())?;
         let digest = tapgate_sandbox::digest(&wasm);
+        let limit = Duration::from_secs(self.config.current()?.compile_seconds.get().into());
         let described = async {
-            let pack = self.packs.loader.load("a pack being installed", &wasm).await?;
-            Ok::<_, tapgate_sandbox::Fault>((pack.describe().await?, pack.describe().await?))
+            let loading = self.packs.loader.load("a pack being installed", &wasm);
+            let pack = tokio::time::timeout(limit, loading).await.map_err(|_| {
+                Fault::Compile(format!("that took over {limit:?}, the `compile_seconds` of config.toml"))
+            })??;
+            Ok::<_, Fault>((pack.describe().await?, pack.describe().await?))
         };
         let (described, again) = described.await.map_err(|fault| unfit(format!("it {fault}")))?;
         if described != again {
@@ -166,6 +172,8 @@ impl Runtime {
         }
         let origin = Origin::ThirdParty { digest: digest.clone() };
         let manifest = vet(&described, &origin).map_err(unfit)?;
+
+        let _administering = self.packs.administering.lock().await;
         self.check_names(&manifest, &origin).map_err(unfit)?;
 
         let name = manifest.name.clone();
@@ -235,41 +243,50 @@ impl Runtime {
         let mut resets = Vec::new();
         if let (Some(old), Some(new)) =
             (before.approved.as_ref().or(before.previous.as_ref()), &pack.approved)
-            && asks_for_more(&old.manifest, &new.manifest)
         {
-            pack.observes = false;
-            resets = self.loose_rules(new);
+            let more = asks_for_more(&old.manifest, &new.manifest);
+            pack.observes &= !more;
+            resets = self.outdated_rules(new, more);
         }
         pack.observes = observes.unwrap_or(pack.observes);
         pack.previous.take_if(|previous| {
             pack.approved.as_ref().is_some_and(|approved| approved.digest == previous.digest)
         });
         let record = json!({"pack": name, "digest": pack.approved.as_ref().map(|version| &version.digest), "observes": observes});
+        let drops_a_version =
+            before.versions().any(|old| pack.versions().all(|kept| kept.digest != old.digest));
         let change = resets.into_iter().fold(Change::pack(name.into(), pack), Change::and);
         self.administer(change, &format!("pack {command}"), record).await?;
-        self.prune_packs();
+        if drops_a_version {
+            self.prune_packs();
+        }
         Ok(())
     }
 
-    /// Removals of the rules that allow more than this version's defaults. Stricter ones stay.
-    fn loose_rules(&self, version: &Version) -> Vec<Change> {
+    /// Removals of the rules that allow a tool that has gone, whose name a later version could give to anything,
+    /// and if this version asks for more, of those that allow more than its defaults. Stricter ones stay.
+    fn outdated_rules(&self, version: &Version, asks_for_more: bool) -> Vec<Change> {
         let (pack, origin) = (&version.manifest.name, Origin::ThirdParty { digest: version.digest.clone() });
-        let default = |tool: &str| {
-            let entry = version.manifest.tools.iter().find(|entry| public_name(&origin, pack, entry) == tool);
-            entry.map_or(crate::Verdict::Deny, |entry| Policy::default_verdict(&origin, entry))
+        let is_outdated = |rule: &&Rule| match version
+            .manifest
+            .tools
+            .iter()
+            .find(|entry| public_name(&origin, pack, entry) == rule.tool)
+        {
+            Some(entry) => asks_for_more && rule.verdict < Policy::default_verdict(&origin, entry),
+            None => rule.verdict < Verdict::Deny,
         };
         let tables = self.tables();
-        let loose = tables
-            .policy
-            .rules
-            .iter()
-            .filter(|rule| rule.pack == *pack && rule.verdict < default(&rule.tool));
-        loose
+        let rules = tables.policy.rules.iter().filter(|rule| rule.pack == *pack);
+        rules
+            .filter(is_outdated)
             .map(|rule| Change::rule(rule.pack.clone(), rule.tool.clone(), rule.narrowing.clone(), None))
             .collect()
     }
 
     fn prune_packs(&self) {
+        // An install that is under way prunes when it ends.
+        let Ok(_installing) = self.packs.installing.try_lock() else { return };
         let tables = self.tables();
         let installed =
             tables.packs.values().flat_map(Installed::versions).map(|version| version.digest.clone());

@@ -4,16 +4,12 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::time::Duration;
 
 use tapgate_sandbox::{Cache, Fault};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 use crate::{Error, Result};
-
-/// Several times what an 18 MB Python pack takes on two slow cores.
-const TIME_LIMIT: Duration = Duration::from_secs(180);
 
 /// Who compiles packs.
 #[derive(Clone, Debug)]
@@ -27,6 +23,8 @@ pub enum Compiler {
 
 /// The child's side of [`Compiler::Program`]: compiles the component on stdin into the cache.
 pub fn compile_pack(cache: &Path) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    limit_memory();
     let mut wasm = Vec::new();
     std::io::stdin().read_to_end(&mut wasm).map_err(|error| Error::failed(error.to_string()))?;
     Cache::new(cache).and_then(|cache| cache.compile(&wasm)).map_err(|fault| match fault {
@@ -36,6 +34,7 @@ pub fn compile_pack(cache: &Path) -> Result<()> {
 }
 
 impl Compiler {
+    /// Dropping the future kills a child process.
     pub(super) async fn compile(&self, cache: &Cache, wasm: &[u8]) -> Result<(), Fault> {
         match self {
             Self::InProcess => {
@@ -47,9 +46,8 @@ impl Compiler {
             Self::Program { path, arguments } => {
                 let mut command = Command::new(path);
                 command.args(arguments).arg(cache.folder());
-                let output = tokio::time::timeout(TIME_LIMIT, run(command, wasm)).await;
-                let output = output.map_err(|_| Fault::Compile(format!("it took over {TIME_LIMIT:?}")))?;
-                let output = output
+                let output = run(command, wasm)
+                    .await
                     .map_err(|error| Fault::Host(format!("{} did not start: {error}", path.display())))?;
                 match String::from_utf8_lossy(&output.stderr).trim() {
                     _ if output.status.success() => Ok(()),
@@ -73,4 +71,15 @@ async fn run(mut command: Command, wasm: &[u8]) -> std::io::Result<std::process:
         let _ = stdin.write_all(wasm).await;
     }
     child.wait_with_output().await
+}
+
+/// So that a pack which swells the compiler ends it, before the system starts ending other programs.
+#[cfg(target_os = "linux")]
+fn limit_memory() {
+    /// Room for an interpreter of tens of megabytes, compiled on many cores at once.
+    const MOST_BYTES: libc::rlim_t = 4_000_000_000;
+    let limit = libc::rlimit { rlim_cur: MOST_BYTES, rlim_max: MOST_BYTES };
+    // It fails only when the limit is lower already.
+    #[expect(unsafe_code, reason = "the call only reads `limit`")]
+    let _ = unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) };
 }

@@ -35,6 +35,9 @@ const WARM_UP_AFTER: Duration = Duration::from_millis(50);
 pub(crate) struct Packs {
     /// Held from reading a pack's row until it is written.
     pub administering: tokio::sync::Mutex<()>,
+    /// Held while the cache may have what no row names yet. It is apart from `administering` so that a pack
+    /// which is slow to compile cannot keep the owner from withdrawing a permission.
+    installing: tokio::sync::Mutex<()>,
     loader: Arc<Loader>,
     bundled: Vec<Arc<Pack>>,
     /// The approved versions, by digest, so that a change to one pack does not unload the others.
@@ -54,6 +57,7 @@ impl Packs {
         let bundled = BUNDLED.iter().map(pack).collect::<Result<_>>()?;
         Ok(Self {
             administering: tokio::sync::Mutex::default(),
+            installing: tokio::sync::Mutex::default(),
             loader,
             bundled,
             installed: Mutex::default(),

@@ -6,9 +6,10 @@ use tapgate_host_api::manifest::{Capability, Entry, Manifest};
 use super::{entries_of, public_name};
 use crate::capabilities::is_read_only_command;
 use crate::policy::{Origin, Policy};
+use crate::store::Version;
 use crate::text::quoted;
 use crate::tools::Kind;
-use crate::{Effect, Result, Runtime};
+use crate::{Effect, Error, Result, Runtime};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PackSummary {
@@ -66,51 +67,42 @@ impl Runtime {
         let tables = self.tables();
         let bundled = self.packs.bundled.iter().map(|pack| &pack.manifest.name);
         let installed = tables.packs.keys().filter(|name| self.packs.bundled(name).is_none());
-        bundled
-            .chain(installed)
-            .filter_map(|name| self.review_pack(name).ok())
-            .map(|review| review.summary)
-            .collect()
+        bundled.chain(installed).filter_map(|name| self.pack_summary(name).ok()).collect()
+    }
+
+    pub(super) fn pack_summary(&self, name: &str) -> Result<PackSummary> {
+        let row = self.pack_row(name)?;
+        let (manifest, origin, digest) =
+            self.code_of(name, row.approved.as_ref().or(row.waiting.as_ref()))?;
+        Ok(PackSummary {
+            name: name.into(),
+            version: manifest.version.clone(),
+            digest,
+            description: manifest.description.clone(),
+            state: match (origin, &row.approved) {
+                (Origin::Bundled, _) => PackState::Bundled,
+                (_, Some(_)) => PackState::Approved,
+                (_, None) => PackState::Waiting,
+            },
+            enabled: row.enabled,
+            upgrade: row
+                .approved
+                .as_ref()
+                .and(row.waiting.as_ref())
+                .map(|version| version.manifest.version.clone()),
+            publisher: row.publisher.clone(),
+            observes: manifest.observer.as_ref().map(|_| row.observes),
+        })
     }
 
     pub fn review_pack(&self, name: &str) -> Result<PackReview> {
         let row = self.pack_row(name)?;
-        let (shown, serving) =
-            (row.waiting.as_ref().or(row.approved.as_ref()), row.approved.as_ref().or(row.waiting.as_ref()));
-        let (state, manifest, digest) = match (self.packs.bundled(name), shown) {
-            (Some(pack), _) => (PackState::Bundled, &pack.manifest, pack.digest()),
-            (None, Some(version)) if row.approved.is_some() => {
-                (PackState::Approved, &version.manifest, version.digest.clone())
-            }
-            (None, Some(version)) => (PackState::Waiting, &version.manifest, version.digest.clone()),
-            (None, None) => {
-                return Err(crate::Error::invalid(format!("This tapgate no longer bundles {name}.")));
-            }
-        };
-        let origin = if state == PackState::Bundled {
-            Origin::Bundled
-        } else {
-            Origin::ThirdParty { digest: digest.clone() }
-        };
-        let in_use = serving.map_or(manifest, |version| &version.manifest);
+        let shown = row.waiting.as_ref().or(row.approved.as_ref());
+        let (manifest, origin, digest) = self.code_of(name, shown)?;
         let earlier =
             row.approved.as_ref().or(row.previous.as_ref()).filter(|earlier| earlier.digest != digest);
         Ok(PackReview {
-            summary: PackSummary {
-                name: name.into(),
-                version: in_use.version.clone(),
-                digest: serving.map_or(&digest, |version| &version.digest).clone(),
-                description: in_use.description.clone(),
-                state,
-                enabled: row.enabled,
-                upgrade: row
-                    .approved
-                    .as_ref()
-                    .and(row.waiting.as_ref())
-                    .map(|version| version.manifest.version.clone()),
-                publisher: row.publisher.clone(),
-                observes: in_use.observer.as_ref().map(|_| row.observes),
-            },
+            summary: self.pack_summary(name)?,
             version: manifest.version.clone(),
             description: manifest.description.clone(),
             source: shown.map_or("bundled with tapgate".into(), |version| quoted(&version.source)),
@@ -127,6 +119,21 @@ impl Runtime {
             changes: earlier.map(|earlier| changes(&origin, &earlier.manifest, manifest)),
             digest,
         })
+    }
+
+    /// The manifest, origin and digest of the bundled pack of that name, or else of `version`.
+    fn code_of<'a>(
+        &'a self,
+        name: &str,
+        version: Option<&'a Version>,
+    ) -> Result<(&'a Manifest, Origin, String)> {
+        match (self.packs.bundled(name), version) {
+            (Some(pack), _) => Ok((&pack.manifest, Origin::Bundled, pack.digest())),
+            (None, Some(Version { manifest, digest, .. })) => {
+                Ok((manifest, Origin::ThirdParty { digest: digest.clone() }, digest.clone()))
+            }
+            (None, None) => Err(Error::invalid(format!("This tapgate no longer bundles {name}."))),
+        }
     }
 }
 
