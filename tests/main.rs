@@ -3,6 +3,7 @@
 
 mod activity;
 mod apps;
+mod asking;
 mod authoring;
 mod command_line;
 mod conformance;
@@ -12,7 +13,9 @@ mod gateway;
 mod helper;
 mod host_tools;
 mod http;
+mod packs;
 mod permissions;
+mod privacy;
 mod protocol;
 #[cfg(target_os = "linux")]
 mod rig;

@@ -30,7 +30,9 @@ impl Home {
     pub fn new(adb: SocketAddr) -> Self {
         let folder = tempfile::tempdir().unwrap();
         pack_cache::copy_into(folder.path());
-        Self { folder, adb }
+        let home = Self { folder, adb };
+        home.configure_quietly("");
+        home
     }
 
     pub fn path(&self) -> &Path {
@@ -42,9 +44,14 @@ impl Home {
         pack_cache::copy_into(&self.path().join("virtual"));
     }
 
-    /// Replaces `config.toml`.
+    /// Replaces `config.toml` with exactly this.
     pub fn configure(&self, toml: &str) {
         fs::write(self.path().join("config.toml"), toml).unwrap();
+    }
+
+    /// As [`Self::configure`], still leaving the developer's keychain and desktop alone, as a new home does.
+    pub fn configure_quietly(&self, toml: &str) {
+        self.configure(&format!("keychain = false\ndesktop_notifications = false\n{toml}"));
     }
 
     /// `tapgate` with these arguments.

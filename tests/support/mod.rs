@@ -52,7 +52,7 @@ pub fn with_each_driver(test: impl Fn(&Fixture, &mut Client)) {
     for driver in DRIVERS {
         println!("With the {driver} driver:");
         let fixture = Fixture::writable();
-        fixture.home.configure(&format!("driver = \"{driver}\""));
+        fixture.home.configure_quietly(&format!("driver = \"{driver}\""));
         test(&fixture, &mut fixture.home.client());
         // A silent fallback would test one driver twice.
         assert_eq!(fixture.home.json(&["devices"])[0]["driver"]["name"], driver);

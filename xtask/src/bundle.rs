@@ -23,8 +23,35 @@ const HELPER: Bundle = Bundle {
     stamp: "runtime/android/bundled/sources.sha256",
 };
 
+const TEST_PACK: Bundle =
+    Bundle { sources: &["wit", "tests/packs/puppet"], stamp: "tests/packs/sources.sha256" };
+
 pub fn packs() -> Result<()> {
     let names = entries(&root().join("tools"))?;
+    let bundled = root().join("runtime/core/bundled");
+    for (name, wasm) in names.iter().zip(build(&names)?) {
+        let manifest = describe(name, &wasm).with_context(|| format!("the {name} pack"))?;
+        update(&bundled.join(format!("{name}.wasm")), &wasm)?;
+        update(&bundled.join(format!("{name}.json")), (manifest + "\n").as_bytes())?;
+    }
+    PACKS.stamp()
+}
+
+pub fn test_pack() -> Result<()> {
+    update(&root().join("tests/packs/puppet.wasm"), &build(&["puppet".into()])?[0])?;
+    TEST_PACK.stamp()
+}
+
+pub fn helper() -> Result<()> {
+    let maven = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
+    run(command(maven).args(["-q", "-f", "runtime/android/helper/pom.xml", "package", "-DskipTests"]))?;
+    let built = fs::read(root().join("runtime/android/helper/target/helper.jar"))?;
+    update(&root().join("runtime/android/bundled/helper.jar"), &built)?;
+    HELPER.stamp()
+}
+
+/// The component of each pack.
+fn build(names: &[String]) -> Result<Vec<Vec<u8>>> {
     let mut build = command("cargo");
     build.args(["build", "--locked", "--profile", "pack", "--target", "wasm32-wasip2"]);
     build.args(names.iter().map(|name| format!("--package=tapgate-pack-{name}")));
@@ -43,23 +70,8 @@ pub fn packs() -> Result<()> {
         .collect();
     run(build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))
         .context("the packs need `rustup target add wasm32-wasip2`")?;
-
-    let bundled = root().join("runtime/core/bundled");
-    for name in names {
-        let wasm = fs::read(target().join(format!("wasm32-wasip2/pack/tapgate_pack_{name}.wasm")))?;
-        let manifest = describe(&name, &wasm).with_context(|| format!("the {name} pack"))?;
-        update(&bundled.join(format!("{name}.wasm")), &wasm)?;
-        update(&bundled.join(format!("{name}.json")), (manifest + "\n").as_bytes())?;
-    }
-    PACKS.stamp()
-}
-
-pub fn helper() -> Result<()> {
-    let maven = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
-    run(command(maven).args(["-q", "-f", "runtime/android/helper/pom.xml", "package", "-DskipTests"]))?;
-    let built = fs::read(root().join("runtime/android/helper/target/helper.jar"))?;
-    update(&root().join("runtime/android/bundled/helper.jar"), &built)?;
-    HELPER.stamp()
+    let built = |name| fs::read(target().join(format!("wasm32-wasip2/pack/tapgate_pack_{name}.wasm")));
+    Ok(names.iter().map(built).collect::<Result<_, _>>()?)
 }
 
 impl Bundle {
@@ -118,7 +130,7 @@ mod tests {
 
     #[test]
     fn committed_binaries_are_as_new_as_their_sources() {
-        for bundle in [PACKS, HELPER] {
+        for bundle in [PACKS, TEST_PACK, HELPER] {
             let stamped = fs::read_to_string(root().join(bundle.stamp)).unwrap();
             assert_eq!(
                 stamped,

@@ -76,7 +76,7 @@ fn time(call: impl FnOnce() -> Result<String>) -> Result<Duration> {
     Ok(took)
 }
 
-fn median(times: &mut [Duration]) -> Duration {
+pub fn median(times: &mut [Duration]) -> Duration {
     times.sort();
     times[times.len() / 2]
 }

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod http_cost;
+mod pack_costs;
 mod slow;
 
 use std::path::{Path, PathBuf};
@@ -10,18 +11,21 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 const USAGE: &str = "\
-cargo xtask bundle [packs | helper]   rebuild the committed packs and the helper's jar
-cargo xtask slow                      run the benchmarks and the other checks that CI leaves out
-cargo xtask slow http                 only measure what HTTP adds to a call, with the release binary or $TAPGATE";
+cargo xtask bundle [packs | test-pack | helper]   rebuild the committed packs and the helper's jar
+cargo xtask slow         run the benchmarks and the other checks that CI leaves out
+cargo xtask slow http    only measure what HTTP adds to a call, with the release binary or $TAPGATE
+cargo xtask slow packs   only measure what packs add to start-up and to a call, likewise";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["bundle"] => bundle::packs().and_then(|()| bundle::helper()),
+        ["bundle"] => bundle::packs().and_then(|()| bundle::test_pack()).and_then(|()| bundle::helper()),
         ["bundle", "packs"] => bundle::packs(),
+        ["bundle", "test-pack"] => bundle::test_pack(),
         ["bundle", "helper"] => bundle::helper(),
         ["slow", "http"] => http_cost::run(),
         ["slow"] => slow::run(),
+        ["slow", "packs"] => pack_costs::run(),
         _ => bail!("usage:\n{USAGE}"),
     }
 }

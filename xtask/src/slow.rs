@@ -7,6 +7,7 @@ use crate::{command, root, run as run_command, target};
 pub fn run() -> Result<()> {
     run_command(command("cargo").args(["build", "--locked", "--release", "--package", "tapgate"]))?;
     crate::http_cost::run()?;
+    crate::pack_costs::run()?;
     side_by_side()
 }
 
