@@ -26,6 +26,7 @@
 
 mod changes;
 mod geometry;
+mod library;
 pub mod manifest;
 pub mod naming;
 mod outline;

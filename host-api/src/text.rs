@@ -13,6 +13,21 @@ pub fn quoted(text: &str) -> String {
     quoted
 }
 
+/// Such as `1 item` or `3 items`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Such as `12 bytes` or `1.5 MB`.
+pub fn size_in_words(bytes: u64) -> String {
+    let unit =
+        [(1_000_000_000, "GB"), (1_000_000, "MB"), (1000, "KB")].into_iter().find(|(unit, _)| bytes >= *unit);
+    unit.map_or_else(
+        || counted(bytes as usize, "byte"),
+        |(unit, name)| format!("{}.{} {name}", bytes / unit, bytes % unit * 10 / unit),
+    )
+}
+
 /// Up to `count` of the candidates whose name is most like `wanted`, the likest first.
 pub fn closest<T, N: AsRef<str>>(
     wanted: &str,

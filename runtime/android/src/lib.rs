@@ -30,6 +30,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use examine::{Examination, ExaminedStep, examine};
 pub use identity::Identity;
 pub use input::{Input, Waypoint};
+pub use picture::thumbnail;
 pub use screen::{Display, Foreground, Node, NodeFlags, Point, Rect, Tree, Window, WindowKind};
 pub use services::{
     Activity, Apk, Battery, CommandOutput, Commands, CpuTimes, Crash, CrashKind, DarkMode, DisplayMetrics,

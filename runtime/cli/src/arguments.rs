@@ -118,6 +118,10 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Search, arrange, export and delete saved screenshots, recordings, logs and files
+    Library(crate::commands::library::Library),
+    /// Open a tapgate:// link
+    Open(crate::commands::library::Open),
     /// Take back the latest reversible change, whoever made it
     Undo(crate::commands::undo::Undo),
     /// Compile the component on stdin into a cache folder

@@ -30,6 +30,8 @@ pub(crate) struct Config {
     ask_seconds: NonZeroU16,
     pub library_megabytes: u32,
     pub compile_seconds: NonZeroU16,
+    #[serde(deserialize_with = "folders")]
+    pub allowed_folders: Vec<PathBuf>,
     pub spending_words: Vec<String>,
     pub desktop_notifications: bool,
     pub on_request: Vec<String>,
@@ -56,6 +58,7 @@ impl Default for Config {
             library_megabytes: 10_000,
             // Several times what an 18 MB Python pack takes on two slow cores.
             compile_seconds: const { NonZeroU16::new(180).unwrap() },
+            allowed_folders: Vec::new(),
             spending_words: SPENDING_WORDS.split(", ").map(Into::into).collect(),
             desktop_notifications: true,
             on_request: Vec::new(),
@@ -136,6 +139,15 @@ impl ConfigFile {
 
 fn server_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ServerAddress, D::Error> {
     String::deserialize(deserializer)?.trim().parse().map_err(de::Error::custom)
+}
+
+fn folders<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    let folder = |written: PathBuf| {
+        let folder = Some(crate::library::expanded(&written)).filter(|folder| folder.is_absolute());
+        folder
+            .ok_or_else(|| de::Error::custom(format!("{written:?} is not a full path, such as \"~/builds\"")))
+    };
+    Vec::deserialize(deserializer)?.into_iter().map(folder).collect()
 }
 
 fn schemes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {

@@ -30,7 +30,10 @@ pub use devices::{AdbAccess, DeviceReport, DriverReport, NO_PHONE};
 pub use error::{Error, Result};
 pub use home::Home;
 pub use http_settings::HttpSettings;
-pub use library::{BundleId, Item, ItemId, ItemKind, Shows, Usage};
+pub use library::{
+    Bundle, BundleId, Edit, Edited, Exported, ExportedFile, Found, Item, ItemId, ItemKind, Query, Shows,
+    Usage,
+};
 pub use packs::{Compiler, LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, compile_pack};
 pub use policy::{Narrowing, Rule};
 pub use runtime::{Event, Options, Runtime};

@@ -56,6 +56,7 @@ pub struct Parts {
     pub(crate) sources: Sources,
     pub(crate) approvals: Approvals,
     pub(crate) secrets: Secrets,
+    pub(crate) recordings: crate::capabilities::Recordings,
     pub(crate) opened_library: tokio::sync::OnceCell<crate::library::Library>,
     events: broadcast::Sender<Event>,
     tables: RwLock<Arc<Tables>>,
@@ -90,6 +91,7 @@ impl Runtime {
             sources: Sources::default(),
             approvals: Approvals::new(approver),
             secrets: Secrets::default(),
+            recordings: Default::default(),
             opened_library: tokio::sync::OnceCell::new(),
             tables: RwLock::new(Arc::new(tables)),
             changing: tokio::sync::Mutex::default(),
@@ -113,6 +115,7 @@ impl Runtime {
     /// Cancels the jobs, lets go of the phones and writes out what is still in memory.
     pub async fn close(&self) -> Result<()> {
         self.jobs.cancel_all().await;
+        self.recordings.discard_all();
         self.packs.catch_up().await;
         self.fleet.clear();
         self.refs.close().await?;

@@ -3,12 +3,12 @@
 use crate::pack::Instance;
 use crate::wit::info::App;
 use crate::wit::input::Waypoint;
-use crate::wit::library;
 use crate::wit::observe::Action;
 use crate::wit::screen::{Picture, PictureRequest, Snapshot};
 use crate::wit::state::Scope;
 use crate::wit::types::{Display, Failure, ForegroundApp, Point, Reply};
 use crate::wit::{command, hardware, logs, notifications, processes};
+use crate::wit::{files, installer, library};
 
 pub type Answer<T> = Result<T, Failure>;
 
@@ -120,6 +120,28 @@ interfaces! {
     Library for library {
         fn keep_picture() -> Answer<String>;
         fn keep_text(capture: library::TextCapture) -> Answer<String>;
+        fn search(query: library::Query) -> Answer<Vec<library::Item>>;
+        fn get_item(item: String) -> Answer<library::Item>;
+        fn read_item(item: String) -> Answer<Vec<u8>>;
+        fn thumbnail(item: String) -> Answer<Vec<u8>>;
+        fn bundles() -> Answer<Vec<library::Bundle>>;
+        fn tag(items: Vec<String>, add: Vec<String>, remove: Vec<String>) -> Answer<library::Change>;
+        fn create_bundle(name: String, parent: Option<String>) -> Answer<library::Change>;
+        fn move_items(items: Vec<String>, bundle: Option<String>) -> Answer<library::Change>;
+        fn export_items(items: Vec<String>, folder: String) -> Answer<library::Exported>;
+        fn import_files(path: String, bundle: Option<String>) -> Answer<library::Change>;
+    }
+    Files for files {
+        fn list_folder(path: String) -> Answer<Vec<files::Entry>>;
+        fn pull(path: String) -> Answer<library::Item>;
+        fn push(source: library::Source, path: String) -> Answer<String>;
+    }
+    Installer for installer {
+        fn install(sources: Vec<library::Source>, options: installer::Options) -> Answer<()>;
+    }
+    Recorder for recorder {
+        fn start(seconds: u32) -> Answer<u32>;
+        fn finish() -> Answer<library::Item>;
     }
     Tools for tools {
         fn call(name: String, arguments: String) -> Answer<Reply>;

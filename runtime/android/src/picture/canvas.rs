@@ -26,8 +26,13 @@ const QUALITIES: [u8; 5] = [QUALITY, 50, 25, 10, 3];
 
 impl Canvas {
     pub(super) fn decode(jpeg: &[u8]) -> Result<Self> {
+        Self::decode_up_to(jpeg, MAX_SIDE)
+    }
+
+    /// For a canvas that is only scaled, and so may be larger.
+    pub(super) fn decode_up_to(jpeg: &[u8], side: u32) -> Result<Self> {
         let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGBA);
-        let options = options.set_max_width(MAX_SIDE as usize).set_max_height(MAX_SIDE as usize);
+        let options = options.set_max_width(side as usize).set_max_height(side as usize);
         let mut decoder = JpegDecoder::new_with_options(ZCursor::new(jpeg), options);
         let pixels = decoder.decode().map_err(unusable)?;
         match decoder.dimensions() {

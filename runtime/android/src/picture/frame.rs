@@ -88,6 +88,12 @@ impl Frame {
     }
 }
 
+impl From<Canvas> for Frame {
+    fn from(Canvas { width, height, pixels }: Canvas) -> Self {
+        Self { width, height, bytes: pixels, start: 0, blue_first: false }
+    }
+}
+
 /// The width, height and format, and the header's size, if they account for exactly these bytes.
 fn read_header(bytes: &[u8]) -> Option<([u32; 3], usize)> {
     let header @ [width, height, format] = bytes.as_chunks().0.first_chunk()?.map(u32::from_le_bytes);

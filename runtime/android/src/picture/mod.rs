@@ -3,9 +3,11 @@
 mod canvas;
 mod frame;
 mod marks;
+mod thumbnail;
 
 use canvas::Canvas;
 pub(crate) use frame::Frame;
+pub use thumbnail::thumbnail;
 
 use crate::timing::compute;
 use crate::{Display, Error, Mark, Picture, PictureRequest, Rect, Result};

@@ -5,6 +5,7 @@ mod call;
 pub mod credentials;
 mod demo;
 mod doctor;
+pub mod library;
 mod listings;
 pub mod packs;
 pub mod permit;
@@ -85,6 +86,8 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
                 listings::activity(entries)
             })?;
         }
+        Command::Library(command) => library::run(&host()?, command)?,
+        Command::Open(link) => library::open(&host()?, link)?,
         Command::Undo(undo) => undo::run(&host()?, undo)?,
         Command::CompilePack { cache } => {
             limit_own_memory();

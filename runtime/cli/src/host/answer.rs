@@ -59,6 +59,7 @@ impl Shared {
             Request::Server(request) => self.answer_server(request).await?,
             Request::Pack(request) => self.answer_pack(request).await?,
             Request::Activity { limit } => json!(runtime.activity(limit).await?),
+            Request::Library(request) => request.answer(runtime).await?,
             Request::UndoStack => json!(runtime.undo_stack().await?),
             Request::Undo { id } => json!(runtime.undo(&adb()?, id).await?),
             Request::ForgetUndo { id } => json!(runtime.forget_undo(id).await?),

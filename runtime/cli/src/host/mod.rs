@@ -4,6 +4,7 @@
 mod answer;
 mod client;
 mod http;
+mod library;
 mod protocol;
 mod serve;
 mod servers;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result};
 use tapgate_runtime::{AdbAccess, Home};
 
 pub use http::HttpFlags;
+pub use library::LibraryRequest;
 pub use protocol::{Examination, PackRequest, Request, Status};
 pub use serve::{Lifetime, serve};
 pub use servers::ServerRequest;

@@ -67,6 +67,7 @@ pub enum Request {
     CallAsOwner { pack: String, tool: String, arguments: Arguments, device: Option<String> },
     Permissions,
     Activity { limit: u32 },
+    Library(super::LibraryRequest),
     UndoStack,
     Undo { id: Option<u32> },
     ForgetUndo { id: Option<u32> },

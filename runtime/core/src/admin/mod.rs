@@ -52,8 +52,9 @@ impl Runtime {
         self.config.current().map(drop)
     }
 
+    /// Recordings count too: a host that left would discard them.
     pub fn running_jobs(&self) -> usize {
-        self.jobs.running()
+        self.jobs.running() + self.recordings.running()
     }
 
     pub(crate) async fn administer(&self, change: Change, command: &str, arguments: Value) -> Result<()> {
@@ -62,7 +63,16 @@ impl Runtime {
         Ok(())
     }
 
-    pub(crate) fn record_owner(&self, command: &str, mut arguments: Value) {
+    pub(crate) fn record_owner(&self, command: &str, arguments: Value) {
+        self.record_command(command, arguments, false);
+    }
+
+    /// As [`Self::record_owner`], for what cannot be taken back.
+    pub(crate) fn record_lasting(&self, command: &str, arguments: Value) {
+        self.record_command(command, arguments, true);
+    }
+
+    fn record_command(&self, command: &str, mut arguments: Value, irreversible: bool) {
         if let Some(arguments) = arguments.as_object_mut() {
             arguments.retain(|_, value| !value.is_null());
         }
@@ -76,7 +86,7 @@ impl Runtime {
             outcome: Outcome::Done,
             message: None,
             duration_ms: 0,
-            irreversible: false,
+            irreversible,
         });
     }
 }

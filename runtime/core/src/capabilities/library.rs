@@ -1,10 +1,23 @@
 //! The `library` capability.
 
 use async_trait::async_trait;
+use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
-use tapgate_sandbox::wit::library::TextCapture;
+use tapgate_sandbox::wit::library as wit;
 
-use super::Capabilities;
+use super::{Capabilities, at_most};
+use crate::call::Place;
+use crate::library::{Edit, Edited, Found, ItemId, Library, Query, Sight, Usage};
+use crate::text::quoted;
+use crate::undo::LibraryWrite;
+use crate::{Effect, Result};
+
+/// For one call. A bundle stands for any number of items.
+const MOST_ITEMS: usize = 1000;
+const MOST_RESULTS: usize = 200;
+const LONGEST_TEXT: usize = 600;
+/// In base64, it still fits a reply.
+const MOST_READ_BYTES: u64 = 700_000;
 
 #[async_trait]
 impl tapgate_sandbox::Library for Capabilities {
@@ -12,7 +25,151 @@ impl tapgate_sandbox::Library for Capabilities {
         Ok(self.keep_screenshot().await?.link)
     }
 
-    async fn keep_text(&mut self, capture: TextCapture) -> Answer<String> {
+    async fn keep_text(&mut self, capture: wit::TextCapture) -> Answer<String> {
         Ok(self.keep_text_capture(capture).await?.link)
     }
+
+    async fn search(
+        &mut self,
+        wit::Query { words, bundle, before, limit }: wit::Query,
+    ) -> Answer<Vec<wit::Item>> {
+        let (library, sight) = self.library_to_read().await?;
+        at_most("The length of `query`", words.len(), LONGEST_TEXT)?;
+        at_most("`limit`", limit as usize, MOST_RESULTS)?;
+        let query = Query { words, bundle, before: before.map(|before| before.parse()).transpose()?, limit };
+        Ok(library.index.search(query, sight).await?.into_iter().map(describe).collect())
+    }
+
+    async fn get_item(&mut self, item: String) -> Answer<wit::Item> {
+        let (library, sight) = self.library_to_read().await?;
+        Ok(describe(library.item(item.parse()?, sight).await?))
+    }
+
+    async fn read_item(&mut self, item: String) -> Answer<Vec<u8>> {
+        let (library, sight) = self.library_to_read().await?;
+        let found = library.item(item.parse()?, sight).await?;
+        Ok(library.read_start(&found.item, MOST_READ_BYTES).await?)
+    }
+
+    async fn thumbnail(&mut self, item: String) -> Answer<Vec<u8>> {
+        let (library, sight) = self.library_to_read().await?;
+        Ok(library.thumbnail(item.parse()?, sight).await?)
+    }
+
+    async fn bundles(&mut self) -> Answer<Vec<wit::Bundle>> {
+        let bundles = self.library_to_read().await?.0.index.bundles().await?;
+        Ok(bundles.0.into_iter().map(|bundle| wit::Bundle { link: bundle.link, path: bundle.path }).collect())
+    }
+
+    async fn tag(
+        &mut self,
+        items: Vec<String>,
+        add: Vec<String>,
+        remove: Vec<String>,
+    ) -> Answer<wit::Change> {
+        let length = add.iter().chain(&remove).map(|tag| tag.len() + 1).sum();
+        at_most("The length of all the tags", length, 10 * LONGEST_TEXT)?;
+        Ok(self.edit(Edit::Tag { items: ids(&items)?, add, remove }).await?)
+    }
+
+    async fn create_bundle(&mut self, name: String, parent: Option<String>) -> Answer<wit::Change> {
+        at_most("The length of `name`", name.len(), LONGEST_TEXT)?;
+        Ok(self.edit(Edit::CreateBundle { name, parent }).await?)
+    }
+
+    async fn move_items(&mut self, items: Vec<String>, bundle: Option<String>) -> Answer<wit::Change> {
+        at_most("The length of `bundle`", bundle.as_ref().map_or(0, String::len), LONGEST_TEXT)?;
+        Ok(self.edit(Edit::Move { items: ids(&items)?, bundle }).await?)
+    }
+
+    async fn export_items(&mut self, items: Vec<String>, folder: String) -> Answer<wit::Exported> {
+        let (library, sight) = self.library_to_write().await?;
+        at_most("The number of items", items.len(), MOST_ITEMS)?;
+        let path = self.allowed_path(&folder)?;
+        let mut plan = library.plan_export(&items, &sight).await?;
+        let amount = Usage::of(plan.values().map(|item| item.size));
+        self.cleared_on_host(
+            Capability::Library,
+            format!("export {} to {}", amount.in_words(), path.quoted()),
+        )
+        .await?;
+        // The owner may have blocked an app or closed the folder while they were asked.
+        self.allowed_path(&folder)?;
+        let sight = Sight::Tool(self.call.runtime().tables());
+        plan.retain(|_, item| sight.sees(item));
+        let exported =
+            library.export(plan, &path, self.progress_in_bytes("exported", Some(amount.bytes))).await?;
+        let files = exported.files.into_iter().map(|file| wit::ExportedFile {
+            link: file.link,
+            path: file.path.display().to_string(),
+            skipped: file.skipped,
+        });
+        Ok(wit::Exported { folder: exported.folder.display().to_string(), files: files.collect() })
+    }
+
+    async fn import_files(&mut self, path: String, bundle: Option<String>) -> Answer<wit::Change> {
+        let (library, _) = self.library_to_write().await?;
+        let source = self.allowed_path(&path)?;
+        let (files, bundle) = library.plan_import(&source, bundle.as_deref()).await?;
+        let amount = Usage::of(files.iter().map(|file| file.size));
+        let target = bundle.as_ref().map_or("the library, in no bundle".into(), |bundle| {
+            format!("the bundle {}", quoted(&bundle.path))
+        });
+        self.cleared_on_host(
+            Capability::Library,
+            format!("import {} ({}) into {target}", source.quoted(), amount.in_words()),
+        )
+        .await?;
+        let imported = library
+            .import(&files, bundle.as_ref(), self.progress_in_bytes("imported", Some(amount.bytes)))
+            .await;
+        Ok(self.settle_edit(imported.map(|(edited, write)| (edited, Some(write)))).await?)
+    }
+}
+
+impl Capabilities {
+    /// Refuses early, before anything is looked at. The write itself still has to be cleared.
+    async fn library_to_write(&self) -> Result<(Library, Sight)> {
+        self.check(Capability::Library, Effect::Write, Place::NO_PHONE)?;
+        self.library_to_read().await
+    }
+
+    async fn edit(&mut self, edit: Edit) -> Result<wit::Change> {
+        self.cleared_on_host(Capability::Library, edit.action()).await?;
+        let (library, sight) = self.library_to_read().await?;
+        self.settle_edit(library.index.edit(edit, sight).await).await
+    }
+
+    async fn settle_edit(&self, outcome: Result<(Edited, Option<LibraryWrite>)>) -> Result<wit::Change> {
+        let (Edited { label, links }, write) = outcome.inspect_err(|_| self.call.note_nothing_lasts())?;
+        match write {
+            Some(write) => self.call.push_undo(&label, write).await,
+            None => self.call.note_nothing_lasts(),
+        }
+        Ok(wit::Change { label, links })
+    }
+}
+
+pub(super) fn describe(Found { item, bundle_path, excerpt }: Found) -> wit::Item {
+    wit::Item {
+        app: item.shows.app().map(Into::into),
+        link: item.link,
+        name: item.name,
+        kind: item.kind.to_string(),
+        size: item.size,
+        created: item
+            .created
+            .to_zoned_datetime(jiff::tz::TimeZone::system())
+            .strftime("%Y-%m-%d %H:%M:%S")
+            .to_string(),
+        tags: item.tags.into_iter().collect(),
+        bundle: item.bundle.zip(bundle_path).map(|(id, path)| wit::Bundle { link: id.link(), path }),
+        needs: item.needs.into_iter().map(ItemId::link).collect(),
+        excerpt,
+    }
+}
+
+fn ids(items: &[String]) -> Result<Vec<ItemId>> {
+    at_most("The number of items", items.len(), MOST_ITEMS)?;
+    items.iter().map(|item| item.parse()).collect()
 }

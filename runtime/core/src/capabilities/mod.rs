@@ -6,6 +6,7 @@ mod captures;
 mod command;
 mod connect;
 mod figures;
+mod files;
 mod gate;
 mod hidden;
 mod input;
@@ -14,9 +15,11 @@ mod logs;
 mod packages;
 mod packs;
 mod privacy;
+mod recorder;
 mod screen;
 mod settings;
 mod touched;
+mod transfers;
 mod undo;
 
 use std::sync::Arc;
@@ -30,6 +33,8 @@ pub(crate) use apps::check_package;
 pub(crate) use command::is_read_only as is_read_only_command;
 use gate::{About, Deed};
 pub(crate) use packs::STATE_QUOTA_BYTES;
+pub(crate) use privacy::SYSTEM_UI;
+pub(crate) use recorder::Recordings;
 
 use crate::call::Call;
 use crate::devices::{Lease, Link, Setting};
@@ -109,6 +114,7 @@ pub(crate) fn check_scope(capability: Capability, scope: &str) -> Result<(), Str
     match capability {
         Capability::Command => command::Template::parse(scope).map(drop),
         Capability::Settings => Setting::check_key(scope),
+        Capability::Files => files::check_scope(scope),
         _ => Err("that capability takes none".into()),
     }
 }

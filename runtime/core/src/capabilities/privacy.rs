@@ -12,7 +12,7 @@ use crate::devices::Link;
 use crate::policy::Refusal;
 
 /// Draws the notification shade, the lock screen and banners, any of which may show a blocked app's words.
-pub(super) const SYSTEM_UI: &str = "com.android.systemui";
+pub(crate) const SYSTEM_UI: &str = "com.android.systemui";
 
 /// What had to be kept out of a tree.
 #[derive(Default)]

@@ -3,8 +3,13 @@
 //! An item is whole or absent. Its file is written in `incoming` and synced, then its row is committed, then the
 //! file moves to `files`. Whatever a crash leaves in `incoming` is moved on if it has a row, and deleted if not.
 
+mod arrangement;
+mod folders;
 mod item;
+mod owner;
+mod reading;
 mod sight;
+mod transfer;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,10 +19,14 @@ use tempfile::TempPath;
 use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
 
+pub use arrangement::{Bundle, Edit, Edited, Found, Query};
+pub(crate) use arrangement::{Bundles, bundle_names, retagged};
+pub(crate) use folders::{HostPath, Listed, expanded};
 pub(crate) use item::NewItem;
 pub use item::{BundleId, Item, ItemId, ItemKind};
 pub use sight::Shows;
 pub(crate) use sight::Sight;
+pub use transfer::{Exported, ExportedFile};
 
 use crate::store::Index;
 use crate::{Error, Home, Result, Runtime};
@@ -111,6 +120,15 @@ impl Library {
 
     pub async fn add_one(&self, staged: Staged) -> Result<Item> {
         Ok(self.add(vec![staged]).await?.remove(0))
+    }
+
+    /// For files whose rows have been deleted.
+    pub async fn remove_files(&self, files: &[String]) {
+        for file in files {
+            if let Err(error) = tokio::fs::remove_file(self.files.join(file)).await {
+                tracing::warn!("cannot remove {file} from the library: {error}");
+            }
+        }
     }
 
     async fn open(home: &Home) -> Result<Self> {

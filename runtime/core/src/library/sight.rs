@@ -6,11 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Item;
+use crate::capabilities::SYSTEM_UI;
 use crate::policy::Policy;
 use crate::store::Tables;
-
-/// Draws the notification shade, which may show any app's words.
-const SYSTEM_UI: &str = "com.android.systemui";
 
 /// Whose content an item may hold.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -9,11 +9,13 @@
 //!
 //! `state.rs` is an example.
 
+mod library;
 mod stack;
 mod state;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use library::{Fingerprint, LibraryWrite, PushedFile};
 pub(crate) use stack::Undoing;
 pub(crate) use state::StateWrite;
 
@@ -69,6 +71,8 @@ macro_rules! kinds {
 }
 
 kinds! {
+    Library(LibraryWrite),
+    PushedFile(PushedFile),
     State(StateWrite),
 }
 
@@ -83,13 +87,22 @@ impl Call {
             _ => "MCP",
         };
         if self.runtime().push_undo(author(client), source, label, undoable.into()).await {
-            let mut notes = self.notes.lock();
-            notes.lasting_writes = notes.lasting_writes.saturating_sub(1);
+            self.note_nothing_lasts();
         }
+    }
+
+    /// For a write that passed the gate and then changed nothing, or that can be undone.
+    pub fn note_nothing_lasts(&self) {
+        let mut notes = self.notes.lock();
+        notes.lasting_writes = notes.lasting_writes.saturating_sub(1);
     }
 }
 
 impl Runtime {
+    pub(crate) async fn push_owners_undo(&self, via: Via, label: &str, undoable: impl Into<Undoable>) {
+        self.push_undo("owner".into(), via.name(), label, undoable.into()).await;
+    }
+
     async fn push_undo(&self, author: String, source: &str, label: &str, undoable: Undoable) -> bool {
         let visible = label.chars().filter(|character| !character.is_control() && !is_hidden(*character));
         let label = format!("{source}: {}", visible.take(LONGEST_LABEL).collect::<String>());

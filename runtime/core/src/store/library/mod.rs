@@ -1,7 +1,10 @@
 //! The library's index. It is a database of its own, read through a connection of its own, so that neither a
 //! search nor a large import holds up anything else.
 
+mod bundles;
+mod edits;
 mod items;
+mod search;
 mod words;
 
 use std::path::Path;

@@ -17,3 +17,15 @@ pub(super) fn indexable(text: &str) -> String {
     }
     indexable
 }
+
+pub(super) fn readable(indexed: &str) -> String {
+    indexed.replace(BREAK, "")
+}
+
+/// Every word as a quoted prefix, so that nothing in a query is read as an operator.
+pub(super) fn expression(query: &str) -> String {
+    let words = query.split(|character: char| {
+        character.is_whitespace() || character.is_control() || "\"，、。".contains(character)
+    });
+    words.filter(|word| !word.is_empty()).map(|word| format!("\"{}\"* ", indexable(word))).collect()
+}

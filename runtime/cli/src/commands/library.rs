@@ -1,0 +1,207 @@
+//! `tapgate library` and `tapgate open`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf, absolute};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use serde::de::DeserializeOwned;
+use tapgate_runtime::text::{counted, size_in_words};
+use tapgate_runtime::{Bundle, BundleId, Edit, Edited, Exported, Found, ItemId, Query, Usage};
+
+use super::listings::local_time;
+use crate::arguments::Format;
+use crate::host::{Host, LibraryRequest, Request};
+use crate::output::{confirm, print, show, table};
+
+/// The desktop would run some other kinds, and an item may have come from anywhere.
+const SAFE_TO_OPEN: [&str; 11] =
+    ["jpg", "jpeg", "png", "gif", "webp", "mp4", "webm", "txt", "log", "json", "pdf"];
+
+#[derive(Args)]
+pub struct Library {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the latest items, or those that hold all of these words
+    #[command(visible_alias = "list")]
+    Search {
+        words: Vec<String>,
+        /// Only in this bundle: its id, link or path
+        #[arg(long)]
+        bundle: Option<String>,
+        /// How many items
+        #[arg(long, short = 'n', value_name = "N", default_value_t = 50)]
+        limit: u32,
+    },
+    /// List the bundles
+    Bundles,
+    /// Show how full the library is
+    Usage,
+    /// Add tags to items, or take tags away
+    #[command(group = clap::ArgGroup::new("tags").required(true).multiple(true))]
+    Tag {
+        #[arg(required = true)]
+        items: Vec<ItemId>,
+        #[arg(long, value_name = "TAG", value_delimiter = ',', group = "tags")]
+        add: Vec<String>,
+        #[arg(long, value_name = "TAG", value_delimiter = ',', group = "tags")]
+        remove: Vec<String>,
+    },
+    /// Create a bundle, such as "Release 4/Crashes"
+    CreateBundle { path: String },
+    /// Move items into a bundle, or out of theirs
+    Move {
+        #[arg(required = true)]
+        items: Vec<ItemId>,
+        #[arg(long)]
+        bundle: Option<String>,
+    },
+    /// Copy a file, or all of a folder's, into the library
+    Import {
+        path: PathBuf,
+        #[arg(long)]
+        bundle: Option<String>,
+    },
+    /// Copy items and bundles, by id or link, into a folder
+    Export {
+        #[arg(required = true)]
+        items: Vec<String>,
+        /// [default: `exports` in the home]
+        #[arg(long)]
+        folder: Option<PathBuf>,
+    },
+    /// Delete items, and bundles with all that is in them, for good
+    Delete {
+        /// Ids or links
+        #[arg(required = true)]
+        items: Vec<String>,
+        /// Do not ask on a terminal
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct Open {
+    /// A tapgate:// link, or an id
+    link: String,
+    /// Only print the path of an item's file
+    #[arg(long)]
+    print: bool,
+}
+
+pub fn run(host: &Host, Library { command, json }: Library) -> Result<()> {
+    let format = Format { json };
+    let change = |request| {
+        show(format, &ask(host, request)?, |Edited { label, links }| {
+            format!("{label}.\n{}", links.join("\n"))
+        })
+    };
+    match command {
+        Command::Search { words, bundle, limit } => {
+            search(host, Query { words: words.join(" "), bundle, before: None, limit }, format)
+        }
+        Command::Bundles => show(format, &ask::<Vec<Bundle>>(host, LibraryRequest::Bundles)?, |bundles| {
+            table(["LINK", "BUNDLE"], bundles.iter().map(|bundle| [bundle.link.clone(), bundle.path.clone()]))
+        }),
+        Command::Usage => {
+            show(format, &ask(host, LibraryRequest::Usage)?, |(used, limit): &(Usage, Usage)| {
+                let (bytes, most_bytes) = (size_in_words(used.bytes), size_in_words(limit.bytes));
+                format!("{} of {} items, {bytes} of {most_bytes}.", used.items, limit.items)
+            })
+        }
+        Command::Tag { items, add, remove } => change(LibraryRequest::Edit(Edit::Tag { items, add, remove })),
+        Command::CreateBundle { path } => {
+            change(LibraryRequest::Edit(Edit::CreateBundle { name: path, parent: None }))
+        }
+        Command::Move { items, bundle } => change(LibraryRequest::Edit(Edit::Move { items, bundle })),
+        Command::Import { path, bundle } => change(LibraryRequest::Import { path: whole(&path)?, bundle }),
+        Command::Export { items, folder } => {
+            let folder = folder.as_deref().map(whole).transpose()?;
+            show(format, &ask(host, LibraryRequest::Export { items, folder })?, exported)
+        }
+        Command::Delete { items, yes } => {
+            let question = format!("Delete {} for good, with all that a bundle holds?", items.join(" "));
+            ensure!(yes || !io::stdin().is_terminal() || confirm(&question)?, "Nothing was deleted.");
+            show(format, &ask(host, LibraryRequest::Delete(items))?, |count| {
+                format!("Deleted {}.", counted(*count, "item"))
+            })
+        }
+    }
+}
+
+/// Opens an item's file with the desktop's program for it, or lists a bundle.
+pub fn open(host: &Host, Open { link, print: only_prints }: Open) -> Result<()> {
+    if link.parse::<BundleId>().is_ok() {
+        return search(
+            host,
+            Query { bundle: Some(link), limit: u32::MAX, ..Query::default() },
+            Format { json: false },
+        );
+    }
+    let (_, path): (Found, PathBuf) = ask(host, LibraryRequest::Item(link.parse()?))?;
+    print(&path.to_string_lossy())?;
+    let is_safe =
+        path.extension().is_some_and(|kind| SAFE_TO_OPEN.iter().any(|safe| kind.eq_ignore_ascii_case(safe)));
+    if is_safe && !only_prints {
+        let opener = match std::env::consts::OS {
+            "macos" => "open",
+            "windows" => "explorer",
+            _ => "xdg-open",
+        };
+        let opening =
+            std::process::Command::new(opener).arg(&path).stdin(Stdio::null()).stdout(Stdio::null()).spawn();
+        if let Err(error) = opening {
+            eprintln!("Cannot start {opener}: {error}. Open the file yourself.");
+        }
+    }
+    Ok(())
+}
+
+fn search(host: &Host, query: Query, format: Format) -> Result<()> {
+    show(format, &ask::<Vec<Found>>(host, LibraryRequest::Search(query))?, |found| {
+        if found.is_empty() {
+            return "No item was found.".into();
+        }
+        let rows = found.iter().map(|Found { item, bundle_path, .. }| {
+            [
+                item.link.clone(),
+                local_time(item.created),
+                item.kind.to_string(),
+                size_in_words(item.size),
+                item.name.clone(),
+                item.shows.app().unwrap_or_default().into(),
+                bundle_path.clone().unwrap_or_default(),
+                item.tags.iter().cloned().collect::<Vec<_>>().join(", "),
+            ]
+        });
+        table(["LINK", "TIME", "KIND", "SIZE", "NAME", "APP", "BUNDLE", "TAGS"], rows)
+    })
+}
+
+fn exported(Exported { folder, files }: &Exported) -> String {
+    let rows = files.iter().map(|file| {
+        let outcome = if file.skipped { "skipped: that file exists" } else { "exported" };
+        [file.link.clone(), folder.join(&file.path).display().to_string(), outcome.into()]
+    });
+    table(["LINK", "FILE", "OUTCOME"], rows)
+}
+
+fn whole(path: &Path) -> Result<PathBuf> {
+    let whole = absolute(path).with_context(|| format!("Cannot use {}", path.display()))?;
+    // The host's messages are JSON.
+    ensure!(whole.to_str().is_some(), "{} is not valid Unicode. Rename it.", whole.display());
+    Ok(whole)
+}
+
+fn ask<T: DeserializeOwned>(host: &Host, request: LibraryRequest) -> Result<T> {
+    host.ask(Request::Library(request))
+}

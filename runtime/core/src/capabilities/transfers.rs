@@ -1,0 +1,129 @@
+//! What is sent to a phone from the host, and installing it.
+
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use tapgate_android::{Apk, InstallOptions, Packages};
+use tapgate_host_api::manifest::Capability;
+use tapgate_sandbox::Answer;
+use tapgate_sandbox::wit::installer::Options;
+use tapgate_sandbox::wit::library::Source;
+
+use super::{About, Capabilities, Deed, at_most};
+use crate::call::Place;
+use crate::library::{HostPath, Listed, Usage};
+use crate::text::{quoted, size_in_words};
+use crate::{Effect, Error, Progress, Result};
+
+/// Often enough to look alive, and seldom enough to cost a transfer nothing.
+const PROGRESS_PAUSE: Duration = Duration::from_millis(200);
+
+/// An app bundle has a split for each language, density and processor.
+const MOST_APKS: usize = 200;
+
+/// The files that a source stands for.
+pub(super) struct Offered {
+    /// As the owner is shown it.
+    pub description: String,
+    /// Each with its name.
+    pub files: Vec<(String, Listed)>,
+}
+
+#[async_trait]
+impl tapgate_sandbox::Installer for Capabilities {
+    async fn install(
+        &mut self,
+        sources: Vec<Source>,
+        Options { allow_downgrade, grant_permissions }: Options,
+    ) -> Answer<()> {
+        self.check(Capability::Packages, Effect::Write, Place::PENDING)?;
+        at_most("The number of APKs", sources.len(), MOST_APKS)?;
+        let (mut descriptions, mut files) = (Vec::new(), Vec::new());
+        for source in sources {
+            let offered = self.offered(source).await?;
+            let apks = offered.files.into_iter().filter(|(name, _)| name.to_lowercase().ends_with(".apk"));
+            let before = files.len();
+            files.extend(apks.map(|(_, file)| file));
+            if files.len() == before {
+                let what = offered.description;
+                return Err(Error::invalid(format!(
+                    "{what} has no .apk file. Unzip an .apks or .xapk, and give its folder."
+                ))
+                .into());
+            }
+            descriptions.push(offered.description);
+        }
+        at_most("The number of APKs", files.len(), MOST_APKS)?;
+        let amount = Usage::of(files.iter().map(|file| file.size));
+        let action = format!(
+            "install {} ({}){}{}",
+            descriptions.join(" and "),
+            amount.in_words(),
+            if allow_downgrade { ", even over a later version" } else { "" },
+            if grant_permissions { ", with every permission that it asks for" } else { "" }
+        );
+        let link = self.cleared_link(Capability::Packages, &Deed::new(About::Phone, action)).await?;
+        // The screen is no concern of a transfer's, so others need not wait for it.
+        self.lease.release();
+        let apks = files
+            .iter()
+            .map(|file| Ok(Apk { content: file.open()?, size: file.size }))
+            .collect::<Result<Vec<_>>>();
+        let apks = apks.inspect_err(|_| self.call.note_nothing_lasts())?;
+        let packages = link.service(Packages::new);
+        let progress = self.progress_in_bytes("sent", Some(amount.bytes));
+        let installed =
+            packages.install(apks, InstallOptions { allow_downgrade, grant_permissions }, progress).await;
+        Ok(self.heed(installed)?)
+    }
+}
+
+impl Capabilities {
+    /// Only a tool that may change the library may use the owner's folders, even to read them.
+    pub(super) fn allowed_path(&self, path: &str) -> Result<HostPath> {
+        self.check(Capability::Library, Effect::Write, Place::PENDING)?;
+        let path = self.call.runtime().allowed_path(path);
+        path.inspect_err(|_| self.call.notes.lock().refused = true)
+    }
+
+    pub(super) async fn offered(&self, source: Source) -> Result<Offered> {
+        match source {
+            Source::Path(path) => {
+                let path = self.allowed_path(&path)?;
+                let files = path.files().await?.into_iter().map(|file| (file.path.name(), file));
+                Ok(Offered { description: path.quoted(), files: files.collect() })
+            }
+            Source::Item(wanted) => {
+                let (library, sight) = self.library_to_read().await?;
+                let items = library.gather(std::slice::from_ref(&wanted), &sight).await?;
+                at_most("The number of items", items.len(), MOST_APKS)?;
+                let mut files = Vec::new();
+                for (_, item) in items {
+                    files.push((item.name.clone(), library.stored(&item)?.files().await?.remove(0)));
+                }
+                let names: Vec<String> = files.iter().map(|(name, _)| quoted(name)).collect();
+                Ok(Offered {
+                    description: format!("{} from the library [{}]", quoted(wanted.trim()), names.join(", ")),
+                    files,
+                })
+            }
+        }
+    }
+
+    /// Takes the bytes so far, and reports them now and then.
+    pub(super) fn progress_in_bytes(
+        &self,
+        verb: &'static str,
+        total: Option<u64>,
+    ) -> impl FnMut(u64) + Send + use<> {
+        let (call, mut next) = (self.call.clone(), Instant::now());
+        move |done| {
+            if Instant::now() >= next || Some(done) == total {
+                next = Instant::now() + PROGRESS_PAUSE;
+                let whole = total.map(|total| format!(" of {}", size_in_words(total))).unwrap_or_default();
+                let message = format!("{verb} {}{whole}", size_in_words(done));
+                call.report(Progress { done: done as f64, total: total.map(|total| total as f64), message });
+            }
+        }
+    }
+}
