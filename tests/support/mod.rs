@@ -1,6 +1,7 @@
 //! What the tests share: a home of their own, a virtual phone and a bare MCP client.
 
 mod client;
+mod evidence;
 mod home;
 pub mod http;
 pub mod official;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 use tapgate_virtual_phone::{VirtualPhone, VirtualServer};
 
 pub use client::{Answer, Client, Era};
+pub use evidence::link_in;
 pub use home::{Home, Output, PROGRAM};
 
 /// The serial of a [`Fixture`]'s phone.

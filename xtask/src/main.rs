@@ -2,6 +2,7 @@
 
 mod bundle;
 mod http_cost;
+mod library;
 mod pack_costs;
 mod slow;
 
@@ -14,7 +15,8 @@ const USAGE: &str = "\
 cargo xtask bundle [packs | test-pack | helper]   rebuild the committed packs and the helper's jar
 cargo xtask slow         run the benchmarks and the other checks that CI leaves out
 cargo xtask slow http    only measure what HTTP adds to a call, with the release binary or $TAPGATE
-cargo xtask slow packs   only measure what packs add to start-up and to a call, likewise";
+cargo xtask slow packs   only measure what packs add to start-up and to a call, likewise
+cargo xtask slow library only measure searching and a large transfer, likewise";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -26,6 +28,8 @@ fn main() -> Result<()> {
         ["slow", "http"] => http_cost::run(),
         ["slow"] => slow::run(),
         ["slow", "packs"] => pack_costs::run(),
+        ["slow", "library"] => library::run(),
+        ["slow", "transfer"] => library::transfer(),
         _ => bail!("usage:\n{USAGE}"),
     }
 }

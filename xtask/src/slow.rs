@@ -8,6 +8,7 @@ pub fn run() -> Result<()> {
     run_command(command("cargo").args(["build", "--locked", "--release", "--package", "tapgate"]))?;
     crate::http_cost::run()?;
     crate::pack_costs::run()?;
+    crate::library::run()?;
     side_by_side()
 }
 

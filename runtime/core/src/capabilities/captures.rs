@@ -8,13 +8,11 @@ use tapgate_sandbox::wit::screen::{Node, Snapshot, WindowKind};
 use super::privacy::app_in_front;
 use super::{Capabilities, at_most, check_package};
 use crate::call::Place;
-use crate::library::{Item, ItemKind, Library, NewItem, Shows, Sight};
+use crate::library::{Item, ItemKind, Library, MOST_INDEXED_BYTES, NewItem, Shows, Sight};
 use crate::{Effect, Error, Result};
 
 /// Several times all that a phone's log holds by default.
 const LARGEST_TEXT: usize = 8 << 20;
-/// A search reads a match's whole text again for its excerpt.
-const MOST_INDEXED_BYTES: usize = 16 << 10;
 const MOST_NEEDS: usize = 100;
 
 impl Capabilities {

@@ -34,6 +34,9 @@ use crate::{Error, Home, Result, Runtime};
 /// Keeping a capture needs no write permission, so small ones have to have an end too.
 const MOST_ITEMS: u32 = 100_000;
 
+/// A search reads a match's whole text again for its excerpt.
+pub(crate) const MOST_INDEXED_BYTES: usize = 16 << 10;
+
 /// Cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Library {

@@ -10,7 +10,8 @@ use tokio::fs::File;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::{
-    Bundle, BundleId, Edited, HostPath, Item, ItemKind, Library, Listed, NewItem, Query, Shows, Sight, Usage,
+    Bundle, BundleId, Edited, HostPath, Item, ItemKind, Library, Listed, MOST_INDEXED_BYTES, NewItem, Query,
+    Shows, Sight, Usage,
 };
 use crate::text::{counted, size_in_words};
 use crate::undo::LibraryWrite;
@@ -121,8 +122,15 @@ impl Library {
     ) -> Result<(Edited, LibraryWrite)> {
         let (mut staged, mut done, bundle_id) = (Vec::new(), 0, bundle.map(|bundle| bundle.id));
         for file in files {
+            let mut start = Vec::new();
+            let read = file.open()?.take(MOST_INDEXED_BYTES as u64).read_to_end(&mut start).await;
+            read.map_err(|error| file.path.unreadable(&error))?;
+            // A log or a note can be found by its words.
+            let text =
+                if start.contains(&0) { String::new() } else { String::from_utf8_lossy(&start).into() };
             let new = NewItem {
                 bundle: bundle_id,
+                text,
                 ..NewItem::new(ItemKind::File, &file.path.name(), Shows::default())
             };
             let mut incoming = self.begin(new)?;
