@@ -2,11 +2,14 @@
 #![cfg(test)]
 
 mod activity;
+mod airi;
 mod apps;
 mod asking;
 mod authoring;
 mod command_line;
 mod conformance;
+mod debug;
+mod device;
 mod devices;
 mod distribution;
 mod gateway;

@@ -4,3 +4,4 @@ mod clients;
 mod corpus;
 mod field_faults;
 mod helper;
+mod services;

@@ -5,6 +5,7 @@ mod evidence;
 mod home;
 pub mod http;
 pub mod official;
+mod owner;
 mod pack_cache;
 mod picture;
 #[cfg(target_os = "linux")]

@@ -2,6 +2,8 @@
 //! the repository, in `../shared/corpus`; without that folder these tests pass and say so.
 #![cfg(test)]
 
+#[path = "corpus/inventory.rs"]
+mod inventory;
 #[path = "corpus/rig.rs"]
 mod rig;
 #[path = "corpus/services.rs"]
@@ -82,6 +84,8 @@ async fn window_dumps_give_the_display_and_the_foreground() {
         ("displays-old", "windows-api26".to_owned(), 1920, 0, settings),
         ("displays-old", "windows-api27".to_owned(), 1920, 0, settings),
         ("displays-old", "windows-api28".to_owned(), 1920, 3, settings),
+        // It names no focus, and none of its windows may be taken for the one in front.
+        ("displays-old", "windows-popup".to_owned(), 1920, 0, None),
     ];
     cases
         .extend((29..=36).map(|api| ("displays-api36-head", format!("windows-api{api}"), 2400, 0, exponent)));

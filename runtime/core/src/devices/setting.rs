@@ -6,6 +6,9 @@ use super::Link;
 
 const APP_LOCALE: &str = "app_locale";
 
+const ANIMATION_SCALES: [&str; 3] =
+    ["window_animation_scale", "transition_animation_scale", "animator_duration_scale"];
+
 const DARK_MODES: [(&str, DarkMode); 5] = [
     ("on", DarkMode::On),
     ("off", DarkMode::Off),
@@ -22,6 +25,7 @@ pub(crate) enum Setting<'a> {
     Wifi,
     AirplaneMode,
     StayAwake,
+    AnimationScale,
     AppLocale(&'a str),
 }
 
@@ -33,6 +37,8 @@ pub(crate) enum SettingChange<'a> {
     Wifi(bool),
     AirplaneMode(bool),
     StayAwake(u8),
+    /// An empty one is not set.
+    AnimationScale([&'a str; 3]),
     AppLocale(&'a str, Vec<String>),
 }
 
@@ -58,10 +64,11 @@ impl<'a> Setting<'a> {
             ("dark_mode", _) => Self::DarkMode,
             ("wifi", _) => Self::Wifi,
             ("airplane_mode", _) => Self::AirplaneMode,
+            ("animation_scale", _) => Self::AnimationScale,
             ("stay_awake", _) => Self::StayAwake,
             _ => stored().ok_or(
                 "a key is system/NAME, secure/NAME, global/NAME, rotation, dark_mode, wifi, airplane_mode, \
-                 stay_awake or app_locale",
+                 stay_awake, animation_scale or app_locale",
             )?,
         })
     }
@@ -86,6 +93,15 @@ impl<'a> Setting<'a> {
                 chargers @ (0 | Settings::ANY_CHARGER) => switch(chargers != 0),
                 chargers => Some(chargers.to_string()),
             },
+            Self::AnimationScale => {
+                let reads = ANIMATION_SCALES.map(|name| settings.get(Table::Global, name));
+                let scales = futures::future::try_join_all(reads).await?;
+                if scales.iter().all(|scale| *scale == scales[0]) {
+                    scales[0].clone()
+                } else {
+                    Some(scales.into_iter().map(Option::unwrap_or_default).collect::<Vec<_>>().join(","))
+                }
+            }
             Self::AppLocale(package) => {
                 Some(settings.app_locales(package).await?.join(",")).filter(|tags| !tags.is_empty())
             }
@@ -110,6 +126,15 @@ impl<'a> Setting<'a> {
                 let mode = DARK_MODES.iter().find(|(known, _)| *known == word);
                 (mode.map(|(_, mode)| SettingChange::DarkMode(*mode)), "on, off, auto, schedule or bedtime")
             }
+            Self::AnimationScale => {
+                let scales = <[&str; 3]>::try_from(word.split(',').collect::<Vec<_>>()).unwrap_or([word; 3]);
+                let is_scale =
+                    |scale: &&str| scale.is_empty() || scale.parse::<f32>().is_ok_and(|scale| scale >= 0.0);
+                (
+                    scales.iter().all(is_scale).then_some(SettingChange::AnimationScale(scales)),
+                    "one number, or three",
+                )
+            }
             Self::Wifi => (switch.map(SettingChange::Wifi), "on or off"),
             Self::AirplaneMode => (switch.map(SettingChange::AirplaneMode), "on or off"),
             Self::StayAwake => {
@@ -133,8 +158,14 @@ impl SettingChange<'_> {
     pub async fn apply(&self, link: &Link) -> Result<()> {
         let settings = link.service(Settings::new);
         match *self {
-            Self::Stored(table, name, Some(value)) => settings.put(table, name, value).await,
-            Self::Stored(table, name, None) => settings.delete(table, name).await,
+            Self::Stored(table, name, value) => store(&settings, table, name, value).await,
+            Self::AnimationScale(scales) => {
+                for (name, scale) in ANIMATION_SCALES.into_iter().zip(scales) {
+                    store(&settings, Table::Global, name, Some(scale).filter(|scale| !scale.is_empty()))
+                        .await?;
+                }
+                Ok(())
+            }
             Self::Rotation(rotation) => settings.set_rotation(rotation).await,
             Self::DarkMode(mode) => settings.set_dark_mode(mode).await,
             Self::Wifi(on) => settings.set_wifi(on).await,
@@ -142,5 +173,12 @@ impl SettingChange<'_> {
             Self::StayAwake(chargers) => settings.set_stay_awake(chargers).await,
             Self::AppLocale(package, ref tags) => settings.set_app_locales(package, tags).await,
         }
+    }
+}
+
+async fn store(settings: &Settings, table: Table, name: &str, value: Option<&str>) -> Result<()> {
+    match value {
+        Some(value) => settings.put(table, name, value).await,
+        None => settings.delete(table, name).await,
     }
 }

@@ -151,7 +151,10 @@ fn reports(model: &mut Model, words: &[&str]) -> Option<String> {
             model.system.battery
         ),
         ["dumpsys", "batterystats", "-c"] => {
-            "9,0,i,vers,36,214,VIRTUAL.1,VIRTUAL.1\n9,0,l,bt,0,1000,1000".into()
+            let rows =
+                |app: &App| format!("\n9,0,i,uid,{0},{1}\n9,{0},l,fg,1000,1", app.uid(), app.package());
+            let apps: String = model.ui.installed.iter().map(rows).collect();
+            format!("9,0,i,vers,36,214,VIRTUAL.1,VIRTUAL.1\n9,0,l,bt,0,1000,1000{apps}")
         }
         ["dumpsys", "activity", "top"] => {
             let app = model.ui.app;

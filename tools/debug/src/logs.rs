@@ -1,0 +1,118 @@
+//! The phone's log, and the crashes in it.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapgate_host_api::host::logs::{self as log, Crash, CrashKind, Entry, Extent, Query};
+use tapgate_host_api::text::is_hidden;
+use tapgate_host_api::{Phone, Reply, Result, naming, tool};
+
+/// About 3,000 tokens.
+const DEFAULT_BYTES: u32 = 8000;
+
+#[derive(Deserialize, JsonSchema)]
+struct Selection {
+    /// Only this app's: a package, or a name that matches one
+    app: Option<String>,
+    /// A regular expression to find, in either case
+    pattern: Option<String>,
+    /// The mark of an earlier result: only what came after it
+    since: Option<String>,
+    /// The newest are kept (default 8000)
+    #[schemars(range(max = 60_000))]
+    max_bytes: Option<u32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ReadLogs {
+    #[serde(flatten)]
+    selection: Selection,
+    /// This level and above (default: all)
+    level: Option<Level>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Verbose,
+    Debug,
+    Info,
+    Warning,
+    Error,
+    Fatal,
+}
+
+/// Read the newest lines of logcat. The result ends with a mark: give it as `since` to see only what a later
+/// action logs.
+#[tool(read, uses(logs, info), unlisted)]
+fn logs(_: &Phone, ReadLogs { selection, level }: ReadLogs) -> Result<Reply> {
+    let least = match level {
+        None | Some(Level::Verbose) => log::Level::Verbose,
+        Some(Level::Debug) => log::Level::Debug,
+        Some(Level::Info) => log::Level::Info,
+        Some(Level::Warning) => log::Level::Warning,
+        Some(Level::Error) => log::Level::Error,
+        Some(Level::Fatal) => log::Level::Fatal,
+    };
+    let (entries, extent) = log::entries(&selection.query()?, least)?;
+    Ok(page("lines", entries.iter().map(line).collect(), &extent))
+}
+
+/// List the Java crashes, native crashes and ANRs that are in the log, each with its trace.
+#[tool(read, uses(logs, info), unlisted)]
+fn crashes(_: &Phone, selection: Selection) -> Result<Reply> {
+    let (crashes, extent) = log::crashes(&selection.query()?)?;
+    Ok(page("crashes", crashes.iter().map(report).collect(), &extent))
+}
+
+impl Selection {
+    fn query(&self) -> Result<Query> {
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+        Ok(Query {
+            package: given(&self.app).as_deref().map(naming::package_of).transpose()?,
+            pattern: given(&self.pattern),
+            since: given(&self.since),
+            budget: self.max_bytes.unwrap_or(DEFAULT_BYTES),
+        })
+    }
+}
+
+fn page(kind: &str, mut items: Vec<String>, Extent { left_out, mark }: &Extent) -> Reply {
+    if *left_out > 0 {
+        items.insert(
+            0,
+            format!("Older {kind} left out: {left_out}. Narrow the search, or raise `max_bytes`."),
+        );
+    } else if items.is_empty() {
+        items.push(format!("No {kind} match."));
+    }
+    items.push(format!("Mark: {mark}"));
+    Reply::text(items.join("\n"))
+}
+
+fn line(Entry { time, pid, level, tag, message, .. }: &Entry) -> String {
+    let letter = char::from(b"VDIWEF"[*level as usize]);
+    plain(&format!("{} {pid} {letter} {tag}: {message}", short(time)))
+}
+
+fn report(Crash { kind, time, package, pid, summary, lines }: &Crash) -> String {
+    let kind = match kind {
+        CrashKind::Java => "Java crash",
+        CrashKind::Native => "Native crash",
+        CrashKind::Anr => "ANR",
+    };
+    let process = package.as_deref().unwrap_or("a system process");
+    let pid = pid.map(|pid| format!(" (pid {pid})")).unwrap_or_default();
+    let heading = plain(&format!("{kind} in {process}{pid} at {}: {summary}", short(time)));
+    lines.iter().fold(heading, |report, line| report + "\n  " + &plain(&line.message))
+}
+
+/// `01-31 09:30:00.123`, from a time with the year and microseconds.
+fn short(time: &str) -> &str {
+    time.get(5..23).unwrap_or(time)
+}
+
+/// An app chooses what it logs, which must not start a line of its own or drive a terminal.
+fn plain(text: &str) -> String {
+    let is_control = |character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}');
+    text.replace(is_hidden, "").replace(is_control, " ")
+}
