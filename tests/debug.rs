@@ -1,5 +1,8 @@
 //! The `debug` pack's logs, crashes and package operations.
 
+use std::fs;
+use std::path::Path;
+
 use serde_json::json;
 
 use crate::support::{Fixture, assert_mentions};
@@ -133,6 +136,42 @@ fn a_grant_asks_first() {
         &client.fails("grant_permission", json!({"app": NOTES, "permission": "CAMRA"})),
         &[CAMERA],
     );
+}
+
+#[test]
+fn a_grant_is_undone_unless_it_has_changed_since() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    home.succeeds(&["permit", "grant_permission", "allow"]);
+    home.succeeds(&["permit", "clear_app", "allow"]);
+    let (mut client, camera) = (home.client(), json!({"app": NOTES, "permission": CAMERA}));
+    client.succeeds("grant_permission", camera.clone());
+    assert_mentions(&client.succeeds("undo", json!({})), &["Granted", CAMERA]);
+    assert!(!phone.is_granted(NOTES, CAMERA));
+    client.succeeds("grant_permission", camera);
+    client.succeeds("clear_app", json!({"app": NOTES}));
+    assert_mentions(&client.fails("undo", json!({})), &["changed since"]);
+}
+
+#[test]
+fn logs_and_crashes_are_saved_uncut_with_writes_off() {
+    let Fixture { home, phone, .. } = &Fixture::new();
+    let mut client = home.client();
+    phone.log(NOTES, 'I', "Sync", "earliest");
+    phone.log(NOTES, 'E', "AndroidRuntime", &java_crash(NOTES));
+    for (tool, cut) in [("logs", "earliest"), ("crashes", "at Main.run")] {
+        let shown = client.succeeds(tool, json!({"app": "notes", "max_bytes": 100, "save": true}));
+        assert!(shown.contains("Saved as tapgate://items/") && !shown.contains(cut), "{shown}");
+    }
+    let saved = texts_under(&home.path().join("library"));
+    assert_eq!(saved.iter().filter(|text| text.contains("earliest")).count(), 2, "{saved:#?}");
+    assert!(saved.iter().any(|text| text.starts_with("Java crash") && text.contains("at Main.run")));
+}
+
+fn texts_under(path: &Path) -> Vec<String> {
+    match fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| texts_under(&entry.unwrap().path())).collect(),
+        Err(_) => fs::read_to_string(path).into_iter().collect(),
+    }
 }
 
 fn java_crash(package: &str) -> String {

@@ -119,3 +119,34 @@ fn cutting_a_wireless_link_asks_first() {
     home.answering(&mut client, "set_setting", json!({"name": "wifi", "value": "off"}), "yes");
     assert_eq!(phone.is_checked("Wi-Fi"), Some(false));
 }
+
+#[test]
+fn settings_are_undone_unless_they_have_changed_since() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    let mut client = home.client();
+    let all = client.succeeds("get_setting", json!({}));
+    let changes = [
+        ("set_setting", json!({"name": "animation_scale", "value": 0})),
+        ("set_setting", json!({"name": "show_touches", "value": "on"})),
+        ("set_setting", json!({"name": "dark_mode", "value": "on"})),
+        ("keep_awake", json!({})),
+        ("set_app_locale", json!({"app": NOTES, "locale": "fr"})),
+        ("rotate", json!({"orientation": "landscape", "observe": "none"})),
+    ];
+    for (tool, arguments) in &changes {
+        client.succeeds(tool, arguments.clone());
+    }
+    assert_mentions(&client.succeeds("undo", json!({})), &["Set rotation"]);
+    home.succeeds(&["stop"]);
+    for _ in 1..changes.len() {
+        home.succeeds(&["undo"]);
+    }
+    assert_eq!(home.client().succeeds("get_setting", json!({})), all);
+    assert_eq!((phone.locales(NOTES), phone.setting("system", "show_touches")), (String::new(), None));
+
+    let mut client = home.client();
+    client.succeeds("set_setting", json!({"name": "brightness", "value": 40}));
+    home.succeeds(&["call", "set_setting", r#"{"name": "brightness", "value": 50}"#]);
+    assert_mentions(&client.fails("undo", json!({})), &["changed since"]);
+    assert_eq!(phone.setting("system", "screen_brightness").unwrap(), "50");
+}

@@ -7,6 +7,7 @@ use tapgate_sandbox::Answer;
 
 use super::{About, Capabilities, Deed, check_package};
 use crate::devices::Link;
+use crate::undo::PermissionWrite;
 use crate::{Error, Result};
 
 #[async_trait]
@@ -49,12 +50,27 @@ impl Capabilities {
         );
         let write = |link: Link| async move {
             let packages = link.service(Packages::new);
+            let was_granted = packages.is_granted(package, permission).await?;
             if granted {
-                packages.grant(package, permission).await
+                packages.grant(package, permission).await?;
             } else {
-                packages.revoke(package, permission).await
+                packages.revoke(package, permission).await?;
             }
+            Ok(PermissionWrite {
+                device: link.known.id.clone(),
+                package: package.into(),
+                permission: permission.into(),
+                was_granted,
+                is_granted: granted,
+            })
         };
-        self.writing(Capability::Packages, deed, write).await
+        let undoable = self.writing(Capability::Packages, deed, write).await?;
+        let label = if granted {
+            format!("Granted {permission} to {package}")
+        } else {
+            format!("Revoked {permission} from {package}")
+        };
+        self.call.push_undo(&label, undoable).await;
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ use super::{About, Capabilities, Deed, at_most, check_package};
 use crate::call::Place;
 use crate::devices::{Link, Setting};
 use crate::text::quoted;
+use crate::undo::SettingWrite;
 use crate::{Effect, Error, Result};
 
 /// The owner may have to read it.
@@ -38,9 +39,21 @@ impl tapgate_sandbox::Settings for Capabilities {
             action.push_str(", which may cut the link to the phone");
         }
         let deed = Deed { sensitive, ..Deed::new(about, action) };
-        Ok(self
-            .writing(Capability::Settings, deed, |link: Link| async move { change.apply(&link).await })
-            .await?)
+        let write = |link: Link| async move {
+            let before = setting.read(&link).await?;
+            change.apply(&link).await?;
+            // Android may spell the value its own way. A phone that may be gone by now is not asked.
+            let read_back = if sensitive { None } else { setting.read(&link).await.ok() };
+            Ok((before, read_back.unwrap_or(value.map(Into::into))))
+        };
+        let (before, after) = self.writing(Capability::Settings, deed, write).await?;
+        let whose = package.as_ref().map(|package| format!(" of {package}")).unwrap_or_default();
+        let label =
+            value.map_or(format!("Unset {key}{whose}"), |value| format!("Set {key}{whose} to '{value}'"));
+        let device = link.known.id.clone();
+        let undoable = SettingWrite { device, key: key.clone(), package: package.clone(), before, after };
+        self.call.push_undo(&label, undoable).await;
+        Ok(())
     }
 }
 

@@ -10,12 +10,14 @@
 //! `state.rs` is an example.
 
 mod library;
+mod phone;
 mod stack;
 mod state;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use library::{Fingerprint, LibraryWrite, PushedFile};
+pub(crate) use phone::{PermissionWrite, SettingWrite};
 pub(crate) use stack::Undoing;
 pub(crate) use state::StateWrite;
 
@@ -73,6 +75,8 @@ macro_rules! kinds {
 kinds! {
     Library(LibraryWrite),
     PushedFile(PushedFile),
+    Permission(PermissionWrite),
+    Setting(SettingWrite),
     State(StateWrite),
 }
 
