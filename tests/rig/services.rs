@@ -17,7 +17,7 @@ fn reports_and_settings_pass_through_real_adbd() {
                 ("battery", json!({}), "80%"),
                 ("notifications", json!({}), "\"Keep Screen Awake\""),
                 ("logs", json!({"pattern": "ANR in"}), "E ActivityManager: ANR in"),
-                ("crashes", json!({}), "ANR in com."),
+                ("crashes", json!({}), "ANR in name.mlopatkin.shuttle"),
                 ("utils_top_activity", json!({}), "nexuslauncher/.MainActivity - 4242"),
                 ("utils_uid", json!({"package_name": "com.example.bank"}), "10100"),
                 ("cpu_times", json!({}), "guest_nice: "),
