@@ -6,8 +6,9 @@ use std::process::Command;
 
 use base64::prelude::*;
 use serde_json::json;
+use tapgate_virtual_phone::Fault;
 
-use crate::support::{Fixture, Home, assert_mentions, link_in};
+use crate::support::{Fixture, Home, assert_mentions, eventually, link_in};
 
 const SETTINGS: &str = "dev.tapgate.settings";
 
@@ -221,6 +222,35 @@ fn a_file_goes_to_the_phone_and_back_with_progress_and_within_the_limit() {
     assert!(phone.file("/sdcard/Pictures/copy.bin").unwrap() == data);
     home.configure("library_megabytes = 5");
     assert_mentions(&client.fails("pull_file", pull), &["5 MB", "library_megabytes"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_kill_in_mid_transfer_leaves_no_half_item_and_no_recording() {
+    let Fixture { home, phone, .. } = &Fixture::new();
+    let mut client = home.client();
+    phone.put_file("/sdcard/Download/early.txt", b"early");
+    let early = link_in(&client.succeeds("pull_file", json!({"path": "Download/early.txt"})));
+    let pid = home.json(&["status"])["pid"].to_string();
+    client.succeeds("start_recording", json!({}));
+    // The transfer then begins, and cannot end.
+    phone.set_fault(Fault::Hung, true);
+    client.begin_call("stop_recording", json!({}));
+    let incoming = home.path().join("library/incoming");
+    eventually("the transfer began", || !names_in(&incoming).is_empty());
+    assert!(Command::new("kill").args(["-KILL", &pid]).status().unwrap().success());
+    drop(client);
+    phone.set_fault(Fault::Hung, false);
+    eventually("the recorder ended", || !phone.is_recording());
+
+    // As if the kill had also come between an item's row and the move of its file.
+    let files = home.path().join("library/files");
+    let name = names_in(&files).remove(0);
+    fs::rename(files.join(&name), incoming.join(&name)).unwrap();
+    assert_eq!(names_in(&incoming).len(), 2);
+    assert_eq!(items(home), ["early.txt"]);
+    assert_eq!(content(home, &early), b"early");
+    assert!(names_in(&incoming).is_empty());
 }
 
 #[test]

@@ -25,5 +25,6 @@ mod protocol;
 mod rig;
 mod setup;
 mod support;
+mod testers_job;
 mod ui;
 mod undo;
