@@ -53,7 +53,8 @@ impl Phone {
         let mut before = None;
         if observe != Observe::None && host::screen::notices_changes()? {
             before = match self.screen() {
-                Err(error) if error.kind == ErrorKind::Unreadable => None,
+                // The action may be the way out of a blocked app, and is checked by itself.
+                Err(error) if matches!(error.kind, ErrorKind::Unreadable | ErrorKind::Refused) => None,
                 screen => Some(screen?),
             };
         }

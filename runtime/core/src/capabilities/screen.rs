@@ -8,7 +8,7 @@ use tapgate_android as android;
 use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::screen::{Picture, PictureRequest, Snapshot};
-use tapgate_sandbox::wit::types::{Display, FailureKind};
+use tapgate_sandbox::wit::types::Display;
 
 use super::privacy::app_in_front;
 use super::{About, Capabilities};
@@ -31,14 +31,7 @@ impl tapgate_sandbox::Screen for Capabilities {
         // The tree itself says which app is in front.
         let read = async |link: &mut Link| Ok((link.driver.tree().await?, link.clone()));
         let (tree, link) = self.reading(Capability::Screen, About::Phone, read).await?;
-        let snapshot = self.take_in(link, tree).await.map_err(|mut error| {
-            // A blocked app is in front. To a write tool that is a screen with no tree, which leaves it free to
-            // press home or launch another app. Whatever it does next is checked by itself.
-            if error.kind == FailureKind::Refused && self.tool.manifest.effect == Effect::Write {
-                error.kind = FailureKind::Unreadable;
-            }
-            error
-        })?;
+        let snapshot = self.take_in(link, tree).await?;
         Ok(Snapshot::clone(&snapshot))
     }
 
