@@ -16,6 +16,7 @@ mod gateway;
 mod helper;
 mod host_tools;
 mod http;
+mod learn;
 mod library;
 mod packs;
 mod permissions;

@@ -236,7 +236,7 @@ impl Node {
     }
 
     /// Old lists take the taps for their rows, and say that they scroll only when they overflow.
-    pub(crate) fn is_list(&self) -> bool {
+    pub fn is_list(&self) -> bool {
         (self.has(Traits::SCROLLABLE) && !self.has(Traits::EDITABLE) && !self.class.ends_with("Spinner"))
             || ["ListView", "GridView", "RecyclerView", "WebView"]
                 .iter()

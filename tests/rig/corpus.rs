@@ -39,7 +39,7 @@ fn outlines_miss_no_label_and_are_short() {
     });
 }
 
-fn captures(folder: &Path) -> Vec<PathBuf> {
+pub fn captures(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files = paths.flat_map(|path| if path.is_dir() { captures(&path) } else { vec![path] });
     files.filter(|path| path.extension() == Some("xml".as_ref())).collect()

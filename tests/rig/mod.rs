@@ -4,4 +4,5 @@ mod clients;
 mod corpus;
 mod field_faults;
 mod helper;
+mod learn;
 mod services;

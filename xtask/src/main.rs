@@ -2,6 +2,7 @@
 
 mod bundle;
 mod http_cost;
+mod learning;
 mod library;
 mod pack_costs;
 mod slow;
@@ -30,6 +31,7 @@ fn main() -> Result<()> {
         ["slow", "packs"] => pack_costs::run(),
         ["slow", "library"] => library::run(),
         ["slow", "transfer"] => library::transfer(),
+        ["slow", "learning"] => learning::run(),
         _ => bail!("usage:\n{USAGE}"),
     }
 }

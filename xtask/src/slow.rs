@@ -9,6 +9,7 @@ pub fn run() -> Result<()> {
     crate::http_cost::run()?;
     crate::pack_costs::run()?;
     crate::library::run()?;
+    crate::learning::run()?;
     side_by_side()
 }
 

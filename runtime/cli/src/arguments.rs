@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tapgate_runtime::Arguments;
 
-use crate::commands::{credentials, packs, permit, server, setup};
+use crate::commands::{credentials, learned, packs, permit, server, setup};
 
 /// Lets AI assistants operate Android phones over MCP, through sandboxed tools.
 #[derive(Parser)]
@@ -110,6 +110,8 @@ pub enum Command {
     /// Offer the tools of the other MCP servers in mcp.json
     #[command(subcommand)]
     Server(server::Command),
+    /// Manage what has been learned about a phone: screens, notes and routines
+    Learned(learned::Options),
     /// Show the latest calls and changes of permissions
     Activity {
         /// How many entries

@@ -26,7 +26,7 @@ pub use admin::{AppStanding, Permissions, SecretSummary, TokenSummary, ToolPermi
 pub use approvals::{Answer, Approver, Request};
 pub use call::{JOB_AFTER, Progress, Running, Turn};
 pub use config::link_scheme;
-pub use devices::{AdbAccess, DeviceReport, DriverReport, NO_PHONE};
+pub use devices::{AdbAccess, DeviceReport, DriverReport, NO_PHONE, read_saved_dump};
 pub use error::{Error, Result};
 pub use home::Home;
 pub use http_settings::HttpSettings;

@@ -19,6 +19,9 @@ use crate::{
 /// Jobs count too. Far more than a client runs side by side, and few enough to bound its memory.
 const MOST_CALLS_IN_FLIGHT: usize = 64;
 
+/// Bounds what a pack that never repeats itself can add to a session.
+const MOST_NOTES_TOLD: usize = 1000;
+
 const LONGEST_CLIENT_NAME: usize = 64;
 
 /// A client's label and defaults. They prove nothing about who it is.
@@ -72,6 +75,7 @@ impl Runtime {
             chosen: None,
             shown: HashMap::new(),
             grants: HashSet::new(),
+            told: HashSet::new(),
             shelf: None,
         };
         self.packs.warm_up();
@@ -177,6 +181,16 @@ impl Session {
         self.actor.do_send(With(|state: &mut SessionActor| drop(state.shown.insert(device, snapshot))));
     }
 
+    /// Up to `most` of these notes that the client has not had yet.
+    pub(crate) async fn first_told(&self, notes: Vec<String>, most: usize) -> Result<Vec<String>> {
+        self.with(move |state| {
+            let is_new =
+                |note: &String| state.told.len() < MOST_NOTES_TOLD && state.told.insert(note.clone());
+            notes.into_iter().filter(is_new).take(most).collect()
+        })
+        .await
+    }
+
     pub(crate) async fn is_granted(&self, grant: Grant) -> Result<bool> {
         self.with(move |state| state.grants.contains(&grant)).await
     }
@@ -223,6 +237,7 @@ struct SessionActor {
     chosen: Option<String>,
     shown: HashMap<String, Arc<Snapshot>>,
     grants: HashSet<Grant>,
+    told: HashSet<String>,
     shelf: Option<(Store, String)>,
 }
 

@@ -3,7 +3,7 @@
 use crate::pack::Instance;
 use crate::wit::info::App;
 use crate::wit::input::Waypoint;
-use crate::wit::observe::Action;
+use crate::wit::observe::{Action, Shown};
 use crate::wit::screen::{Picture, PictureRequest, Snapshot};
 use crate::wit::state::Scope;
 use crate::wit::types::{Display, Failure, ForegroundApp, Point, Reply};
@@ -145,6 +145,7 @@ interfaces! {
     }
     Tools for tools {
         fn call(name: String, arguments: String) -> Answer<Reply>;
+        fn would_ask(name: String, at: Point) -> Answer<bool>;
     }
     State for state {
         fn get(scope: Scope, key: String) -> Answer<Option<Vec<u8>>>;
@@ -154,6 +155,7 @@ interfaces! {
     }
     Observe for observe {
         fn get_action() -> Answer<Action>;
+        fn get_shown() -> Answer<Option<Shown>>;
     }
     Report for report {
         fn progress(done: u32, total: Option<u32>, message: String) -> ();

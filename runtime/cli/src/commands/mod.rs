@@ -5,6 +5,7 @@ mod call;
 pub mod credentials;
 mod demo;
 mod doctor;
+pub mod learned;
 pub mod library;
 mod listings;
 pub mod packs;
@@ -81,6 +82,9 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Pack(command) => packs::run(host, command)?,
         Command::Server(command) => return server::run(&host()?, command).map(exit_status),
         Command::Setup(arguments) => setup::run(&host()?, arguments)?,
+        Command::Learned(learned::Options { command, device }) => {
+            learned::run(&host()?, command, default_device(device))?
+        }
         Command::Activity { limit, format } => {
             show(format, &host()?.ask::<Vec<_>>(Request::Activity { limit })?, |entries| {
                 listings::activity(entries)

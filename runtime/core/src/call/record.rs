@@ -38,6 +38,8 @@ pub(crate) struct Notes {
     pub lasting_writes: usize,
     /// Set by its first write to the phone.
     pub trace: Option<Trace>,
+    /// The screen that its reply shows, and the id of that phone.
+    pub shown: Option<(String, Arc<Snapshot>)>,
 }
 
 impl Notes {
@@ -67,13 +69,22 @@ impl Notes {
 }
 
 /// An action, as observers are told of it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Trace {
     pub device: String,
     pub before: Option<Arc<Snapshot>>,
     /// In `before`.
     pub target: Option<usize>,
     pub after: Option<Arc<Snapshot>>,
+    pub writes: u32,
+    /// Its last tap was an ordinary one.
+    pub tapped: bool,
+}
+
+impl Trace {
+    pub fn on(device: &str) -> Self {
+        Self { device: device.into(), ..Self::default() }
+    }
 }
 
 pub(super) struct Record {

@@ -123,14 +123,16 @@ impl Capabilities {
             self.ask_about(&asker, capability, deed, Question { action: action.clone(), app, sensitive })
                 .await?;
         }
+        let unchanged = self.call.runtime().packs.sights.take(&link.known.id);
+        let before = self.read.clone().or(unchanged);
         let mut notes = self.call.notes.lock();
         notes.lasting_writes += usize::from(deed.action.is_some());
         let trace = notes.trace.get_or_insert_with(|| Trace {
-            device: link.known.id.clone(),
-            target: deed.touch.zip(self.read.as_ref()).and_then(|(touch, read)| touch.control(read)),
-            before: self.read.clone(),
-            after: None,
+            target: deed.touch.zip(before.as_ref()).and_then(|(touch, before)| touch.control(before)),
+            before,
+            ..Trace::on(&link.known.id)
         });
+        trace.writes += u32::from(deed.action.is_some());
         trace.after = None;
         Ok(link)
     }

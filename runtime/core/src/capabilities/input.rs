@@ -53,7 +53,11 @@ impl tapgate_sandbox::Input for Capabilities {
         };
         self.note_secret_if(is_key);
         let input = Input::Tap { at: at.convert(), count: count.max(1), hold: milliseconds(hold_ms) };
-        Ok(self.send(input, pressing("tap", Touch::At(at))).await?)
+        self.send(input, pressing("tap", Touch::At(at))).await?;
+        if let Some(trace) = &mut self.call.notes.lock().trace {
+            trace.tapped = count <= 1 && hold_ms == 0;
+        }
+        Ok(())
     }
 
     async fn swipe(&mut self, start: Point, end: Point, duration_ms: u32, hold_ms: u32) -> Answer<()> {

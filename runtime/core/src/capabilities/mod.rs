@@ -26,7 +26,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use tapgate_host_api::manifest::Capability;
-use tapgate_sandbox::wit::observe::Action;
 use tapgate_sandbox::wit::screen::Snapshot;
 
 pub(crate) use apps::check_package;
@@ -38,6 +37,7 @@ pub(crate) use recorder::Recordings;
 
 use crate::call::Call;
 use crate::devices::{Lease, Link, Setting};
+use crate::packs::Observed;
 use crate::text::quoted;
 use crate::tools::Tool;
 use crate::{Error, Progress, Result};
@@ -56,8 +56,8 @@ pub(crate) struct Capabilities {
     picture: Option<Vec<u8>>,
     /// The apps in which the owner's yes covers the rest of this call.
     consented: Vec<Option<String>>,
-    /// For an observer: the action, and the id of its device.
-    observed: Option<(Action, String)>,
+    /// For an observer: what it is told, and the id of its device.
+    observed: Option<(Observed, String)>,
 }
 
 impl Capabilities {
@@ -76,8 +76,8 @@ impl Capabilities {
     }
 
     #[must_use]
-    pub fn observing(self, action: Action, device: String) -> Self {
-        Self { observed: Some((action, device)), ..self }
+    pub fn observing(self, observed: Observed, device: String) -> Self {
+        Self { observed: Some((observed, device)), ..self }
     }
 
     pub fn lease(&self) -> Lease {

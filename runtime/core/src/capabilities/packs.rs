@@ -3,11 +3,15 @@
 use async_trait::async_trait;
 use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
-use tapgate_sandbox::wit::observe::Action;
+use tapgate_sandbox::wit::observe::{Action, Shown};
 use tapgate_sandbox::wit::state::Scope;
+use tapgate_sandbox::wit::types::Point;
 
+use super::privacy::app_in_front;
+use super::touched::Touch;
 use super::{Capabilities, at_most};
 use crate::call::Place;
+use crate::packs::Observed;
 use crate::policy::Fact;
 use crate::store::{Shelf, StateChanges};
 use crate::{Effect, Error, Reply, Result};
@@ -37,6 +41,18 @@ impl tapgate_sandbox::Tools for Capabilities {
         let reply = inner.run(name, arguments).await;
         self.call.notes.lock().take_over(&notes.lock());
         Ok(reply)
+    }
+
+    async fn would_ask(&mut self, name: String, at: Point) -> Answer<bool> {
+        let link = self.allowed_link(Capability::Tools, Effect::Read).await?;
+        let read = self.read.as_ref().ok_or_else(|| Error::invalid("Read the screen before `would-ask`."))?;
+        let runtime = self.call.runtime();
+        let app = app_in_front(read).map_or(Fact::Unknown, Fact::Is);
+        let mut by_itself = self.call.clone();
+        by_itself.callers.clear();
+        let tool = runtime.find_tool(&name, "`list_tools`")?;
+        let asking = by_itself.check(&tool, None, Place { device: Fact::Is(&link.known.id), app })?;
+        Ok(asking.is_some() || Touch::At(at).spends(read, &runtime.config.current()?.spending_words))
     }
 }
 
@@ -80,23 +96,34 @@ impl tapgate_sandbox::State for Capabilities {
 #[async_trait]
 impl tapgate_sandbox::Observe for Capabilities {
     async fn get_action(&mut self) -> Answer<Action> {
-        let device = self.observed.as_ref().map_or(Fact::Pending, |(_, device)| Fact::Is(device));
-        self.check(Capability::Observe, Effect::Read, Place { device, app: Fact::Pending })?;
-        let mut action = self
-            .observed
-            .as_ref()
-            .ok_or_else(|| Error::invalid("Only the pack's observer is told of actions."))?
-            .0
-            .clone();
+        let Observed::Action(mut action) = self.observed()?.clone() else {
+            return Err(
+                Error::invalid("A screen is being shown, and there is no action. Call `get-shown`.").into()
+            );
+        };
         for snapshot in [&mut action.before, &mut action.after] {
             snapshot.take_if(|snapshot| !self.may_still_show(snapshot));
         }
         action.target = action.target.filter(|_| action.before.is_some());
         Ok(action)
     }
+
+    async fn get_shown(&mut self) -> Answer<Option<Shown>> {
+        Ok(match self.observed()? {
+            Observed::Shown(shown) => Some(shown.clone()),
+            Observed::Action(_) => None,
+        })
+    }
 }
 
 impl Capabilities {
+    fn observed(&self) -> Result<&Observed> {
+        let device = self.observed.as_ref().map_or(Fact::Pending, |(_, device)| Fact::Is(device));
+        self.check(Capability::Observe, Effect::Read, Place { device, app: Fact::Pending })?;
+        let observed = self.observed.as_ref().map(|(observed, _)| observed);
+        observed.ok_or_else(|| Error::invalid("Only the pack's observer is told of actions."))
+    }
+
     pub(super) fn over_quota(&self) -> Error {
         self.refuse(format!(
             "its pack's state would pass its quota of {} MiB. It has to delete something first.",

@@ -7,9 +7,10 @@ use tapgate_sandbox::wit::screen::Snapshot;
 use tapgate_sandbox::wit::types::{FailureKind, Point};
 
 use super::Capabilities;
-use crate::Result;
+use crate::call::Trace;
 use crate::devices::Link;
 use crate::policy::Refusal;
+use crate::{Effect, Result};
 
 /// Draws the notification shade, the lock screen and banners, any of which may show a blocked app's words.
 pub(crate) const SYSTEM_UI: &str = "com.android.systemui";
@@ -40,9 +41,16 @@ impl Capabilities {
     pub(super) async fn take_in(&mut self, mut link: Link, mut tree: Tree) -> Result<Arc<Snapshot>> {
         self.withhold(&mut tree).await?;
         let snapshot = link.observe(tree).await?;
-        if let Some(trace) = &mut self.call.notes.lock().trace {
+        let is_first_look = self.call.runtime().packs.sights.put(&link.known.id, &snapshot);
+        let mut notes = self.call.notes.lock();
+        // A write tool's first look is the `before` of its own action.
+        if is_first_look && self.tool.manifest.effect == Effect::Read {
+            notes.trace.get_or_insert_with(|| Trace::on(&link.known.id));
+        }
+        if let Some(trace) = &mut notes.trace {
             trace.after = Some(Arc::clone(&snapshot));
         }
+        drop(notes);
         (self.link, self.read, self.focus_is_known) = (Some(link), Some(Arc::clone(&snapshot)), true);
         Ok(snapshot)
     }

@@ -100,6 +100,7 @@ impl tapgate_sandbox::Screen for Capabilities {
         // A reply that goes to a pack may never reach the client.
         if let (Some(link), Some(snapshot), []) = (&self.link, &self.read, &self.call.callers[..]) {
             self.call.session.set_shown(link.known.id.clone(), Arc::clone(snapshot));
+            self.call.notes.lock().shown = Some((link.known.id.clone(), Arc::clone(snapshot)));
         }
     }
 }

@@ -7,6 +7,7 @@ mod lease;
 mod ref_counter;
 mod refs;
 mod report;
+mod saved;
 mod setting;
 mod snapshot;
 
@@ -17,5 +18,6 @@ pub(crate) use fleet::Fleet;
 pub(crate) use lease::Lease;
 pub(crate) use ref_counter::RefCounter;
 pub use report::{DeviceReport, DriverReport};
+pub use saved::read_saved_dump;
 pub(crate) use setting::Setting;
 pub(crate) use snapshot::Convert;

@@ -13,6 +13,7 @@ use tapgate_sandbox::{Cache, Fault, Sandbox, digest};
 use tokio::sync::OnceCell;
 
 use super::Compiler;
+use super::annotations::Annotations;
 use super::observers::Backlog;
 use crate::call::Call;
 use crate::capabilities::Capabilities;
@@ -23,6 +24,7 @@ use crate::{Arguments, Error, Home, Reply, Result};
 pub(super) struct Pack {
     pub manifest: Arc<Manifest>,
     pub backlog: Backlog,
+    pub annotations: Annotations,
     code: Code,
     loader: Arc<Loader>,
     loaded: OnceCell<tapgate_sandbox::Pack>,
@@ -46,6 +48,7 @@ impl Pack {
         Arc::new(Self {
             manifest,
             backlog: Backlog::default(),
+            annotations: Annotations::default(),
             code,
             loader: Arc::clone(loader),
             loaded: OnceCell::new(),
@@ -113,7 +116,9 @@ impl Handler for Pack {
             self.backlog.catch_up().await;
         }
         let capabilities = Capabilities::new(call.clone(), Arc::clone(tool));
-        self.run(call, tool, &Value::Object(arguments).to_string(), capabilities).await
+        let mut reply = self.run(call, tool, &Value::Object(arguments).to_string(), capabilities).await?;
+        call.annotate(&mut reply).await;
+        Ok(reply)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Packs as a source of tools: the bundled ones, and those that the owner has installed and approved.
 
 mod admin;
+mod annotations;
 mod compiler;
 mod loaded;
 mod observers;
@@ -17,7 +18,7 @@ use tapgate_host_api::manifest::{Entry, Manifest};
 pub use admin::{LARGEST_PACK, PackUpload};
 pub use compiler::{Compiler, compile_pack};
 use loaded::{Code, Loader, Pack};
-pub(crate) use observers::Told;
+pub(crate) use observers::{Observed, Told};
 pub use review::{PackReview, PackState, PackSummary};
 pub(crate) use vetting::is_invisible;
 
@@ -38,6 +39,7 @@ pub(crate) struct Packs {
     /// Held while the cache may have what no row names yet. It is apart from `administering` so that a pack
     /// which is slow to compile cannot keep the owner from withdrawing a permission.
     installing: tokio::sync::Mutex<()>,
+    pub sights: observers::Sights,
     loader: Arc<Loader>,
     bundled: Vec<Arc<Pack>>,
     /// The approved versions, by digest, so that a change to one pack does not unload the others.
@@ -58,6 +60,7 @@ impl Packs {
         Ok(Self {
             administering: tokio::sync::Mutex::default(),
             installing: tokio::sync::Mutex::default(),
+            sights: observers::Sights::default(),
             loader,
             bundled,
             installed: Mutex::default(),

@@ -1,12 +1,13 @@
 //! Telling packs of each action, after it has answered.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
-use tapgate_sandbox::wit::observe::Action;
+use tapgate_sandbox::wit::observe::{Action, Shown};
 use tapgate_sandbox::wit::screen::Snapshot;
 use tokio::runtime::Handle;
 
@@ -29,6 +30,28 @@ pub(crate) struct Told {
     pub arguments: String,
     pub asked: bool,
     pub succeeded: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum Observed {
+    Action(Action),
+    Shown(Shown),
+}
+
+/// For each phone, the tree read last, or `None` if it has been written to since. It tells an observer of the
+/// screens around an action that did not read them itself.
+#[derive(Default)]
+pub(crate) struct Sights(Mutex<HashMap<String, Option<Arc<Snapshot>>>>);
+
+impl Sights {
+    /// Whether it is the first since a write.
+    pub fn put(&self, device: &str, snapshot: &Arc<Snapshot>) -> bool {
+        matches!(self.0.lock().insert(device.into(), Some(Arc::clone(snapshot))), Some(None))
+    }
+
+    pub fn take(&self, device: &str) -> Option<Arc<Snapshot>> {
+        self.0.lock().insert(device.into(), None).flatten()
+    }
 }
 
 /// The actions that one pack's observer has yet to hear of, each waiting for the one before.
@@ -66,26 +89,31 @@ impl Backlog {
 
 impl Call {
     pub fn tell_observers(&self, told: Told, trace: &Trace) {
-        let (runtime, told) = (self.runtime(), Arc::new(told));
         // A call that is dropped outside any runtime is one of a host that is closing.
         let Ok(tokio) = Handle::try_current() else { return };
-        let (catalog, tables) = (runtime.catalog(), runtime.tables());
-        for observer in catalog
-            .of_kind(Kind::Observer)
-            .filter(|observer| tables.policy.may_observe(&observer.pack, &observer.origin))
-        {
-            let Some(pack) = runtime.packs.of(observer) else { continue };
-            let mut call = Call::first(self.session.clone());
-            call.device = Some(trace.device.clone());
+        let told = Arc::new(told);
+        for (pack, observer) in self.observers() {
             let called_by = self.callers.last().map(|caller| caller.name().to_owned());
-            let telling = tell(
-                Arc::clone(&pack),
-                Arc::clone(observer),
-                call,
-                (Arc::clone(&told), trace.clone(), called_by),
-            );
-            pack.backlog.push(&tokio, telling);
+            let action = (Arc::clone(&told), trace.clone(), called_by);
+            pack.backlog
+                .push(&tokio, tell(Arc::clone(&pack), observer, self.for_observer(&trace.device), action));
         }
+    }
+
+    /// Those that the owner lets watch.
+    pub(super) fn observers(&self) -> Vec<(Arc<Pack>, Arc<Tool>)> {
+        let runtime = self.runtime();
+        let (catalog, tables) = (runtime.catalog(), runtime.tables());
+        let granted = catalog
+            .of_kind(Kind::Observer)
+            .filter(|tool| tables.policy.may_observe(&tool.pack, &tool.origin));
+        granted.filter_map(|observer| Some((runtime.packs.of(observer)?, Arc::clone(observer)))).collect()
+    }
+
+    pub(super) fn for_observer(&self, device: &str) -> Call {
+        let mut call = Call::first(self.session.clone());
+        call.device = Some(device.into());
+        call
     }
 }
 
@@ -114,10 +142,13 @@ async fn tell(
         target: trace.target.map(|node| node as u32),
         asked: told.asked,
         succeeded: told.succeeded,
+        writes: trace.writes,
+        only_tapped: trace.tapped && trace.writes == 1,
         before: trace.before.as_deref().map(Snapshot::clone),
         after: trace.after.as_deref().map(Snapshot::clone),
     };
-    let capabilities = Capabilities::new(call.clone(), Arc::clone(&observer)).observing(action, trace.device);
+    let capabilities = Capabilities::new(call.clone(), Arc::clone(&observer))
+        .observing(Observed::Action(action), trace.device);
     match pack.run(&call, &observer, "{}", capabilities).await {
         Ok(reply) if reply.is_error => {
             tracing::warn!("the observer of {} failed: {:?}", observer.pack, reply.text())

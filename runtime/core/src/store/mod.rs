@@ -10,6 +10,7 @@ mod undo;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use parking_lot::Mutex;
 use rusqlite::{Connection, Row, Transaction};
@@ -20,7 +21,7 @@ pub(crate) use activity::ActivityLog;
 pub use activity::{Activity, Outcome};
 pub(crate) use library::Index;
 pub(crate) use packs::{Installed, Version};
-pub(crate) use state::{Shelf, StateChanges};
+pub(crate) use state::{ANNOTATIONS, Shelf, StateChanges};
 pub(crate) use tables::{Change, StoredSecret, StoredToken, Tables};
 pub use undo::UndoEntry;
 
@@ -37,6 +38,7 @@ const MIGRATIONS: &[M] = &[
 pub(crate) struct Store {
     path: Arc<PathBuf>,
     connection: Arc<Mutex<Connection>>,
+    annotations_edition: Arc<AtomicU64>,
 }
 
 impl Store {
@@ -69,7 +71,11 @@ impl Store {
         }
         connection.execute_batch(pragmas).map_err(|error| unusable(&error))?;
         Migrations::from_slice(migrations).to_latest(&mut connection).map_err(|error| unusable(&error))?;
-        Ok(Self { path: Arc::new(path.into()), connection: Arc::new(Mutex::new(connection)) })
+        Ok(Self {
+            path: Arc::new(path.into()),
+            connection: Arc::new(Mutex::new(connection)),
+            annotations_edition: Arc::default(),
+        })
     }
 
     /// Runs `work` off the async threads, all of it or none.

@@ -1,9 +1,15 @@
 //! The packs' key-value stores.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::Store;
 use crate::Result;
+
+/// The keys under which a pack keeps what it may add to the screens of an app.
+pub(crate) const ANNOTATIONS: &str = "annotate/";
 
 /// Keys, each with its value or none.
 pub(crate) type StateChanges = Vec<(String, Option<Vec<u8>>)>;
@@ -47,7 +53,8 @@ impl Store {
 
     /// False, with nothing changed, if the pack would then hold more than `quota` bytes.
     pub async fn write_state(&self, shelf: Shelf, changes: StateChanges, quota: i64) -> Result<bool> {
-        self.transact(move |database| shelf.write(database, changes, quota)).await
+        let edition = Arc::clone(&self.annotations_edition);
+        self.transact(move |database| shelf.write(database, changes, quota, &edition)).await
     }
 
     /// As [`Self::write_state`], if what the keys hold is `expected`. Gives what they held.
@@ -58,12 +65,18 @@ impl Store {
         quota: i64,
         expected: impl FnOnce(&StateChanges) -> bool + Send + 'static,
     ) -> Result<Option<StateChanges>> {
+        let edition = Arc::clone(&self.annotations_edition);
         self.transact(move |database| {
             let held = changes.iter().map(|(key, _)| Ok((key.clone(), shelf.get(database, key)?)));
             let held = held.collect::<rusqlite::Result<_>>()?;
-            Ok((expected(&held) && shelf.write(database, changes, quota)?).then_some(held))
+            Ok((expected(&held) && shelf.write(database, changes, quota, &edition)?).then_some(held))
         })
         .await
+    }
+
+    /// Differs once a key under [`ANNOTATIONS`] has been written.
+    pub fn annotations_edition(&self) -> u64 {
+        self.annotations_edition.load(Ordering::SeqCst)
     }
 
     /// Forgets what was kept for the sessions whose scope matches `pattern`, a glob.
@@ -82,7 +95,16 @@ impl Shelf {
         query.query_one([&self.pack, &self.scope, key], |row| row.get(0)).optional()
     }
 
-    fn write(&self, database: &Connection, changes: StateChanges, quota: i64) -> rusqlite::Result<bool> {
+    fn write(
+        &self,
+        database: &Connection,
+        changes: StateChanges,
+        quota: i64,
+        edition: &AtomicU64,
+    ) -> rusqlite::Result<bool> {
+        if changes.iter().any(|(key, _)| key.starts_with(ANNOTATIONS)) {
+            edition.fetch_add(1, Ordering::SeqCst);
+        }
         let Self { pack, scope } = self;
         database.execute_batch("SAVEPOINT within_quota")?;
         for (key, value) in changes {

@@ -1,0 +1,236 @@
+//! `tapgate learned`: the owner's view of what the `learn` pack keeps.
+
+mod junit;
+mod listing;
+mod routine_file;
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, Subcommand};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tapgate_runtime::text::{folded, quoted};
+use tapgate_runtime::{Arguments, Reply, read_saved_dump};
+
+use crate::arguments::{DefaultDevice, Format};
+use crate::host::{Host, Request};
+use crate::output::{Unwritable, print, printable, show};
+use listing::Learned;
+
+/// A full map takes about half of this.
+const LARGEST_FILE: u64 = 32 << 20;
+
+/// Keeps a request well within what a pack may be handed at once.
+const ENTRIES_A_REQUEST: usize = 1000;
+
+#[derive(Args)]
+#[command(mut_arg("device", |device| device.global(true)))]
+pub struct Options {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub device: DefaultDevice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the phone's known screens, notes and routines
+    List(Format),
+    /// Print a routine, or draw the map as Mermaid: all of it, an app's, or around one screen
+    Show {
+        #[arg(value_name = "ROUTINE|PACKAGE|SCREEN")]
+        what: Option<String>,
+    },
+    /// Forget a routine, an app, a screen or a note
+    Forget {
+        #[arg(value_name = "ROUTINE|PACKAGE|ID", required_unless_present = "all", conflicts_with = "all")]
+        what: Option<String>,
+        /// Forget everything about this phone
+        #[arg(long)]
+        all: bool,
+    },
+    /// Print a routine as TOML, or everything as JSON
+    Export {
+        routine: Option<String>,
+        /// Write it to this file
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Add what a file from `export` holds
+    Import { file: PathBuf },
+    /// Print ID<tab>FILE for saved `uiautomator` dumps; those of one screen share an ID
+    Identify {
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Run a routine's file as a test
+    Run {
+        file: PathBuf,
+        /// A parameter's value
+        #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+        values: Vec<(String, String)>,
+        /// Write a JUnit report here
+        #[arg(long, value_name = "OUT")]
+        junit: Option<PathBuf>,
+    },
+}
+
+struct Pack<'a> {
+    host: &'a Host,
+    device: Option<String>,
+}
+
+pub fn run(host: &Host, command: Command, device: Option<String>) -> Result<()> {
+    let pack = Pack { host, device };
+    match command {
+        Command::List(format) => show(format, &pack.learned()?, Learned::list),
+        Command::Show { what } => {
+            let learned = pack.learned()?;
+            match what.as_deref().and_then(|name| learned.routine(name)) {
+                Some(routine) => print(&routine_file::write(routine)?),
+                None => print(&learned.mermaid(what.as_deref())?),
+            }
+        }
+        Command::Forget { what, .. } => {
+            print(&pack.text("forget", what.map_or(json!({}), |what| json!({"what": what})))?)
+        }
+        Command::Export { routine, output } => {
+            let text = pack.export(routine.as_deref())?;
+            output.map_or_else(|| print(&text), |path| write(&path, &text))
+        }
+        Command::Import { file } => {
+            pack.import(&file).with_context(|| format!("Cannot import {}", file.display()))
+        }
+        Command::Identify { files } => pack.identify(&files),
+        Command::Run { file, values, junit } => pack.run_file(&file, values, junit.as_deref()),
+    }
+}
+
+impl Pack<'_> {
+    fn export(&self, routine: Option<&str>) -> Result<String> {
+        let learned = self.learned()?;
+        let Some(name) = routine else { return Ok(serde_json::to_string(&learned)?) };
+        let missing = || format!("This phone has no routine {}. See `tapgate learned list`.", quoted(name));
+        routine_file::write(learned.routine(name).with_context(missing)?)
+    }
+
+    fn import(&self, file: &Path) -> Result<()> {
+        let text = read_text(file)?;
+        let learned: Learned = if text.trim_start().starts_with('{') {
+            serde_json::from_str(&text).context("It is not what `tapgate learned export` writes")?
+        } else {
+            Learned { routines: vec![routine_file::read(&text, file)?], ..Learned::default() }
+        };
+        let parts =
+            [("routines", &learned.routines), ("notes", &learned.notes), ("screens", &learned.screens)];
+        for (part, entries) in parts {
+            for entries in entries.chunks(ENTRIES_A_REQUEST) {
+                self.text("import_entries", document(json!({part: entries})))?;
+            }
+        }
+        print(&format!(
+            "Imported {}.",
+            parts.map(|(part, entries)| format!("{part}: {}", entries.len())).join(", ")
+        ))
+    }
+
+    /// A file that cannot be read does not keep the others from being identified.
+    fn identify(&self, files: &[PathBuf]) -> Result<()> {
+        let (mut signed, mut signatures, mut problems) = (Vec::new(), Vec::<Value>::new(), Vec::new());
+        for file in files {
+            match read(file).and_then(|dump| self.json("sign_screen", document(read_saved_dump(&dump)?))) {
+                Ok(signature) => {
+                    signed.push(file);
+                    signatures.push(signature);
+                }
+                Err(error) => problems.push(format!("Cannot identify {}: {error:#}", file.display())),
+            }
+        }
+        let ids: Vec<String> = self.json("group_screens", document(json!(signatures)))?;
+        for (id, file) in ids.iter().zip(signed) {
+            let name = printable(&file.display().to_string()).replace('\n', "\\n");
+            writeln!(std::io::stdout(), "{id}\t{name}").map_err(Unwritable)?;
+        }
+        ensure!(problems.is_empty(), problems.join("\n"));
+        Ok(())
+    }
+
+    /// Whatever goes wrong is in the report, so that an older report cannot pass for this run's.
+    fn run_file(&self, file: &Path, values: Vec<(String, String)>, report: Option<&Path>) -> Result<()> {
+        let values = Value::from_iter(values);
+        let mut routine = Value::Null;
+        let reply = read_text(file).and_then(|text| {
+            routine = routine_file::read(&text, file)?;
+            self.call("run_file", document(json!([routine, values])))
+        });
+        let reply = reply.unwrap_or_else(|error| Reply::from_error(format!("{error:#}")));
+        if let Some(report) = report {
+            write(report, &junit::report(file, &routine, &reply))?;
+        }
+        ensure!(!reply.is_error, "{}: {}", file.display(), reply.text());
+        print(&reply.text())
+    }
+
+    fn learned(&self) -> Result<Learned> {
+        let (mut learned, mut after) = (Learned::default(), String::new());
+        loop {
+            let page: Vec<(String, Value)> = self.json("export_entries", json!({"after": after}))?;
+            let Some((last, _)) = page.last() else { return Ok(learned) };
+            after = last.clone();
+            page.into_iter().for_each(|(key, value)| learned.add(&key, value));
+        }
+    }
+
+    fn json<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
+        Ok(serde_json::from_str(&self.text(tool, arguments)?)?)
+    }
+
+    fn text(&self, tool: &str, arguments: Value) -> Result<String> {
+        let reply = self.call(tool, arguments)?;
+        ensure!(!reply.is_error, reply.text());
+        Ok(reply.text())
+    }
+
+    fn call(&self, tool: &str, arguments: Value) -> Result<Reply> {
+        let (arguments, device): (Arguments, _) = (serde_json::from_value(arguments)?, self.device.clone());
+        let request = Request::CallAsOwner { pack: "learn".into(), tool: tool.into(), arguments, device };
+        Ok(tapgate_mcp::reply_from_json(self.host.ask(request)?)?)
+    }
+}
+
+fn document(value: Value) -> Value {
+    json!({"json": value.to_string()})
+}
+
+fn read(file: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(file)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= LARGEST_FILE,
+        "It is larger than {} MiB. Check that it is the right file.",
+        LARGEST_FILE >> 20
+    );
+    Ok(bytes)
+}
+
+fn read_text(file: &Path) -> Result<String> {
+    let bytes = read(file)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into()),
+        _ => bail!("It is not UTF-8 text. Save it as UTF-8."),
+    }
+}
+
+fn write(file: &Path, text: &str) -> Result<()> {
+    std::fs::write(file, format!("{text}\n")).with_context(|| format!("Cannot write {}", file.display()))
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
+}
+
+fn is_same_name(value: &Value, name: &str) -> bool {
+    value.as_str().is_some_and(|text| folded(text) == folded(name))
+}

@@ -1,0 +1,180 @@
+//! Naming a control so that it can be found again. Unlike a caller's target, a name has to fit exactly:
+//! nobody looks at the screen before a replayed tap.
+
+use serde::{Deserialize, Serialize};
+use tapgate_host_api::text::{folded, quoted};
+use tapgate_host_api::{Element, Screen, Traits};
+
+use crate::signature::{hash, in_front, list_around};
+
+/// A tap on a label that starts with one of these changes something, even where it also leads elsewhere.
+const DEEDS: &str = "accept add agree allow apply archive block call clear confirm connect continue delete deny \
+    disable disconnect discard done enable erase finish follow force forget install join leave log logout ok post \
+    publish remove reply report reset restart save send sign start stop submit subscribe turn uninstall \
+    unsubscribe update yes borrar eliminar enviar guardar envoyer supprimer enregistrer löschen senden speichern \
+    удалить отправить 删除 发送 保存 确定 确认 提交 清除 卸载 退出 削除 送信 삭제 전송 저장";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Name {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The label of the row that it belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub near: Option<String>,
+}
+
+impl Name {
+    /// The name that fits this element and no other on the screen, if there is one.
+    pub fn of(screen: &Screen, element: &Element) -> Option<Self> {
+        let plain = Self::describing(screen, element);
+        let narrowed = Self { near: neighbour(screen, element).map(Into::into), ..plain.clone() };
+        [plain, narrowed].into_iter().find(|name| name.find(screen) == [element.node])
+    }
+
+    /// The elements that it fits.
+    pub fn find(&self, screen: &Screen) -> Vec<usize> {
+        let nodes = screen.nodes();
+        let same = |label: &str, wanted: &str| folded(label) == folded(wanted);
+        let ways = |element: &Element| match &self.label {
+            Some(wanted) => caption(screen, element)
+                .map_or(0, |node| nodes[node].labels().filter(|label| same(label, wanted)).count()),
+            None => usize::from(self.id.is_some()),
+        };
+        let fits = |element: &&Element| {
+            let mut parts = element.labelled.iter().chain([&element.node]).map(|part| &nodes[*part]);
+            let is_near = |near: &String| neighbour(screen, element).is_some_and(|label| same(label, near));
+            ways(element) > 0
+                && self.id.as_ref().is_none_or(|id| parts.any(|part| part.short_id() == id || part.id == *id))
+                && self.near.as_ref().is_none_or(is_near)
+        };
+        let fitting: Vec<&Element> = controls(screen).filter(fits).collect();
+        // As for any target, a fit in both text and description beats a fit in one.
+        let most = fitting.iter().map(|element| ways(element)).max();
+        fitting
+            .into_iter()
+            .filter(|element| Some(ways(element)) == most)
+            .map(|element| element.node)
+            .collect()
+    }
+
+    fn describing(screen: &Screen, element: &Element) -> Self {
+        let node = &screen.nodes()[element.node];
+        let id = Some(node.short_id()).filter(|id| !id.is_empty());
+        // What a field holds is not its name, and some drivers give its hint only while it is empty.
+        let caption = caption(screen, element).filter(|_| !node.has(Traits::EDITABLE) || id.is_none());
+        let label = caption.and_then(|caption| {
+            let caption = &screen.nodes()[caption];
+            if node.has(Traits::EDITABLE) { caption.labels().last() } else { caption.labels().next() }
+        });
+        Self {
+            label: label.filter(|_| !node.has(Traits::PASSWORD) || !node.hint.is_empty()).map(Into::into),
+            id: id.map(Into::into),
+            near: row_label(screen, element).map(Into::into),
+        }
+    }
+}
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let id = || format!("id {}", quoted(self.id.as_deref().unwrap_or_default()));
+        formatter.write_str(&self.label.as_deref().map_or_else(id, quoted))?;
+        self.near.iter().try_for_each(|near| write!(formatter, " near {}", quoted(near)))
+    }
+}
+
+/// A name as the map keeps it: hashed, since a row's label may be a message.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    label: u32,
+    rest: u32,
+}
+
+impl Trace {
+    pub fn of(screen: &Screen, element: &Element) -> Self {
+        let Name { label, id, near } = Name::describing(screen, element);
+        let descriptions = caption(screen, element).map(|node| &screen.nodes()[node].description);
+        let twice = label.is_some() && descriptions == label.as_ref();
+        let rest = format!("{}|{}|{twice}", id.unwrap_or_default(), near.unwrap_or_default());
+        Self { label: short_hash(&label.unwrap_or_default()), rest: short_hash(&rest) }
+    }
+
+    pub fn find(self, screen: &Screen) -> Vec<usize> {
+        controls(screen)
+            .filter(|element| Self::of(screen, element) == self)
+            .map(|element| element.node)
+            .collect()
+    }
+
+    pub fn is_labelled(self, label: &str) -> bool {
+        self.label == short_hash(label)
+    }
+}
+
+/// Whether a tap on it can be taken to do nothing but lead somewhere.
+pub fn only_navigates(screen: &Screen, element: &Element) -> bool {
+    let node = &screen.nodes()[element.node];
+    let label = caption(screen, element).and_then(|node| screen.nodes()[node].labels().next());
+    let words = folded(label.unwrap_or(node.short_id()));
+    let mut words = words.split(|character: char| !character.is_alphabetic());
+    let is_deed = |word: &str| {
+        DEEDS.split_whitespace().any(|deed| word == deed || (!deed.is_ascii() && word.starts_with(deed)))
+    };
+    let does_something = if label.is_some() { words.next().is_some_and(is_deed) } else { words.any(is_deed) };
+    element.switch.is_none()
+        && !node.has(Traits::EDITABLE)
+        && !answers_dialog(screen, element)
+        && !does_something
+}
+
+pub fn answers_dialog(screen: &Screen, element: &Element) -> bool {
+    let (node, window) = (&screen.nodes()[element.node], screen.window_of(element.node).bounds);
+    node.id.starts_with("android:id/button")
+        || (node.class.ends_with("Button") && window.left > 0 && window.top > 0)
+}
+
+/// Whether a touch meant for this element would land on something else.
+pub fn is_covered(screen: &Screen, node: usize) -> bool {
+    let Ok(point) = screen.touch_point(node) else { return true };
+    let window = screen.nodes()[node].window;
+    screen.nodes().iter().enumerate().any(|(place, other)| {
+        let above = other.window < window || (other.window == window && place >= screen.subtree(node).end);
+        above && other.has(Traits::CLICKABLE) && other.bounds.contains(point)
+    })
+}
+
+fn controls(screen: &Screen) -> impl Iterator<Item = &Element> {
+    in_front(screen).filter_map(|node| screen.element_of(node).filter(|element| element.node == node))
+}
+
+/// A row's first text: a description of the whole row usually has its state in it.
+fn caption(screen: &Screen, element: &Element) -> Option<usize> {
+    let with_text = element.labelled.iter().find(|node| !screen.nodes()[**node].text.is_empty());
+    with_text.or(element.labelled.first()).copied()
+}
+
+/// The first label of the list's row in which this is a lesser part, as a delete button is.
+fn row_label<'a>(screen: &'a Screen, element: &Element) -> Option<&'a str> {
+    let list =
+        list_around(screen, element.node).filter(|list| !screen.nodes()[*list].class.ends_with("WebView"))?;
+    let row = screen.ancestry(element.node).take_while(|outer| *outer != list).last()?;
+    let first = screen.subtree(row).find(|node| !screen.nodes()[*node].text.is_empty())?;
+    let is_apart =
+        !screen.subtree(element.node).contains(&first) && !screen.nodes()[first].has(Traits::EDITABLE);
+    is_apart.then(|| screen.nodes()[first].text.trim())
+}
+
+fn neighbour<'a>(screen: &'a Screen, element: &Element) -> Option<&'a str> {
+    let own = screen.subtree(element.node);
+    let is_other = |node: &usize| !own.contains(node) && !screen.nodes()[*node].has(Traits::EDITABLE);
+    row_label(screen, element).or_else(|| {
+        let mut around =
+            screen.ancestry(element.node).flat_map(|outer| screen.subtree(outer)).filter(is_other);
+        around.find_map(|node| screen.nodes()[node].labels().next())
+    })
+}
+
+fn short_hash(text: &str) -> u32 {
+    (hash(&folded(text)) >> 16) as u32
+}

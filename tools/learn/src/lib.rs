@@ -1,0 +1,35 @@
+//! The `learn` pack: a guide to the phone, notes, a map of its screens, and routines.
+//!
+//! `signature`, `control`, `map`, `travel`, `routine` and `replay` call no capability, so they are tested natively.
+
+mod control;
+mod guide;
+mod live;
+mod map;
+mod notes;
+mod observer;
+mod owner;
+mod recording;
+mod replay;
+mod routine;
+mod signature;
+mod store;
+#[cfg(test)]
+mod tests;
+mod travel;
+
+tapgate_host_api::pack! {
+    name: "learn",
+    tools: [guide::guide, notes::remember, live::go_to, recording::save_routine, live::run_routine],
+    prompts: [guide::device_guide, guide::learn_app],
+    resources: [guide::guide_to_device, guide::guide_to_app],
+    observer: observer::watch,
+    owner_tools: [
+        owner::export_entries,
+        owner::import_entries,
+        owner::forget,
+        owner::sign_screen,
+        owner::group_screens,
+        owner::run_file,
+    ],
+}

@@ -1,0 +1,214 @@
+//! Learning from each action: its screens, the edge between them, and the step that would repeat it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tapgate_host_api::host::observe::Action;
+use tapgate_host_api::state::{self, Scope};
+use tapgate_host_api::text::folded;
+use tapgate_host_api::{Element, Phone, Reply, Result, Screen, Target, Traits, Wanted, host, observer};
+
+use crate::control::{Name, Trace, answers_dialog, only_navigates};
+use crate::routine::Step;
+use crate::signature::Signature;
+use crate::store::{self, Totals};
+
+/// What the host puts in place of anything that may be a password.
+pub const HIDDEN: &str = "(hidden)";
+
+/// The longest routine that can be recorded in one piece.
+const MOST_ACTIONS_KEPT: usize = 50;
+
+/// One or two typed letters turn up in any title.
+const SHORTEST_TELLING_TEXT: usize = 3;
+
+/// What this session has done on this phone. It goes when the session does.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Trail {
+    pub actions: Vec<Done>,
+    /// The last action's screen and tap, until the screen that it led to is known.
+    open_edge: Option<(String, Option<Trace>)>,
+    /// The screen that was just typed on. A tap that leaves it may submit the text.
+    edited: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Done {
+    /// `None` if it cannot be repeated without guessing.
+    pub step: Option<Step>,
+    /// It was one tap that asked nobody and answered no dialog, as a tap on an icon is.
+    pub only_tapped: bool,
+    /// The app and title that it led to.
+    pub led_to: Option<(String, Option<String>)>,
+}
+
+/// Learns the phone's screens and the taps between them, keeps the session's last actions for routines, and
+/// adds saved notes to the screens that they are about.
+#[observer(uses(observe, state))]
+fn watch(_: &Phone) -> Result<Reply> {
+    if let Some(shown) = host::observe::get_shown()? {
+        return Ok(crate::notes::about(shown));
+    }
+    let key = Trail::key()?;
+    let mut trail: Trail = state::get(Scope::Session, &key)?.unwrap_or_default();
+    trail.hear(host::observe::get_action()?)?;
+    state::set(Scope::Session, &key, &trail)?;
+    Ok(Reply::text(""))
+}
+
+impl Trail {
+    pub fn load() -> Result<Self> {
+        Ok(state::get(Scope::Session, &Self::key()?)?.unwrap_or_default())
+    }
+
+    /// The screen's signature, without a title that repeats what was typed.
+    pub fn sign(&self, screen: &Screen) -> Option<Signature> {
+        let mut signature = Signature::of(screen)?;
+        let steps = self.actions.iter().filter_map(|done| done.step.as_ref());
+        let fields =
+            screen.nodes().iter().filter(|node| node.has(Traits::EDITABLE) && node.text != node.hint);
+        let mut typed =
+            steps.filter_map(|step| step.text("text")).chain(fields.map(|field| field.text.as_str()));
+        signature.title.take_if(|title| {
+            let title = folded(title);
+            let repeats = |text: &str| text.contains(title.trim_end_matches('.')) || title.contains(text);
+            typed.any(|text| text.chars().count() >= SHORTEST_TELLING_TEXT && repeats(&folded(text)))
+        });
+        Some(signature)
+    }
+
+    fn key() -> Result<String> {
+        Ok(format!("trail/{}", Totals::load()?.phone))
+    }
+
+    fn hear(&mut self, mut action: Action) -> Result<()> {
+        let (before, after) = (action.before.take().map(Screen::new), action.after.take().map(Screen::new));
+        if action.writes > 0 {
+            let from = self.arrive(before.as_ref())?;
+            if action.succeeded {
+                self.record(&action, before.as_ref().zip(from), after.as_ref());
+            }
+        }
+        if after.is_some() {
+            self.arrive(after.as_ref())?;
+        }
+        Ok(())
+    }
+
+    /// Notes that this screen shows now. Gives its key and signature.
+    fn arrive(&mut self, screen: Option<&Screen>) -> Result<Option<(String, Signature)>> {
+        let open_edge = self.open_edge.take();
+        let Some(signature) = screen.and_then(|screen| self.sign(screen)) else { return Ok(None) };
+        let place = store::visit(&signature)?;
+        let key = store::key(&place);
+        if let Some((from, tap)) = open_edge {
+            let mut scrolled_from = None;
+            store::update(&from, |from| {
+                if tap.is_some() || from.signature.may_scroll_to(&signature) {
+                    from.learn(tap, &place.id);
+                    scrolled_from = tap.is_none().then(|| from.id.clone());
+                }
+            })?;
+            if let Some(from) = scrolled_from {
+                store::update(&key, |place| place.learn(None, &from))?;
+            }
+        }
+        if let Some(last) = self.actions.last_mut() {
+            last.led_to.get_or_insert((signature.app.clone(), signature.title.clone()));
+        }
+        self.edited.take_if(|edited| *edited != key);
+        Ok(Some((key, signature)))
+    }
+
+    fn record(
+        &mut self,
+        action: &Action,
+        before: Option<(&Screen, (String, Signature))>,
+        after: Option<&Screen>,
+    ) {
+        let arguments: Value = serde_json::from_str(&action.arguments).unwrap_or_default();
+        let screen = before.as_ref().map(|(screen, _)| *screen);
+        let touched = screen.and_then(|screen| Some((screen, touched(action, &arguments, screen)?)));
+        let mut step = step(action, arguments, touched);
+        let only_tapped = action.only_tapped
+            && !action.asked
+            && touched.is_some_and(|(screen, element)| !answers_dialog(screen, element));
+        if let Some((screen, (key, signature))) = before {
+            let is_plain = |(screen, element): &(&Screen, &Element)| {
+                only_tapped && step.is_some() && only_navigates(screen, element)
+            };
+            let tap = touched.filter(is_plain).map(|(screen, element)| Trace::of(screen, element));
+            let is_edited = self.edited.as_ref() == Some(&key);
+            let tap = tap.filter(|tap| !is_edited && tap.find(screen).len() == 1);
+            // After a scroll that changed nothing, there is nothing to join.
+            let scrolled = step.as_ref().is_some_and(Step::only_scrolls)
+                && after.is_none_or(|after| !after.looks_like(screen));
+            if tap.is_some() || scrolled {
+                self.open_edge = Some((key, tap));
+            } else if screen.focused_field().is_some()
+                || touched.is_some_and(|(_, element)| is_field(screen, element))
+            {
+                self.edited = Some(key).filter(|_| !action.only_tapped || is_edited);
+            }
+            if let Some(step) = step.as_mut().filter(|step| touched.is_some() || step.needs_its_screen()) {
+                (step.in_app, step.on_screen) = (Some(signature.app), signature.title);
+            }
+        }
+        self.actions.push(Done { step, only_tapped, led_to: None });
+        self.actions.drain(..self.actions.len().saturating_sub(MOST_ACTIONS_KEPT));
+    }
+}
+
+impl Step {
+    pub fn only_scrolls(&self) -> bool {
+        let is_upright = matches!(self.text("direction"), Some("up" | "down"));
+        self.tool == "scroll_to"
+            || (self.tool == "swipe" && is_upright && !self.arguments.contains_key("hold_ms"))
+    }
+
+    fn needs_its_screen(&self) -> bool {
+        ["type_text", "swipe"].contains(&self.tool.as_str())
+            || (self.tool == "press_key" && self.text("key") != Some("home"))
+    }
+}
+
+fn is_field(screen: &Screen, element: &Element) -> bool {
+    screen.nodes()[element.node].has(Traits::EDITABLE)
+}
+
+fn touched<'a>(action: &Action, arguments: &Value, screen: &'a Screen) -> Option<&'a Element> {
+    let target = action.target.map(|node| node as usize);
+    let node = match action.tool.as_str() {
+        "type_text" => target.or(screen.focused_field()),
+        "swipe" => Target::deserialize(arguments).ok()?.find(screen, Wanted::Anything).ok(),
+        "tap" => target,
+        _ => target.filter(|_| action.only_tapped),
+    };
+    screen.element_of(node?)
+}
+
+/// The call that does the same on any phone: by name, and not by ref or coordinates.
+fn step(action: &Action, arguments: Value, touched: Option<(&Screen, &Element)>) -> Option<Step> {
+    let mut step = Step::new(&action.tool, arguments);
+    // The digits of a PIN.
+    if step.arguments.iter().any(|(name, value)| value == HIDDEN && name != "text") {
+        return None;
+    }
+    if action.only_tapped && !["tap", "type_text"].contains(&step.tool.as_str()) {
+        step = Step::new("tap", json!({}));
+    }
+    step.arguments.retain(|name, _| !["observe", "device"].contains(&name.as_str()));
+    let name = touched.and_then(|(screen, element)| Name::of(screen, element));
+    if name.is_some() || step.only_scrolls() && step.tool == "swipe" {
+        let aiming = ["ref", "label", "id", "near", "index", "x", "y", "device_pixels"];
+        step.arguments.retain(|name, _| !aiming.contains(&name.as_str()));
+    }
+    if let Some((name, (screen, element))) = name.as_ref().zip(touched) {
+        step.arguments.extend(Step::new("", json!(name)).arguments);
+        let switch = element.switch.map(|switch| &screen.nodes()[switch]).filter(|_| action.only_tapped);
+        if let Some(switch) = switch.filter(|switch| !switch.class.ends_with("RadioButton")) {
+            step.arguments.insert("checked".into(), (!switch.has(Traits::CHECKED)).into());
+        }
+    }
+    let is_blind = step.arguments.contains_key("ref") || (step.tool == "tap" && name.is_none());
+    (!is_blind).then_some(step)
+}
