@@ -6,6 +6,7 @@ mod learning;
 mod library;
 mod pack_costs;
 mod slow;
+mod tauri;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 const USAGE: &str = "\
 cargo xtask bundle [packs | test-pack | helper]   rebuild the committed packs and the helper's jar
 cargo xtask slow         run the benchmarks and the other checks that CI leaves out
+cargo xtask slow tauri   only lint the Tauri example and run its app under Xvfb
 cargo xtask slow http    only measure what HTTP adds to a call, with the release binary or $TAPGATE
 cargo xtask slow packs   only measure what packs add to start-up and to a call, likewise
 cargo xtask slow library only measure searching and a large transfer, likewise";
@@ -27,6 +29,7 @@ fn main() -> Result<()> {
         ["bundle", "test-pack"] => bundle::test_pack(),
         ["bundle", "helper"] => bundle::helper(),
         ["slow", "http"] => http_cost::run(),
+        ["slow", "tauri"] => tauri::run(),
         ["slow"] => slow::run(),
         ["slow", "packs"] => pack_costs::run(),
         ["slow", "library"] => library::run(),

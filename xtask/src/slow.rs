@@ -10,6 +10,7 @@ pub fn run() -> Result<()> {
     crate::pack_costs::run()?;
     crate::library::run()?;
     crate::learning::run()?;
+    crate::tauri::run()?;
     side_by_side()
 }
 
