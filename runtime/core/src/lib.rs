@@ -1,5 +1,66 @@
-//! The tapgate runtime. [`Runtime`] is the one API behind MCP and the command line: it owns the home, the
-//! phones and the permissions, and runs each call of a [`Session`] in a sandboxed pack. Knows no MCP or HTTP.
+//! The tapgate runtime. [`Runtime`] is the one API behind MCP, the command line and a program that embeds tapgate:
+//! it owns the home, the phones and the permissions, and runs each call of a [`Session`] in a sandboxed pack.
+//! Knows no MCP or HTTP; `tapgate-mcp` adds those.
+//!
+//! # Embedding
+//!
+//! Open it inside your own tokio runtime, on a [`Home`] that nothing else has open.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use tapgate_runtime::{
+//!     Arguments, Compiler, Effect, ExternalTool, Home, Options, Reply, Result, Runtime, SessionOptions,
+//!     ToolCall, ToolHandler,
+//! };
+//!
+//! struct Ring;
+//!
+//! #[async_trait::async_trait]
+//! impl ToolHandler for Ring {
+//!     async fn call(&self, call: ToolCall, _: Arguments) -> Result<Reply> {
+//!         Ok(Reply::from_text(format!("Rang for {}.", call.client())))
+//!     }
+//! }
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let home = Home::open(folder.path())?;
+//! let runtime = Runtime::open(Options { home, compiler: Compiler::InProcess, approver: None }).await?;
+//! let ring = ExternalTool {
+//!     name: "ring".into(),
+//!     alias: None,
+//!     description: "Ring the doorbell.".into(),
+//!     effect: Effect::Write,
+//!     input_schema: serde_json::from_str(r#"{"type": "object", "properties": {}}"#)?,
+//!     handler: Arc::new(Ring),
+//! };
+//! runtime.offer_tools("house", vec![ring]).into_iter().try_for_each(Err)?;
+//! let session = runtime.open_session(SessionOptions { client: Some("me".into()), ..Default::default() })?;
+//!
+//! // Writes are off in a new home, and a refusal is a reply.
+//! assert!(session.call("ring", Arguments::new()).await.is_error);
+//! runtime.set_writes(true).await?;
+//! assert_eq!(session.call("ring", Arguments::new()).await.text(), "Rang for me.");
+//!
+//! runtime.close().await?;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Find phones as the command line does | [`AdbAccess::from_environment`], for [`SessionOptions::adb`] |
+//! | Call tools | [`Session::call`], or [`Session::begin`] to follow a call's progress |
+//! | Add tools | [`Runtime::offer_tools`], and [`ToolCall::call_tool`] to reach the phone from one |
+//! | Ask the owner your own way | [`Approver`] |
+//! | Act as the owner | [`Runtime::set_writes`], [`Runtime::permit`], [`Runtime::pause`], [`Runtime::create_token`] |
+//! | Follow what happens | [`Runtime::subscribe`], [`Runtime::activity`] |
+//! | Compile other people's packs safely | [`Compiler::Program`] |
+//!
+//! Whoever holds a [`Runtime`] or a [`Session`] is the owner. Let a client reach only a session's tools, prompts
+//! and resources.
 
 mod actors;
 mod admin;
