@@ -8,6 +8,7 @@ mod asking;
 mod authoring;
 mod command_line;
 mod conformance;
+mod console;
 mod debug;
 mod device;
 mod devices;

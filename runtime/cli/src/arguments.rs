@@ -55,6 +55,12 @@ pub enum Command {
     Status(Format),
     /// Stop the host
     Stop,
+    /// Open the owner's console in a browser
+    Console {
+        /// Only print the link, which works once
+        #[arg(long)]
+        print: bool,
+    },
     /// Call a tool and print its result
     Call {
         tool: String,

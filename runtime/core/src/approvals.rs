@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 use tokio::sync::oneshot;
 
+use crate::admin::watch::{Glimpse, View};
 use crate::call::Call;
 use crate::config::Config;
 use crate::text::quoted;
@@ -66,6 +67,7 @@ pub(crate) struct Question {
 struct Asker {
     session: uuid::Uuid,
     answer: oneshot::Sender<Answer>,
+    screen: Option<Glimpse>,
 }
 
 pub(crate) struct Approvals {
@@ -83,6 +85,13 @@ impl Runtime {
     /// Oldest first.
     pub fn requests(&self) -> Vec<Request> {
         self.approvals.waiting.lock().iter().map(|(request, _)| request.clone()).collect()
+    }
+
+    /// The phone's screen when a waiting request was raised.
+    pub async fn view_at_request(&self, id: &str) -> Result<View> {
+        let screen = |(request, asker): &(Request, Asker)| asker.screen.clone().filter(|_| request.id == id);
+        let screen = self.approvals.waiting.lock().iter().find_map(screen);
+        screen.ok_or_else(|| Error::invalid("That request has no screen, or is no longer waiting."))?.await
     }
 
     pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
@@ -168,7 +177,10 @@ impl<'a> Waiting<'a> {
         if waiting.len() >= MOST_WAITING {
             return None;
         }
-        waiting.push((request.clone(), Asker { session: call.session.id, answer: asker }));
+        waiting.push((
+            request.clone(),
+            Asker { session: call.session.id, answer: asker, screen: call.glimpse() },
+        ));
         call.tracker.set_asking(Some(request.clone()));
         call.runtime().announce(Event::Requests);
         Some(Self { call, id: &request.id })

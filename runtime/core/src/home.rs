@@ -35,7 +35,7 @@ impl Home {
         Ok(self.try_lock()?.is_none())
     }
 
-    pub(crate) fn config(&self) -> PathBuf {
+    pub fn config(&self) -> PathBuf {
         self.0.join("config.toml")
     }
 

@@ -83,6 +83,7 @@ mod store;
 mod tools;
 mod undo;
 
+pub use admin::watch::{Mark, Tap, View};
 pub use admin::{AppStanding, Permissions, SecretSummary, TokenSummary, ToolPermission};
 pub use approvals::{Answer, Approver, Request};
 pub use call::{JOB_AFTER, Progress, Running, Turn};

@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf, absolute};
-use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
@@ -10,14 +9,11 @@ use serde::de::DeserializeOwned;
 use tapgate_runtime::text::{counted, size_in_words};
 use tapgate_runtime::{Bundle, BundleId, Edit, Edited, Exported, Found, ItemId, Query, Usage};
 
+use super::console;
 use super::listings::local_time;
 use crate::arguments::Format;
 use crate::host::{Host, LibraryRequest, Request};
 use crate::output::{confirm, print, show, table};
-
-/// The desktop would run some other kinds, and an item may have come from anywhere.
-const SAFE_TO_OPEN: [&str; 11] =
-    ["jpg", "jpeg", "png", "gif", "webp", "mp4", "webm", "txt", "log", "json", "pdf"];
 
 #[derive(Args)]
 pub struct Library {
@@ -93,7 +89,7 @@ enum Command {
 pub struct Open {
     /// A tapgate:// link, or an id
     link: String,
-    /// Only print the path of an item's file
+    /// Only print the path of an item's file, or a bundle's items
     #[arg(long)]
     print: bool,
 }
@@ -138,32 +134,21 @@ pub fn run(host: &Host, Library { command, json }: Library) -> Result<()> {
     }
 }
 
-/// Opens an item's file with the desktop's program for it, or lists a bundle.
+/// Shows an item or a bundle in the console.
 pub fn open(host: &Host, Open { link, print: only_prints }: Open) -> Result<()> {
-    if link.parse::<BundleId>().is_ok() {
+    let in_console = |id: String| console::open(&console::link(host, Some(&format!("library/{id}")))?);
+    if let Ok(bundle) = link.parse::<BundleId>() {
+        if !only_prints {
+            return in_console(bundle.to_string());
+        }
         return search(
             host,
             Query { bundle: Some(link), limit: u32::MAX, ..Query::default() },
             Format { json: false },
         );
     }
-    let (_, path): (Found, PathBuf) = ask(host, LibraryRequest::Item(link.parse()?))?;
-    print(&path.to_string_lossy())?;
-    let is_safe =
-        path.extension().is_some_and(|kind| SAFE_TO_OPEN.iter().any(|safe| kind.eq_ignore_ascii_case(safe)));
-    if is_safe && !only_prints {
-        let opener = match std::env::consts::OS {
-            "macos" => "open",
-            "windows" => "explorer",
-            _ => "xdg-open",
-        };
-        let opening =
-            std::process::Command::new(opener).arg(&path).stdin(Stdio::null()).stdout(Stdio::null()).spawn();
-        if let Err(error) = opening {
-            eprintln!("Cannot start {opener}: {error}. Open the file yourself.");
-        }
-    }
-    Ok(())
+    let (found, path): (Found, PathBuf) = ask(host, LibraryRequest::Item(link.parse()?))?;
+    if only_prints { print(&path.to_string_lossy()) } else { in_console(found.item.id.to_string()) }
 }
 
 fn search(host: &Host, query: Query, format: Format) -> Result<()> {

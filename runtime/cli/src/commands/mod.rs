@@ -2,6 +2,7 @@
 
 mod authoring;
 mod call;
+mod console;
 pub mod credentials;
 mod demo;
 mod doctor;
@@ -54,6 +55,10 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         }
         Command::Stop => {
             print(if host()?.stop()? { "The host has stopped." } else { "No host is running." })?
+        }
+        Command::Console { print: only_prints } => {
+            let link = console::link(&host()?, None)?;
+            if only_prints { print(&link)? } else { console::open(&link)? }
         }
         Command::Call { tool, arguments, device, output, format } => {
             let result = host()?.ask(Request::Call { tool, arguments, device: default_device(device) })?;

@@ -20,6 +20,7 @@ impl Shared {
         Ok(match request {
             Request::Mcp(_) | Request::Stop => bail!("That request is for the connection, not the runtime."),
             Request::Status => json!(self.status(&adb()?).await),
+            Request::Console => json!(self.console_link(adb()?).await?),
             Request::Call { tool, arguments, device } => {
                 tapgate_mcp::reply_to_json(self.session(adb()?, device)?.call(&tool, arguments).await)
             }

@@ -1,5 +1,7 @@
 //! Keeps the HTTP listener as `serve`'s flags and the config want it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::Result;
 use tapgate_mcp::HttpServer;
 use tapgate_runtime::{AdbAccess, Runtime, SessionOptions};
@@ -14,6 +16,8 @@ pub struct HttpFlags {
 
 pub(super) struct Http {
     flags: HttpFlags,
+    /// The owner has turned HTTP off since, which holds over the flags.
+    switched_off: AtomicBool,
     runtime: Runtime,
     /// Or what is wrong with the host's variables.
     adb: Result<AdbAccess, String>,
@@ -23,13 +27,18 @@ pub(super) struct Http {
 
 impl Http {
     pub fn new(flags: HttpFlags, runtime: Runtime, adb: Result<AdbAccess, String>) -> Self {
-        Self { flags, runtime, adb, listening: Mutex::default() }
+        Self { flags, switched_off: AtomicBool::new(false), runtime, adb, listening: Mutex::default() }
+    }
+
+    pub fn switch(&self, on: bool) {
+        self.switched_off.store(!on, Ordering::Relaxed);
     }
 
     /// Starts, moves or stops the listener. Gives its URL, if HTTP is on.
     pub async fn follow_config(&self) -> Result<Option<String>> {
         let mut listening = self.listening.lock().await;
         let wanted = match (self.flags.port, self.runtime.http_settings()) {
+            (_, Ok(settings)) if !settings.enabled && self.switched_off.load(Ordering::Relaxed) => None,
             (Some(port), _) => Some(port),
             (None, Ok(settings)) => (self.flags.enabled || settings.enabled).then_some(settings.port.get()),
             (None, Err(error)) if self.flags.enabled && listening.is_none() => return Err(error.into()),

@@ -3,6 +3,7 @@
 
 mod answer;
 mod client;
+mod console;
 mod http;
 mod library;
 mod protocol;

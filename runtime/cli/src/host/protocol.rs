@@ -39,6 +39,7 @@ pub enum Request {
     Mcp(SessionOptions),
     Stop,
     Status,
+    Console,
     Call { tool: String, arguments: Arguments, device: Option<String> },
     Tools,
     Devices,

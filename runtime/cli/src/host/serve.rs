@@ -10,6 +10,7 @@ use interprocess::local_socket::ListenerOptions;
 use interprocess::local_socket::tokio::prelude::*;
 use interprocess::local_socket::tokio::{Listener, Stream};
 use parking_lot::Mutex;
+use tapgate_console::Console;
 use tapgate_mcp::Gateway;
 use tapgate_runtime::{AdbAccess, Compiler, Options, Runtime, Session, SessionOptions};
 use tapgate_virtual_phone::VirtualServer;
@@ -45,7 +46,8 @@ pub(super) struct Shared {
     pub clients: AtomicUsize,
     /// `tapgate call`s from the same environment share a session.
     pub sessions: Mutex<HashMap<SessionOptions, Session>>,
-    pub http: Http,
+    pub http: Arc<Http>,
+    pub console: tokio::sync::OnceCell<Console>,
     pub gateway: Arc<Gateway>,
     virtual_server: Option<VirtualServer>,
     greeting: Vec<u8>,
@@ -144,7 +146,8 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
         runtime,
         clients: AtomicUsize::new(0),
         sessions: Mutex::default(),
-        http,
+        http: Arc::new(http),
+        console: tokio::sync::OnceCell::new(),
         gateway,
         virtual_server,
         greeting: line(&greeting)?,
@@ -188,7 +191,8 @@ async fn keep_watch(shared: &Shared, host: &Host, lifetime: Lifetime, connection
         tokio::time::sleep(IDLE_CHECK).await;
         // An HTTP client cannot start a host, so one stays for as long as HTTP is wanted.
         let wants_http = !matches!(shared.http.follow_config().await, Ok(None));
-        if wants_http || !connections.is_empty() || shared.runtime.running_jobs() > 0 {
+        let is_watched = shared.console.get().is_some_and(Console::is_in_use);
+        if wants_http || is_watched || !connections.is_empty() || shared.runtime.running_jobs() > 0 {
             *shared.last_used.lock() = Instant::now();
         }
         let is_idle = shared.last_used.lock().elapsed() > IDLE_LIMIT;

@@ -2,6 +2,7 @@
 
 mod credentials;
 mod permissions;
+pub(crate) mod watch;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -63,7 +64,8 @@ impl Runtime {
         Ok(())
     }
 
-    pub(crate) fn record_owner(&self, command: &str, arguments: Value) {
+    /// Logs a change that the owner has made, as `tapgate COMMAND`.
+    pub fn record_owner(&self, command: &str, arguments: Value) {
         self.record_command(command, arguments, false);
     }
 

@@ -57,6 +57,7 @@ impl tapgate_sandbox::Input for Capabilities {
         if let Some(trace) = &mut self.call.notes.lock().trace {
             trace.tapped = count <= 1 && hold_ms == 0;
         }
+        self.link.iter().for_each(|link| self.call.note_tap(link, at.convert()));
         Ok(())
     }
 

@@ -62,13 +62,13 @@ pub(super) fn check_source(runtime: &Runtime, headers: &HeaderMap) -> Result<Opt
     Ok(origins.iter().next().cloned())
 }
 
-pub(super) fn bearer(headers: &HeaderMap) -> Result<&str, Refusal> {
+/// The token of an `Authorization: Bearer` header.
+pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     headers
         .get(header::AUTHORIZATION)
         .and_then(|value| value.to_str().ok()?.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .map(|(_, token)| token.trim())
-        .ok_or_else(Refusal::unknown_token)
 }
 
 /// A body that says that it is too long is refused unread.

@@ -23,6 +23,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use guard::Refusal;
+pub use guard::bearer_token;
 use holder::Holder;
 
 const PATH: &str = "/mcp";
@@ -108,7 +109,7 @@ impl Door {
         if request.uri().path().trim_end_matches('/') != PATH {
             return Err(Refusal::new(StatusCode::NOT_FOUND, format!("There is nothing here. Use {PATH}.")));
         }
-        let holder = self.holder(guard::bearer(request.headers())?)?;
+        let holder = self.holder(bearer_token(request.headers()).ok_or_else(Refusal::unknown_token)?)?;
         let answered = holder.closed.clone().run_until_cancelled_owned(holder.answer(request)).await;
         if self.stopped.is_cancelled() {
             let message = "tapgate has stopped serving HTTP. `tapgate status` shows whether it is on.";

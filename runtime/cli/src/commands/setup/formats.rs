@@ -80,6 +80,13 @@ pub fn extend_lists(text: &str, lists: &[(&str, Vec<String>)]) -> Result<String>
     Ok(document.to_string())
 }
 
+/// Sets `enabled` under `[http]`.
+pub fn switch_http(text: &str, on: bool) -> Result<String> {
+    let mut document: DocumentMut = text.parse()?;
+    assign(table(document.as_table_mut(), "http")?, "enabled", on.into());
+    Ok(document.to_string())
+}
+
 fn set<T: Clone + Into<CstInputValue> + Into<Value>>(object: &CstObject, key: &str, value: T) {
     match object.get(key) {
         Some(old) if old.to_serde_value() == Some(value.clone().into()) => {}

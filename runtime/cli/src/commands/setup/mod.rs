@@ -12,7 +12,8 @@ use clap::{Args, ValueEnum};
 use tapgate_runtime::{Permissions, ToolSummary, link_scheme};
 
 use self::clients::Client;
-use self::file::Edit;
+pub use self::file::Edit;
+pub use self::formats::switch_http;
 use self::formats::{Entry, extend_lists};
 use super::tell;
 use crate::host::{Host, Request};

@@ -1,0 +1,114 @@
+//! The owner's view of a phone. It takes no lease, and replaces no tree that a client's refs come from.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde::Serialize;
+use tapgate_android::{PictureRequest, Point};
+use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits};
+
+use crate::call::Call;
+use crate::devices::Link;
+use crate::{AdbAccess, Result, Runtime};
+
+/// Sharp in a column of a page, also on a dense display.
+const PICTURE_SIDE: u32 = 1280;
+
+/// Places are in device pixels.
+#[derive(Clone, Serialize)]
+pub struct View {
+    #[serde(skip)]
+    pub jpeg: Vec<u8>,
+    pub width: u32,
+    pub height: u32,
+    /// The controls of the tree that was read last, unless another activity has come to the front.
+    pub marks: Vec<Mark>,
+    /// The phone has reported a change since that tree.
+    pub marks_are_old: bool,
+    pub tap: Option<Tap>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Mark {
+    /// Such as `e12`.
+    pub name: String,
+    /// Left, top, right and bottom.
+    pub bounds: [i32; 4],
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Tap {
+    pub x: i32,
+    pub y: i32,
+    pub time: Timestamp,
+}
+
+/// The last tap, by device id.
+pub(crate) type Taps = Mutex<HashMap<String, Tap>>;
+
+/// A view that is being taken, or has been.
+pub(crate) type Glimpse = Shared<BoxFuture<'static, Result<View>>>;
+
+impl Runtime {
+    /// The screen now. Nothing runs between two looks, so the helper leaves as usual once they stop.
+    pub async fn watch(&self, adb: &AdbAccess, device: &str) -> Result<View> {
+        let mut link = self.link(adb, Some(device)).await?;
+        // No client has refs on this phone yet, so a first reading cannot end any.
+        if link.latest.is_none()
+            && link.driver.notices_changes().await
+            && let Ok(tree) = link.driver.tree().await
+        {
+            link.observe(tree).await?;
+        }
+        let view = view(&link).await?;
+        Ok(View { tap: self.taps.lock().get(&link.known.id).copied(), ..view })
+    }
+}
+
+impl Call {
+    /// A tap that may be part of a PIN leaves no mark.
+    pub fn note_tap(&self, link: &Link, Point { x, y }: Point) {
+        if !self.notes.lock().entered_secret {
+            self.runtime().taps.lock().insert(link.known.id.clone(), Tap { x, y, time: Timestamp::now() });
+        }
+    }
+
+    /// Begins to picture the call's phone, if it has one. The call does not wait for that.
+    pub fn glimpse(&self) -> Option<Glimpse> {
+        let device = self.notes.lock().device.clone()?;
+        let (runtime, adb) = (self.runtime().clone(), self.session.options.adb.clone());
+        let taking = tokio::spawn(async move { view(&runtime.link(&adb, Some(&device)).await?).await });
+        Some(async { taking.await? }.boxed().shared())
+    }
+}
+
+async fn view(link: &Link) -> Result<View> {
+    let request = PictureRequest { max_side: PICTURE_SIDE, ..PictureRequest::default() };
+    let picture = link.driver.picture(&request).await?;
+    let (width, height) = (picture.display.width, picture.display.height);
+    let mut view =
+        View { jpeg: picture.jpeg, width, height, marks: Vec::new(), marks_are_old: false, tap: None };
+    let Some(read) = link.latest.as_ref().filter(|read| read.display.width == width) else { return Ok(view) };
+    let front = link.driver.foreground().await?;
+    if front.zip(read.app.as_ref()).is_none_or(|(now, then)| {
+        now.package == then.package && (then.activity.is_none() || now.activity == then.activity)
+    }) {
+        view.marks = marks(read);
+        view.marks_are_old = link.driver.notices_changes().await
+            && link.driver.wait_for_change(read.version, Duration::ZERO).await? != read.version;
+    }
+    Ok(view)
+}
+
+fn marks(snapshot: &Snapshot) -> Vec<Mark> {
+    let control = Traits::CLICKABLE | Traits::LONG_CLICKABLE | Traits::EDITABLE | Traits::CHECKABLE;
+    let mark = |Node { ref_, bounds, .. }: &Node| {
+        let bounds = [bounds.left, bounds.top, bounds.right, bounds.bottom];
+        ref_.map(|number| Mark { name: format!("e{number}"), bounds })
+    };
+    snapshot.nodes.iter().filter(|node| node.traits.intersects(control)).filter_map(mark).collect()
+}

@@ -1,0 +1,159 @@
+//! The owner's console: who gets in, and what it does to the host.
+
+mod browser;
+mod flows;
+
+use std::fs;
+
+use serde_json::{Value, json};
+use ureq::http::Response;
+
+use crate::support::http::free_port;
+use crate::support::{Fixture, Home, SERIAL, assert_mentions, ref_of};
+
+#[test]
+fn a_link_works_once_and_is_no_token() {
+    let Fixture { home, .. } = &Fixture::new();
+    let holder = Page::holding_link(home);
+    assert_eq!(holder.post("operate", &json!({"do": "requests"}), &[]).status(), 401);
+    assert_eq!(holder.post("enter", &Value::Null, &[]).status(), 200);
+    let again = holder.post("enter", &Value::Null, &[]);
+    assert_eq!(again.status(), 401);
+    assert_mentions(&String::from_utf8_lossy(again.body()), &["has been used", "tapgate console"]);
+}
+
+#[test]
+fn only_its_own_token_origin_and_host_get_in() {
+    let Fixture { home, .. } = &Fixture::new();
+    let (page, writes_on) = (Page::open(home), json!({"do": "writes", "on": true}));
+    let (mcp, port) = (format!("Bearer {}", home.token("editor")), page.origin.rsplit(':').next().unwrap());
+    for (header, status) in [
+        (("authorization", ""), 401),
+        (("authorization", "Bearer wrong"), 401),
+        (("authorization", &mcp), 401),
+        (("origin", ""), 403),
+        (("origin", "null"), 403),
+        (("origin", "http://127.0.0.1:1"), 403),
+        (("origin", &format!("http://localhost:{port}")), 403),
+        (("host", &format!("console.example:{port}")), 403),
+        (("host", "127.0.0.1"), 403),
+    ] {
+        for path in ["operate", "media", "events", "enter"] {
+            assert_eq!(page.post(path, &writes_on, &[header]).status(), status, "{path} {header:?}");
+        }
+    }
+    assert_eq!(page.post("operate", &json!({"do": "nothing"}), &[]).status(), 400);
+    assert_eq!(home.json(&["permissions"])["writes"], false);
+    page.ask(writes_on);
+    assert_eq!(home.json(&["permissions"])["writes"], true);
+}
+
+#[test]
+fn the_page_cannot_be_framed_and_sets_no_cookie() {
+    let Fixture { home, .. } = &Fixture::new();
+    let response = agent().get(Page::holding_link(home).origin).call().unwrap();
+    let policy = response.headers()["content-security-policy"].to_str().unwrap();
+    assert_mentions(policy, &["default-src 'none'", "script-src 'self';", "frame-ancestors 'none'"]);
+    assert!(!response.headers().contains_key("set-cookie"));
+}
+
+#[test]
+fn the_http_switch_acts_at_once_and_keeps_the_rest_of_the_file() {
+    let Fixture { home, .. } = &Fixture::new();
+    let port = free_port();
+    let config =
+        |on| format!("\u{feff}# Mine\r\n[http]\r\nenabled = {on} # for the editor\r\nport = {port}\r\n");
+    home.configure(&config(false));
+    let page = Page::open(home);
+    for on in [true, false] {
+        page.ask(json!({"do": "http", "on": on}));
+        assert_eq!(std::net::TcpStream::connect(("127.0.0.1", port)).is_ok(), on);
+        assert_eq!(fs::read_to_string(home.path().join("config.toml")).unwrap(), config(on));
+    }
+}
+
+#[test]
+fn servers_are_not_saved_over_a_change_or_with_an_error() {
+    let Fixture { home, .. } = &Fixture::new();
+    let (page, file) = (Page::open(home), home.path().join("mcp.json"));
+    let written = "// Mine\n{\"mcpServers\": {}}\n";
+    fs::write(&file, written).unwrap();
+    for (text, was, cause) in
+        [("{}", "", "has changed"), (r#"{"mcpServers": {"a": {"args": 1}}}"#, written, "mcpServers.a.args")]
+    {
+        let saving = json!({"do": "servers", "operation": {"do": "save", "text": text, "was": was}});
+        assert_mentions(&String::from_utf8_lossy(page.post("operate", &saving, &[]).body()), &[cause]);
+    }
+    assert_eq!(fs::read_to_string(file).unwrap(), written);
+}
+
+#[test]
+fn watching_shows_a_clients_refs_and_tap_and_ends_none_of_them() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    let (page, mut client) = (Page::open(home), home.client());
+    let look = || {
+        let both = page.post("media", &json!({"of": "phone", "device": SERIAL}), &[]).into_body();
+        let (view, jpeg) = both.split_at(both.iter().position(|byte| *byte == b'\n').unwrap());
+        assert!(jpeg.starts_with(b"\n\xff\xd8"));
+        serde_json::from_slice::<Value>(view).unwrap()
+    };
+    assert_ne!(look()["marks"], json!([]));
+    let launcher = phone.package();
+    let row = ref_of(&client.succeeds("tap", json!({"label": "Settings"})), "Battery");
+    let (settings, view) = (phone.package(), look());
+    assert!(view["marks"].as_array().unwrap().iter().any(|mark| mark["name"] == row), "{view}");
+    assert!(view["tap"]["x"].is_number());
+
+    phone.launch(&launcher);
+    assert_eq!(look()["marks"], json!([]));
+    phone.launch(&settings);
+    client.succeeds("tap", json!({"ref": row}));
+}
+
+fn link(home: &Home) -> String {
+    home.succeeds(&["console", "--print"]).trim().into()
+}
+
+fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+}
+
+/// Sends what the console's page does.
+struct Page {
+    origin: String,
+    secret: String,
+}
+
+impl Page {
+    fn holding_link(home: &Home) -> Self {
+        let link = link(home);
+        let (origin, secret) = link.split_once("/#enter/").unwrap();
+        Self { origin: origin.into(), secret: secret.into() }
+    }
+
+    fn open(home: &Home) -> Self {
+        let holder = Self::holding_link(home);
+        Self {
+            secret: String::from_utf8(holder.post("enter", &Value::Null, &[]).into_body()).unwrap(),
+            ..holder
+        }
+    }
+
+    #[track_caller]
+    fn ask(&self, operation: Value) {
+        let response = self.post("operate", &operation, &[]);
+        assert_eq!(response.status(), 200, "{}", String::from_utf8_lossy(response.body()));
+    }
+
+    /// `changed` replaces the page's own headers. An empty one is left out.
+    fn post(&self, path: &str, body: &Value, changed: &[(&str, &str)]) -> Response<Vec<u8>> {
+        let bearer = format!("Bearer {}", self.secret);
+        let mut headers =
+            std::collections::HashMap::from([("origin", self.origin.as_str()), ("authorization", &bearer)]);
+        headers.extend(changed.iter().copied());
+        headers.retain(|_, value| !value.is_empty());
+        let request = agent().post(format!("{}/api/{path}", self.origin));
+        let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
+        request.send(body.to_string()).unwrap().map(|mut body| body.read_to_vec().unwrap())
+    }
+}
