@@ -75,10 +75,10 @@ fn a_phone_is_paused_and_resumed_by_keyboard() {
     browser.step(&["reload"]);
     browser.step(&["focus", "button", &format!("Pause {SERIAL}")]);
     browser.step(&["press", "Enter"]);
-    browser.see("Resume");
+    browser.step(&["find", "button:text-is('Resume')"]);
     assert_mentions(&client.fails("press_key", json!({"key": "home"})), &["paused"]);
     browser.step(&["press", "Enter"]);
-    browser.step(&["miss", "Resume"]);
+    browser.step(&["find", "button:text-is('Pause')"]);
     client.succeeds("press_key", json!({"key": "home"}));
     home.succeeds(&["stop"]);
     browser.see("The host has stopped");
