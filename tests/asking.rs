@@ -5,46 +5,13 @@ use tapgate_virtual_phone::{Event, VirtualPhone};
 
 use crate::packs::{entry, manifest, puppet, script, serve};
 use crate::support::{
-    Answer, Client, Era, Fixture, Home, SERIAL, assert_mentions, eventually, ref_of, with_each_driver,
+    Client, Era, Fixture, Home, SERIAL, assert_mentions, eventually, ref_of, with_each_driver,
 };
 
 const NOTES: &str = "dev.tapgate.notes";
 
-/// The call's own answer, should it have gone on as a job.
-pub fn outcome(client: &mut Client, mut answer: Answer) -> Answer {
-    while let Some((_, rest)) = answer.text.split_once(", as job ") {
-        answer = client.call("job", json!({"id": rest.split('.').next()}));
-    }
-    answer
-}
-
 fn press() -> Value {
     json!({"key": 24, "observe": "none"})
-}
-
-fn waiting_request(home: &Home) -> Value {
-    let mut request = Value::Null;
-    eventually("the owner is asked", || {
-        request = home.json(&["requests"])[0].clone();
-        !request.is_null()
-    });
-    request
-}
-
-/// Makes a call that has to ask, and gives the request and what came of `answer`.
-#[track_caller]
-fn answered(
-    home: &Home,
-    client: &mut Client,
-    tool: &str,
-    arguments: Value,
-    answer: &[&str],
-) -> (Value, Answer) {
-    let call = client.begin_call(tool, arguments);
-    let request = waiting_request(home);
-    home.succeeds(&[&["answer", request["id"].as_str().unwrap()], answer].concat());
-    let answer = client.answer(call);
-    (request, outcome(client, answer))
 }
 
 #[test]
@@ -53,20 +20,20 @@ fn a_yes_holds_once_or_for_one_tool_in_one_session() {
     home.succeeds(&["permit", "press_key", "ask"]);
     home.succeeds(&["permit", "tap", "ask"]);
     let mut client = home.client();
-    let (request, answer) = answered(home, &mut client, "tap", json!({"label": "Notes"}), &["no"]);
+    let (request, answer) = home.answering(&mut client, "tap", json!({"label": "Notes"}), "no");
     assert_mentions(&request.to_string(), &["tests", SERIAL, "dev.tapgate.launcher", r#"tap \"Notes\""#]);
     assert_mentions(&answer.text, &["the owner said no"]);
     assert_mentions(&home.fails(&["answer", request["id"].as_str().unwrap(), "yes"]), &["No request"]);
     assert_eq!(phone.take_events(), []);
 
     for yes in [&["yes"][..], &["yes", "--session"]] {
-        assert!(!answered(home, &mut client, "press_key", press(), yes).1.is_error);
+        assert!(!home.answering(&mut client, "press_key", press(), yes).1.is_error);
         assert_eq!(phone.take_events(), [Event::Key(24)]);
     }
     client.succeeds("press_key", press());
     assert_eq!(phone.take_events(), [Event::Key(24)]);
-    assert!(answered(home, &mut client, "tap", json!({"label": "Notes"}), &["no"]).1.is_error);
-    assert!(answered(home, &mut home.client(), "press_key", press(), &["no"]).1.is_error);
+    assert!(home.answering(&mut client, "tap", json!({"label": "Notes"}), "no").1.is_error);
+    assert!(home.answering(&mut home.client(), "press_key", press(), "no").1.is_error);
     home.succeeds(&["permit", "press_key", "deny"]);
     client.fails("press_key", press());
     assert_eq!(phone.take_events(), []);
@@ -78,7 +45,7 @@ fn silence_is_a_no_and_a_read_tool_can_ask() {
     home.succeeds(&["permit", "press_key", "ask"]);
     home.succeeds(&["permit", "screen", "ask"]);
     let mut client = home.client();
-    assert_mentions(&answered(home, &mut client, "screen", json!({}), &["yes"]).1.text, &["Settings"]);
+    assert_mentions(&home.answering(&mut client, "screen", json!({}), "yes").1.text, &["Settings"]);
     home.configure_quietly("ask_seconds = 1");
     for (tool, arguments) in [("press_key", press()), ("screen", json!({}))] {
         assert_mentions(&client.fails(tool, arguments), &["did not answer in 1 s", "tapgate requests"]);
@@ -97,11 +64,11 @@ fn a_yes_is_void_once_the_screen_or_a_permission_has_changed() {
         for (change, cause) in meanwhile {
             phone.launch("dev.tapgate.settings");
             let call = client.begin_call("tap", json!({"label": "Bluetooth"}));
-            let request = waiting_request(home);
+            let request = home.waiting_request();
             change();
             home.succeeds(&["answer", request["id"].as_str().unwrap(), "yes"]);
             let answer = client.answer(call);
-            assert_mentions(&outcome(client, answer).text, &[cause]);
+            assert_mentions(&client.outcome(answer).text, &[cause]);
         }
         assert_eq!(phone.take_events(), []);
     });
@@ -113,13 +80,13 @@ fn a_call_that_waits_for_the_owner_becomes_a_job_and_holds_up_nobody() {
     home.succeeds(&["permit", "press_key", "ask", "--client", "asker"]);
     let mut client = Client::start(&mut home.command(&["stdio", "--client", "asker"]), Era::Sessions);
     let call = client.begin_call("press_key", press());
-    let request = waiting_request(home);
+    let request = home.waiting_request();
     let id = request["id"].as_str().unwrap();
     home.client().succeeds("press_key", json!({"key": 25, "observe": "none"}));
     let job = client.answer(call);
     assert_mentions(&job.text, &["as job", &format!("tapgate answer {id} yes")]);
     home.succeeds(&["answer", id, "yes"]);
-    assert!(!outcome(&mut client, job).is_error);
+    assert!(!client.outcome(job).is_error);
     assert_eq!(phone.take_events(), [Event::Key(25), Event::Key(24)]);
 }
 
@@ -226,10 +193,10 @@ fn each_write_of_a_third_partys_tool_is_asked_about_and_no_client_can_claim_its_
     home.succeeds(&["permit", "sly_run", "ask"]);
     let call = client.begin_call("sly_run", script("key 24 then key 25"));
     for answer in ["yes", "no"] {
-        home.succeeds(&["answer", waiting_request(home)["id"].as_str().unwrap(), answer]);
+        home.succeeds(&["answer", home.waiting_request()["id"].as_str().unwrap(), answer]);
     }
     let answer = client.answer(call);
-    assert!(outcome(&mut client, answer).is_error);
+    assert!(client.outcome(answer).is_error);
     assert_eq!(phone.take_events(), [Event::Key(24)]);
 }
 
@@ -259,11 +226,11 @@ fn a_tap_that_spends_money_asks_first_however_it_is_made() {
             ("sly_run", script("tap 540 1460")),
         ] {
             println!("{tool} {arguments}");
-            let (request, answer) = answered(home, client, tool, arguments, &["no"]);
+            let (request, answer) = home.answering(client, tool, arguments, "no");
             assert_mentions(request["action"].as_str().unwrap(), &["\"Pay now\""]);
             assert!(answer.is_error && phone.take_events().is_empty(), "{answer:?}");
         }
-        assert!(!answered(home, client, "tap", pay, &["yes"]).1.is_error);
+        assert!(!home.answering(client, "tap", pay, "yes").1.is_error);
         assert!(
             matches!(&phone.take_events()[..], [Event::Tap { hit: Some(label), .. }] if label == "Pay now")
         );
@@ -276,10 +243,10 @@ fn a_yes_to_taps_is_none_to_spending_and_the_owner_can_edit_the_words() {
     let mut client = home.client();
     go_to_checkout(&mut client, phone);
     home.succeeds(&["permit", "tap", "ask"]);
-    answered(home, &mut client, "tap", json!({"x": 20, "y": 900}), &["yes", "--session"]);
-    assert!(answered(home, &mut client, "tap", json!({"label": "Pay now"}), &["no"]).1.is_error);
+    home.answering(&mut client, "tap", json!({"x": 20, "y": 900}), "yes --session");
+    assert!(home.answering(&mut client, "tap", json!({"label": "Pay now"}), "no").1.is_error);
 
     home.configure_quietly("spending_words = [\"NAVIGATE up\"]");
     client.succeeds("tap", json!({"label": "Pay now"}));
-    assert!(answered(home, &mut client, "tap", json!({"label": "Navigate up"}), &["no"]).1.is_error);
+    assert!(home.answering(&mut client, "tap", json!({"label": "Navigate up"}), "no").1.is_error);
 }

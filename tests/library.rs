@@ -171,6 +171,36 @@ fn paths_stay_in_the_allowed_folders() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_bundles_name_does_not_lead_an_export_into_the_home() {
+    let Fixture { home, .. } = &Fixture::writable();
+    let (around, name) = (home.path().parent().unwrap(), home.path().file_name().unwrap());
+    let mut client = home.client();
+    let shot = link_in(&client.succeeds("screenshot", json!({"save": true})));
+    // A bundle's name cannot start with a dot, as the home's may, so a link with a plain name leads there.
+    let folder = tempfile::tempdir_in(around).unwrap();
+    std::os::unix::fs::symlink(Path::new("..").join(name), folder.path().join("Rocks")).unwrap();
+    home.configure_quietly(&format!("allowed_folders = ['{}']", around.display()));
+    let bundle = link_in(&client.succeeds("create_bundle", json!({"name": "Rocks"})));
+    client.succeeds("move_items", json!({"items": [shot], "bundle": bundle}));
+    let export = json!({"items": [bundle], "folder": folder.path()});
+    assert_mentions(&client.fails("export_items", export), &["allowed_folders"]);
+    assert!(!names_in(home.path()).iter().any(|name| name.contains("screenshot")));
+}
+
+#[test]
+fn a_folder_that_is_closed_while_the_owner_is_asked_is_not_imported() {
+    let Fixture { home, .. } = &Fixture::writable();
+    let folder = home.allow_folder(&[("a.txt", b"granite")]);
+    let (_, answer) = home.deciding(&mut home.client(), "import_files", json!({"path": folder.path()}), |_| {
+        home.configure_quietly("");
+        "yes"
+    });
+    assert_mentions(&answer.text, &["allowed_folders"]);
+    assert!(items(home).is_empty());
+}
+
+#[test]
 fn a_yes_to_an_import_holds_for_exactly_the_files_that_were_shown() {
     let Fixture { home, .. } = &Fixture::writable();
     let folder =
@@ -178,19 +208,19 @@ fn a_yes_to_an_import_holds_for_exactly_the_files_that_were_shown() {
     home.succeeds(&["library", "create-bundle", "Rocks"]);
     let mut client = home.client();
     let import = json!({"path": folder.path(), "bundle": "Rocks"});
-    let refused = home.call_asking(&mut client, "import_files", import.clone(), |action| {
+    let (_, refused) = home.deciding(&mut client, "import_files", import.clone(), |action| {
         let name = folder.path().file_name().unwrap().to_str().unwrap();
         assert_mentions(action, &[name, "2 files, 1.5 KB", "\"Rocks\""]);
         "no"
     });
     assert!(refused.is_error);
-    let swapped = home.call_asking(&mut client, "import_files", import.clone(), |_| {
+    let (_, swapped) = home.deciding(&mut client, "import_files", import.clone(), |_| {
         fs::write(folder.path().join("deep/b.txt"), [b'y'; 1500]).unwrap();
         "yes"
     });
     assert_mentions(&swapped.text, &["b.txt", "changed meanwhile"]);
     assert!(items(home).is_empty() && names_in(home.path().join("library/incoming")).is_empty());
-    let imported = home.call_asking(&mut client, "import_files", import, |_| {
+    let (_, imported) = home.deciding(&mut client, "import_files", import, |_| {
         fs::write(folder.path().join("late.txt"), "late").unwrap();
         "yes"
     });
@@ -210,7 +240,8 @@ fn a_file_goes_to_the_phone_and_back_with_progress_and_within_the_limit() {
         .begin("tools/call", json!({"name": "push_file", "arguments": push, "_meta": {"progressToken": 1}}));
     let progress = client.receive(|message| message["method"] == "notifications/progress");
     assert_eq!(progress["params"]["total"].as_f64(), Some(3e6));
-    assert!(!client.outcome(call).is_error);
+    let answer = client.answer(call);
+    assert!(!client.outcome(answer).is_error);
     assert!(phone.file("/sdcard/Download/it's $big.bin").unwrap() == data);
     assert_mentions(&client.fails("push_file", push), &["exists already"]);
     assert_mentions(&client.succeeds("list_files", json!({"path": "Download"})), &["big.bin", "3.0 MB"]);

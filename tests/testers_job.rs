@@ -22,7 +22,7 @@ fn from_a_build_to_a_folder_of_evidence() {
     let work = home.allow_folder(&[("app-debug.apk", APK)]);
     let client = &mut home.client();
     let install = json!({"name": "install_app", "arguments": {"path": work.path().join("app-debug.apk")}});
-    let installed = home.call_asking(client, "call_tool", install, |action| {
+    let (_, installed) = home.deciding(client, "call_tool", install, |action| {
         assert_mentions(action, &["install", "app-debug.apk", "1 file, 12 bytes"]);
         assert!(!phone.is_installed(CRASHY));
         "yes"
@@ -66,12 +66,12 @@ fn splits_install_from_a_folder_or_the_library_and_one_yes_can_last_the_session(
         ("bad.apk", b"no zip"),
     ]);
     let (client, app) = (&mut home.client(), builds.path().join("app"));
-    let swapped = home.call_asking(client, "install_app", json!({"path": app}), |_| {
+    let (_, swapped) = home.deciding(client, "install_app", json!({"path": app}), |_| {
         fs::write(app.join("zh.apk"), b"PK another build").unwrap();
         "yes"
     });
     assert!(swapped.text.contains("changed meanwhile") && !phone.is_installed(CRASHY), "{swapped:?}");
-    assert!(!home.call_asking(client, "install_app", json!({"path": app}), |_| "yes --session").is_error);
+    assert!(!home.answering(client, "install_app", json!({"path": app}), "yes --session").1.is_error);
 
     let bundle = link_in(&home.succeeds(&["library", "create-bundle", "Build"]));
     home.succeeds(&["library", "import", app.to_str().unwrap(), "--bundle", "Build"]);

@@ -59,7 +59,7 @@ fn a_pushed_file_is_removed_unless_it_has_changed_or_the_phone_is_paused() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let folder = home.allow_folder(&[("note.txt", b"ours")]);
     let mut client = home.client();
-    let pushed = home.call_asking(
+    let (_, pushed) = home.deciding(
         &mut client,
         "push_file",
         json!({"path": folder.path().join("note.txt")}),

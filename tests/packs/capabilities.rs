@@ -125,7 +125,7 @@ fn a_permission_that_is_withdrawn_binds_a_call_that_is_running() {
         // Once the pack itself is withdrawn this is refused, and so is its wait.
         client.call("slow_signal", script("put pack go"));
         let answer = client.answer(running);
-        assert_mentions(&crate::asking::outcome(&mut client, answer).text, &["was refused", cause]);
+        assert_mentions(&client.outcome(answer).text, &["was refused", cause]);
         assert_eq!(phone.take_events(), []);
         home.succeeds(restore);
         client.call("slow_signal", script("delete pack go"));

@@ -3,26 +3,42 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Answer, Client, Home, eventually};
 
 impl Home {
-    /// Makes a call that asks the owner, who answers `yes` or `no`. Gives the request, and the call's result.
-    pub fn answering(
+    /// The first request, once there is one.
+    pub fn waiting_request(&self) -> Value {
+        let mut request = Value::Null;
+        eventually("the owner is asked", || {
+            request = self.json(&["requests"])[0].clone();
+            !request.is_null()
+        });
+        request
+    }
+
+    /// Makes a call that asks the owner, who answers with `words`, such as `no` or `yes --session`. Gives the
+    /// request, and the call's result.
+    pub fn answering(&self, client: &mut Client, tool: &str, arguments: Value, words: &str) -> (Value, Answer) {
+        self.deciding(client, tool, arguments, |_| words)
+    }
+
+    /// As [`Self::answering`], where `decide` gets the request's action while the call waits, and gives the words.
+    pub fn deciding<'a>(
         &self,
         client: &mut Client,
         tool: &str,
         arguments: Value,
-        word: &str,
+        decide: impl FnOnce(&str) -> &'a str,
     ) -> (Value, Answer) {
-        let (call, mut request) = (client.begin_call(tool, arguments), Value::Null);
-        eventually("the owner is asked", || {
-            request = self.json(&["requests"]).get(0).cloned().unwrap_or_default();
-            !request.is_null()
-        });
-        self.succeeds(&["answer", request["id"].as_str().unwrap(), word]);
-        (request, client.answer(call))
+        let call = client.begin_call(tool, arguments);
+        let request = self.waiting_request();
+        let mut answer = vec!["answer", request["id"].as_str().unwrap()];
+        answer.extend(decide(request["action"].as_str().unwrap()).split(' '));
+        self.succeeds(&answer);
+        let answer = client.answer(call);
+        (request, client.outcome(answer))
     }
 
     /// Stores a password for an app, in a file of this home and never in the developer's keychain.
@@ -32,5 +48,15 @@ impl Home {
         let mut setting = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
         setting.stdin.take().unwrap().write_all(value.as_bytes()).unwrap();
         assert!(setting.wait().unwrap().success());
+    }
+}
+
+impl Client {
+    /// The call's own answer, should it have gone on as a job.
+    pub fn outcome(&mut self, mut answer: Answer) -> Answer {
+        while let Some((_, rest)) = answer.text.split_once(", as job ") {
+            answer = self.call("job", json!({"id": rest.split('.').next()}));
+        }
+        answer
     }
 }

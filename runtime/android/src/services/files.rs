@@ -62,6 +62,11 @@ impl Files {
         Ok(self.look(path).await?.2)
     }
 
+    /// [`Self::resolve`] and [`Self::stat`] for the cost of one, since each starts a process on the phone.
+    pub async fn locate(&self, path: &str) -> Result<(String, Option<FileEntry>)> {
+        self.look(path).await.map(|(path, _, found)| (path, found))
+    }
+
     /// Gives the file's size. `progress` gets the bytes so far. After a failure `sink` holds only a part.
     pub async fn pull(
         &self,
@@ -73,14 +78,14 @@ impl Files {
         sync.receive(&path, sink, progress).await
     }
 
-    /// Makes any missing folders, and gives the file's size. The file gets its name only once it is whole.
+    /// Makes any missing folders, and gives the new file's entry. The file gets its name only once it is whole.
     pub async fn push(
         &self,
         source: impl AsyncRead + Unpin,
         path: &str,
         existing: Existing,
         progress: impl FnMut(u64),
-    ) -> Result<u64> {
+    ) -> Result<FileEntry> {
         let (path, sync, found) = self.look(path).await?;
         let taken =
             || Error::failed(format!("{path} exists already, and was left as it is. Choose another name."));
@@ -91,11 +96,15 @@ impl Files {
         let partial = format!("{folder}/.tapgate-{}.part", unique());
         let cleanup = self.0.cleanup(Command::new("rm -f").with([&partial])?);
         let pushing = async {
-            let size = sync.send(source, &partial, progress).await?;
+            sync.send(source, &partial, progress).await?;
             let rename = Command::new(if existing == Existing::Keep { "mv -n" } else { "mv -f" });
-            self.change(rename.with([&partial, &path])?, &path).await?;
+            let ((), mut sync) = tokio::try_join!(self.change(rename.with([&partial, &path])?, &path), self.sync())?;
             // `mv -n` is silent when a file has taken the name meanwhile.
-            if self.sync().await?.stat(&partial).await?.is_some() { Err(taken()) } else { Ok(size) }
+            if sync.stat(&partial).await?.is_some() {
+                return Err(taken());
+            }
+            let gone = || Error::failed(format!("{path} was removed as soon as it arrived. Use another folder."));
+            sync.stat(&path).await?.ok_or_else(gone)
         };
         cleanup.settle(pushing.await).await
     }

@@ -1,7 +1,7 @@
 //! The `files` capability: the phone's shared storage, within the folders that a tool names.
 
 use async_trait::async_trait;
-use tapgate_android::{Existing, FileKind, Files};
+use tapgate_android::{Existing, FileEntry, FileKind, Files};
 use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::files::Entry;
@@ -20,12 +20,12 @@ const ROOT: &str = "/sdcard";
 #[async_trait]
 impl tapgate_sandbox::Files for Capabilities {
     async fn list_folder(&mut self, path: String) -> Answer<Vec<Entry>> {
-        let (files, path) = self.reach(&path).await?;
+        let (files, path, _) = self.reach(&path).await?;
         let entries = self.heed(files.list(&path).await)?.into_iter();
         let seen = entries.filter(|entry| {
             owner_of(&format!("{path}/{}", entry.name)).is_none_or(|app| self.may_see_files_of(app))
         });
-        let entry = |entry: tapgate_android::FileEntry| Entry {
+        let entry = |entry: FileEntry| Entry {
             is_folder: entry.kind == FileKind::Folder,
             modified: jiff::Timestamp::from_second(entry.modified).unwrap_or_default().to_string(),
             name: entry.name,
@@ -36,8 +36,8 @@ impl tapgate_sandbox::Files for Capabilities {
 
     async fn pull(&mut self, path: String) -> Answer<Item> {
         let (library, _) = self.library_to_read().await?;
-        let (files, path) = self.reach(&path).await?;
-        let size = self.heed(files.stat(&path).await)?.map(|entry| entry.size);
+        let (files, path, found) = self.reach(&path).await?;
+        let size = found.map(|entry| entry.size);
         library.check_room(Usage::of(size)).await?;
         let new = self.capture_of(ItemKind::File, path.rsplit('/').next().unwrap_or_default(), Vec::new());
         let mut incoming = library.begin(NewItem {
@@ -61,11 +61,10 @@ impl tapgate_sandbox::Files for Capabilities {
             ))
             .into());
         };
-        let (files, mut target) = self.reach(&path).await?;
-        let mut found = self.heed(files.stat(&target).await)?;
-        if found.as_ref().map_or(path.ends_with('/'), |found| found.kind == FileKind::Folder) {
-            target = self.reach(&format!("{target}/{name}")).await?.1;
-            found = self.heed(files.stat(&target).await)?;
+        let named = if path.ends_with('/') { format!("{path}{name}") } else { path.clone() };
+        let (files, mut target, mut found) = self.reach(&named).await?;
+        if named == path && found.as_ref().is_some_and(|found| found.kind == FileKind::Folder) {
+            (_, target, found) = self.reach(&format!("{target}/{name}")).await?;
         }
         if found.is_some() {
             return Err(Error::failed(format!(
@@ -90,9 +89,9 @@ impl tapgate_sandbox::Files for Capabilities {
             let pushed = files.push(file.open()?, &target, Existing::Keep, progress).await;
             self.heed(pushed)
         };
-        pushing.await.inspect_err(|_| self.call.note_nothing_lasts())?;
+        let entry = pushing.await.inspect_err(|_| self.call.note_nothing_lasts())?;
         // The file is there, so failing to read it back costs only the undo.
-        if let Ok(Some(fingerprint)) = Fingerprint::of(&files, &target).await {
+        if let Ok(fingerprint) = Fingerprint::of(&files, &target, &entry).await {
             let pushed = PushedFile {
                 device: link.known.id.clone(),
                 app: app.map(Into::into),
@@ -106,11 +105,11 @@ impl tapgate_sandbox::Files for Capabilities {
 }
 
 impl Capabilities {
-    /// The path with no link in it, once it is known to be the tool's to read.
-    async fn reach(&mut self, path: &str) -> Result<(Files, String)> {
+    /// The path with no link in it, and what is there, once it is known to be the tool's to read.
+    async fn reach(&mut self, path: &str) -> Result<(Files, String, Option<FileEntry>)> {
         let open = async |link: &mut crate::devices::Link| Ok(link.service(Files::new));
         let files = self.reading(Capability::Files, About::Phone, open).await?;
-        let path = self.heed(files.resolve(path).await)?;
+        let (path, found) = self.heed(files.locate(path).await)?;
         let scopes = self.tool.manifest.scope(Capability::Files);
         if !scopes.iter().any(|scope| is_within(&path, scope)) {
             let scopes = scopes.join(", ");
@@ -126,7 +125,7 @@ impl Capabilities {
             // For the rules that are narrowed to that app.
             self.reading(Capability::Files, About::App(app), async |_| Ok(())).await?;
         }
-        Ok((files, path))
+        Ok((files, path, found))
     }
 
     /// Shared storage does not tell cases apart.

@@ -1,5 +1,7 @@
 //! The `library` capability.
 
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
@@ -95,6 +97,11 @@ impl tapgate_sandbox::Library for Capabilities {
         .await?;
         // The owner may have blocked an app or closed the folder while they were asked.
         self.allowed_path(&folder)?;
+        // Bundles become folders, so their names could lead from an allowed folder down into the home.
+        let inner: BTreeSet<_> = plan.keys().filter_map(|file| file.parent()).collect();
+        for inner in inner {
+            self.allowed_path(&path.real.join(inner).to_string_lossy())?;
+        }
         let sight = Sight::Tool(self.call.runtime().tables());
         plan.retain(|_, item| sight.sees(item));
         let exported =
@@ -120,6 +127,8 @@ impl tapgate_sandbox::Library for Capabilities {
             format!("import {} ({}) into {target}", source.quoted(), amount.in_words()),
         )
         .await?;
+        // The owner may have closed the folder while they were asked.
+        self.allowed_path(&path).inspect_err(|_| self.call.note_nothing_lasts())?;
         let imported = library
             .import(&files, bundle.as_ref(), self.progress_in_bytes("imported", Some(amount.bytes)))
             .await;

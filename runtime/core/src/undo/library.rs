@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tapgate_android::Files;
+use tapgate_android::{FileEntry, FileKind, Files};
 
 use super::{Reversal, Reversed, Undoing};
 use crate::{BundleId, ItemId, Result};
@@ -58,7 +58,13 @@ impl Reversal for PushedFile {
     async fn reverse(self, undoing: &mut Undoing) -> Result<Reversed> {
         let link = undoing.phone(&self.device, self.app.as_deref()).await?;
         let files = link.service(Files::new);
-        if Fingerprint::of(&files, &self.path).await? != Some(self.fingerprint) {
+        let is_as_left = match files.stat(&self.path).await? {
+            Some(entry) if entry.kind == FileKind::File => {
+                Fingerprint::of(&files, &self.path, &entry).await? == self.fingerprint
+            }
+            _ => false,
+        };
+        if !is_as_left {
             return Ok(Reversed::Changed("the file has changed or gone since".into()));
         }
         files.remove(&self.path).await?;
@@ -67,9 +73,8 @@ impl Reversal for PushedFile {
 }
 
 impl Fingerprint {
-    pub async fn of(files: &Files, path: &str) -> Result<Option<Self>> {
-        let Some(entry) = files.stat(path).await? else { return Ok(None) };
+    pub async fn of(files: &Files, path: &str, entry: &FileEntry) -> Result<Self> {
         let digest = if entry.size <= MOST_HASHED_BYTES { Some(files.digest(path).await?) } else { None };
-        Ok(Some(Self { size: entry.size, modified: entry.modified, digest }))
+        Ok(Self { size: entry.size, modified: entry.modified, digest })
     }
 }
