@@ -6,6 +6,8 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use tapgate_mcp::{Gateway, ServerEntry, ServerState};
+use tapgate_runtime::{Compiler, Options, Runtime};
 
 use self::server::entry;
 use crate::support::{Client, Era, Fixture, Home, PROGRAM, assert_mentions, eventually};
@@ -56,6 +58,52 @@ fn names_and_schemas_are_made_portable_and_a_bad_tool_costs_only_itself() {
     });
     assert_eq!(named("s__odd_schema")["inputSchema"], json!({"type": "object", "properties": properties}));
     client.succeeds("s__odd_schema", json!({"tree": {"next": {"next": {}}}}));
+    let nulls = client.call("s__odd_schema", json!({"count": null, "list": null, "unknown": null}));
+    assert_eq!(nulls.result["structuredContent"], json!({"count": null}));
+}
+
+#[test]
+fn an_error_in_an_entry_repeats_no_credential() {
+    let Fixture { home, .. } = &Fixture::new();
+    for (entry, cause) in [
+        (json!({"command": "x", "env": "KEY=31337"}), "s.env: invalid type"),
+        (json!({"command": "x", "env": {"PIN": 31337}}), "s.env.PIN: invalid type, expected a string"),
+        (json!({"command": "x", "args": "--key 31337, expected 31337"}), "s.args: invalid type"),
+        (json!({"url": "http://localhost", "headers": "Authorization: 31337"}), "s.headers: invalid type"),
+        (json!({"command": "no-such-program --key 31337"}), "was not found"),
+    ] {
+        home.succeeds(&["stop"]);
+        configure(home, json!({"s": entry}));
+        let said =
+            home.fails(&["server", "restart"]) + &fs::read_to_string(home.path().join("host.log")).unwrap();
+        assert!(said.contains(cause) && !said.contains("31337\"") && !said.contains("31337`"), "{said}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_program_adds_replaces_and_removes_a_server() {
+    let Fixture { home, .. } = &Fixture::new();
+    home.succeeds(&["stop"]);
+    let compiler = Compiler::Program { path: PROGRAM.into(), arguments: vec!["compile-pack".into()] };
+    let options =
+        Options { home: tapgate_runtime::Home::open(home.path()).unwrap(), compiler, approver: None };
+    let runtime = Runtime::open(options).await.unwrap();
+    let gateway = Gateway::new(runtime.clone());
+    let only = |name: &str, tool: &str| {
+        ServerEntry::new(name, with(entry("healthy"), json!({"includeTools": [tool]}))).unwrap()
+    };
+    assert_eq!(gateway.add(only("My-Server", "echo")).await.state, ServerState::Started);
+    gateway.add(only("other", "echo")).await;
+    assert_eq!(runtime.offered_tools("my_server"), ["my_server__echo"]);
+    gateway.add(only("my_server", "pids")).await;
+    assert_eq!(runtime.offered_tools("my_server"), ["my_server__pids"]);
+
+    assert!(gateway.remove("My-Server").await && !gateway.remove("My-Server").await);
+    assert!(runtime.offered_tools("my_server").is_empty());
+    assert_eq!(gateway.servers().iter().map(|server| &server.name).collect::<Vec<_>>(), ["other"]);
+    assert_eq!(runtime.offered_tools("other"), ["other__echo"]);
+    gateway.close().await;
+    runtime.close().await.unwrap();
 }
 
 #[test]
@@ -222,11 +270,13 @@ fn a_server_is_reached_over_http_with_its_headers() {
         json!({
             "web": {"serverUrl": url, "headers": {"Authorization": "Bearer right"}},
             "stranger": {"httpUrl": url},
+            "unset": {"url": url, "headers": {"Authorization": "Bearer ${NO_SUCH_TOKEN}"}},
             "gone": {"type": "http", "url": format!("http://{closed}/private-key")},
         }),
     );
     let report = home.fails(&["server", "restart"]);
     assert_mentions(&report, &["stranger: it answered 401", "`headers`", "cannot be reached"]);
+    assert_mentions(&report, &["unset: ${NO_SUCH_TOKEN} has no value"]);
     assert!(!report.contains("private-key"));
     assert_eq!(home.json(&["call", "web__echo", r#"{"n": 1}"#])["structuredContent"], json!({"n": 1}));
 }

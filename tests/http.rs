@@ -108,7 +108,9 @@ fn only_a_token_from_this_machine_and_an_allowed_page_get_in() {
         assert_eq!((refused.status, refused.header("access-control-allow-origin")), (403, None));
     }
     home.configure("[http]\norigins = [\"*\"]");
-    assert_mentions(&page.initialize().refusal(500), &["line 2", "http.origins"]);
+    let refusal = page.with("authorization", "").initialize().refusal(403);
+    assert!(refusal.contains("tapgate doctor") && !refusal.contains("line 2"), "{refusal}");
+    assert_mentions(&home.fails(&["doctor"]), &["line 2", "http.origins"]);
 }
 
 #[test]

@@ -36,6 +36,12 @@ impl User {
         output.stdout
     }
 
+    fn start(&self, entry: &Value) -> Client {
+        let mut command = std::process::Command::new(entry["command"].as_str().unwrap());
+        command.args(entry["args"].as_array().unwrap().iter().map(|argument| argument.as_str().unwrap()));
+        Client::start(self.fixture.home.enter(&mut command), Era::Sessions)
+    }
+
     fn path(&self, file: &str) -> PathBuf {
         self.folder.path().join(file)
     }
@@ -69,9 +75,7 @@ fn each_client_gets_an_entry_that_starts_tapgate() {
         assert_mentions(&user.sets_up(&[client]), &["already"]);
         let entry = &printed[section]["tapgate"];
         assert_eq!(entry["env"], json!({"TAPGATE_HOME": user.fixture.home.path()}));
-        let mut command = std::process::Command::new(entry["command"].as_str().unwrap());
-        command.args(entry["args"].as_array().unwrap().iter().map(|argument| argument.as_str().unwrap()));
-        Client::start(user.fixture.home.enter(&mut command), Era::Sessions).succeeds("devices", json!({}));
+        user.start(entry).succeeds("devices", json!({}));
     }
     assert_eq!(user.fixture.home.json(&["status"])["writes"], false);
 }
@@ -144,7 +148,7 @@ fn a_file_that_is_not_understood_is_left_alone() {
 }
 
 #[test]
-fn the_qa_profile_lists_the_testing_packs_and_adds_to_the_config() {
+fn the_qa_profile_adds_to_the_config() {
     let user = User::new();
     let (before, after) = ("# mine\nlink_schemes = [\"tel\"] # calls\n", "\n[http]\nport = 4000\n");
     user.fixture.home.configure(&format!("{before}{after}"));
@@ -152,13 +156,57 @@ fn the_qa_profile_lists_the_testing_packs_and_adds_to_the_config() {
     assert_eq!(user.setup(&["cursor", "--schemes", "*"]).status, 2);
     fs::create_dir(user.path("project")).unwrap();
     user.sets_up(&["cursor", "--profile", "qa", "--folder", "project", "--schemes", "MyApp://,tel"]);
-    assert_mentions(&user.read(".cursor/mcp.json"), &["--tools", "ui,apps,device,debug,library"]);
     let config = fs::read_to_string(user.fixture.home.path().join("config.toml")).unwrap();
     assert!(
         config.starts_with("# mine\nlink_schemes = [\"tel\", \"myapp\"] # calls\nallowed_folders = ["),
         "{config}"
     );
     assert!(config.contains("project") && config.ends_with(after), "{config}");
+}
+
+#[test]
+fn the_qa_profile_lists_testing_tools_that_fit_every_client() {
+    let user = User::new();
+    let printed: Value =
+        serde_json::from_str(&user.sets_up(&["cursor", "--profile", "qa", "--print"])).unwrap();
+    let listed = || -> Vec<Value> {
+        user.start(&printed["mcpServers"]["tapgate"])
+            .tools()
+            .iter()
+            .map(|tool| tool["name"].clone())
+            .collect()
+    };
+    let names = listed();
+    assert!(names.len() <= 40 && !names.contains(&json!("guide")), "{} tools: {names:?}", names.len());
+    for name in ["call_tool", "tap", "install_app", "crashes", "rotate", "export_items"] {
+        assert!(names.contains(&json!(name)), "{name}");
+    }
+    user.fixture.home.succeeds(&["pack", "disable", "device"]);
+    assert!(!listed().contains(&json!("rotate")));
+}
+
+#[test]
+fn an_entry_keeps_its_phone() {
+    let user = User::new();
+    for (client, file, text, kept) in [
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            r#"{"mcpServers": {"tapgate": {"command": "old", "args": ["stdio", "--device", "R5", "--tools", "ui"]}}}"#,
+            r#""cursor", "--device", "R5"]"#,
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[mcp_servers.tapgate]\ncommand = 'old'\nargs = ['stdio', '--device=R5', '--tools', 'ui']\n",
+            r#""codex", "--device=R5"]"#,
+        ),
+    ] {
+        user.write(file, text);
+        user.sets_up(&[client]);
+        assert_mentions(&user.read(file), &[kept]);
+        assert_mentions(&user.sets_up(&[client]), &["already"]);
+    }
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub enum Command {
     },
     /// Serve an MCP client on stdin and stdout
     Stdio {
-        /// List these packs' tools in place of the default ones
+        /// List these packs, or single tools, in place of the default ones
         #[arg(long, value_name = "PACK", value_delimiter = ',')]
         tools: Vec<String>,
         #[command(flatten)]

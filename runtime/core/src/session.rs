@@ -28,7 +28,7 @@ const LONGEST_CLIENT_NAME: usize = 64;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SessionOptions {
     pub client: Option<String>,
-    /// The packs to list, whole, in place of the default list.
+    /// The packs to list whole, and single tools, in place of the default list.
     pub packs: Vec<String>,
     pub device: Option<String>,
     pub adb: AdbAccess,
@@ -61,13 +61,20 @@ impl Runtime {
         let catalog = self.catalog();
         let mut packs: Vec<&str> = catalog.tools().map(|tool| tool.pack.as_str()).collect();
         packs.dedup();
-        let is_known = |pack: &&String| {
-            packs.contains(&pack.as_str()) || self.tables().packs.contains_key(*pack) || self.is_source(pack)
+        let is_known = |name: &&String| {
+            // A server's tools may not have arrived yet.
+            let source = name.split_once("__").map_or(name.as_str(), |(source, _)| source);
+            packs.contains(&name.as_str())
+                || self.tables().packs.contains_key(*name)
+                || self.is_source(source)
+                || self.is_source(name)
+                || catalog.tools().any(|tool| tool.name() == *name)
+                || self.packs.why_withheld(&self.tables(), name).is_some()
         };
         if let Some(unknown) = options.packs.iter().find(|pack| !is_known(pack)) {
             let (unknown, packs) = (quoted(unknown), packs.join(", "));
             return Err(Error::invalid(format!(
-                "`--tools` names {unknown}, which is not a pack. Choose from {packs}."
+                "`--tools` names {unknown}, which is no pack or tool. The packs are {packs}."
             )));
         }
         let actor = SessionActor {

@@ -21,8 +21,13 @@ pub(crate) fn validator(schema: &Arguments) -> Result<jsonschema::Validator, Val
 impl Tool {
     /// The arguments as the tool should get them.
     pub fn check_arguments(&self, mut arguments: Arguments) -> Result<Arguments> {
+        let validator = self.validator.get_or_init(|| {
+            validator(&self.manifest.input_schema).map_err(|error| {
+                Error::failed(format!("{} has a broken schema: {error}. Tell its author.", self.name()))
+            })
+        });
         // Models write null for what they mean to leave out, and 2.0 for 2.
-        arguments.retain(|_, value| !value.is_null());
+        arguments.retain(|name, value| !value.is_null() || self.takes_null(name, validator.as_ref().ok()));
         for value in arguments.values_mut() {
             if let Some(whole) =
                 value.as_f64().filter(|number| value.is_f64() && number.fract() == 0.0 && number.abs() < 1e15)
@@ -30,11 +35,6 @@ impl Tool {
                 *value = (whole as i64).into();
             }
         }
-        let validator = self.validator.get_or_init(|| {
-            validator(&self.manifest.input_schema).map_err(|error| {
-                Error::failed(format!("{} has a broken schema: {error}. Tell its author.", self.name()))
-            })
-        });
         let validator = match validator {
             // Another server checks its own arguments, by a schema that may need more than this one reads.
             Err(_) if self.origin == Origin::External => return Ok(arguments),
@@ -51,6 +51,16 @@ impl Tool {
                 problems.join("; ")
             ))),
         }
+    }
+
+    /// To another server a null may mean something, such as clearing a field.
+    fn takes_null(&self, name: &str, validator: Option<&jsonschema::Validator>) -> bool {
+        let alone = serde_json::json!({name: null});
+        self.origin == Origin::External
+            && self.manifest.input_schema.get("properties").is_some_and(|known| known.get(name).is_some())
+            && validator.is_none_or(|validator| {
+                validator.iter_errors(&alone).all(|error| error.instance_path().as_str().is_empty())
+            })
     }
 
     fn explain(&self, error: &ValidationError) -> String {

@@ -104,7 +104,10 @@ impl Tool {
     pub fn is_listed(&self, listed_packs: &[String]) -> bool {
         match listed_packs {
             [] => !self.manifest.unlisted,
-            packs => (self.pack == HOST_PACK && !self.manifest.unlisted) || packs.contains(&self.pack),
+            names => {
+                (self.pack == HOST_PACK && !self.manifest.unlisted)
+                    || names.iter().any(|name| *name == self.pack || name == self.name())
+            }
         }
     }
 

@@ -161,8 +161,9 @@ impl ServerEntry {
         }
         let mut entry = object(path, entry)?;
         entry.retain(|key, _| !IGNORED_KEYS.contains(&key.as_str()));
-        let written: Written = serde_path_to_error::deserialize(Value::Object(entry))
-            .map_err(|error| at(format!("{path}.{}", error.path()).trim_end_matches('.'), error.inner()))?;
+        let written: Written = serde_path_to_error::deserialize(Value::Object(entry)).map_err(|error| {
+            at(format!("{path}.{}", error.path()).trim_end_matches('.'), without_value(error.inner()))
+        })?;
         let duration = |key: &str, seconds: f64| {
             (seconds > 0.0 && seconds <= LONGEST_TIMEOUT_SECONDS)
                 .then(|| Duration::from_secs_f64(seconds))
@@ -231,6 +232,15 @@ impl Written {
 
 fn at(path: &str, problem: impl std::fmt::Display) -> Error {
     Error::invalid(format!("{path}: {problem}"))
+}
+
+/// serde quotes a value of the wrong type, which may be a credential.
+fn without_value(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    match message.strip_prefix("invalid type").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) => format!("invalid type, expected {expected}"),
+        None => message,
+    }
 }
 
 fn object(path: &str, value: Value) -> Result<Map<String, Value>> {

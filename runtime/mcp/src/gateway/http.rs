@@ -23,7 +23,7 @@ use ureq::{Agent, Body};
 use url::Url;
 
 use super::connection::LARGEST_MESSAGE;
-use super::variables::expand;
+use super::variables::expand_all;
 
 const SESSION: &str = "mcp-session-id";
 /// A blocked read cannot be cancelled, so this bounds how long its thread stays. A quiet stream is opened again.
@@ -44,8 +44,8 @@ pub fn transport(
     headers: &BTreeMap<String, String>,
     total_timeout: Duration,
 ) -> anyhow::Result<StreamableHttpClientTransport<Http>> {
-    let url = Url::parse(&expand(url)?)?;
-    let header = |(name, value): (&String, &String)| anyhow::Ok((name.parse()?, expand(value)?.parse()?));
+    let url = Url::parse(&expand_all(url)?)?;
+    let header = |(name, value): (&String, &String)| anyhow::Ok((name.parse()?, expand_all(value)?.parse()?));
     let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
         .custom_headers(headers.iter().map(header).collect::<anyhow::Result<_>>()?);
     let mut agent = Agent::config_builder()

@@ -109,9 +109,11 @@ fn command(name: &str, program: &Program, home: &Home) -> Result<Command> {
     let path = variables.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
     // This also finds npx.cmd on Windows.
     let found = which::which_in(expand(&program.command)?, path, &folder).ok().with_context(|| {
+        // What follows a space is most often arguments, which may hold a credential.
+        let shown = program.command.split_once(' ').map(|(first, _)| format!("{first} …"));
         format!(
             "the program {} was not found. Give its full path as `command`, and its arguments as `args`",
-            quoted(&program.command)
+            quoted(shown.as_ref().unwrap_or(&program.command))
         )
     })?;
     let mut command = Command::new(found);

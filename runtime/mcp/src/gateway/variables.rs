@@ -8,6 +8,15 @@ pub fn occur_in(text: &str) -> bool {
 
 /// A plain `${NAME}` that is not set stays as it is, since it may be meant for a shell.
 pub fn expand(text: &str) -> Result<String> {
+    replace(text, |name| ["env:", "input:", "workspaceFolder"].iter().any(|start| name.starts_with(start)))
+}
+
+/// For a text that no shell will see, where every variable needs a value.
+pub fn expand_all(text: &str) -> Result<String> {
+    replace(text, |_| true)
+}
+
+fn replace(text: &str, needs_value: fn(&str) -> bool) -> Result<String> {
     let (mut expanded, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("${")
         && let Some((variable, after)) = after.split_once('}')
@@ -18,11 +27,12 @@ pub fn expand(text: &str) -> Result<String> {
             "userHome" => std::env::home_dir().map(|home| home.display().to_string()),
             _ => std::env::var(name.strip_prefix("env:").unwrap_or(name)).ok(),
         };
-        let is_a_clients = ["env:", "input:", "workspaceFolder"].iter().any(|start| name.starts_with(start));
         expanded += before;
-        match value.as_deref().or(default) {
+        match value.as_deref().filter(|value| !value.is_empty() || default.is_none()).or(default) {
             Some(value) => expanded += value,
-            None if is_a_clients => bail!("${{{variable}}} has no value here. Write the value into mcp.json"),
+            None if needs_value(name) => {
+                bail!("${{{variable}}} has no value here. Write the value into mcp.json")
+            }
             None => expanded += &format!("${{{variable}}}"),
         }
         rest = after;

@@ -52,7 +52,13 @@ pub(super) fn check_source(runtime: &Runtime, headers: &HeaderMap) -> Result<Opt
     }
     let origins = headers.get_all(header::ORIGIN);
     for origin in &origins {
-        if !runtime.http_settings()?.origins.iter().any(|allowed| origin == allowed) {
+        // The cause may quote the file, and nobody has shown a token yet.
+        let Ok(settings) = runtime.http_settings() else {
+            return forbidden(
+                "No origin may connect while config.toml is broken. Run `tapgate doctor`.".into(),
+            );
+        };
+        if !settings.origins.iter().any(|allowed| origin == allowed) {
             return forbidden(format!(
                 "The origin {} may not connect. The owner can add it to `origins` under [http] in config.toml.",
                 quoted(&String::from_utf8_lossy(origin.as_bytes()))

@@ -35,7 +35,9 @@ impl Entry {
             set(&entry, "type", "stdio");
         }
         set(&entry, "command", self.command.as_str());
-        set(&entry, "args", self.args.clone());
+        let old = entry.get("args").and_then(|old| old.to_serde_value()).unwrap_or_default();
+        let args = self.args_after(old.as_array().into_iter().flatten().filter_map(Value::as_str));
+        set(&entry, "args", args.clone());
         if let Some(home) = &self.home {
             set(&object(&entry, "env")?, "TAPGATE_HOME", home.as_str());
         }
@@ -43,7 +45,7 @@ impl Entry {
         // Of two equal keys the first was changed, and a client reads the last.
         let read: Value = jsonc_parser::parse_to_serde_value(&changed, &JSON_WITH_COMMENTS)?;
         ensure!(
-            read[self.section][NAME]["args"] == Value::from(self.args.clone()),
+            read[self.section][NAME]["args"] == Value::from(args),
             "it has `{}` or `{NAME}` twice",
             self.section
         );
@@ -57,11 +59,21 @@ impl Entry {
             entry.clear();
         }
         assign(entry, "command", self.command.as_str().into());
-        assign(entry, "args", Array::from_iter(&self.args).into());
+        let old = entry.get("args").and_then(Item::as_array).into_iter().flatten();
+        let args = self.args_after(old.filter_map(toml_edit::Value::as_str));
+        assign(entry, "args", Array::from_iter(args).into());
         if let Some(home) = &self.home {
             assign(table(entry, "env")?, "TAPGATE_HOME", home.as_str().into());
         }
         Ok(document.to_string())
+    }
+
+    /// An earlier entry's `--device` stays, or the client would go on with another phone.
+    fn args_after<'a>(&self, old: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let mut old = old.skip_while(|argument| argument.split('=').next() != Some("--device"));
+        let flag = old.next();
+        let serial = old.next().filter(|_| flag == Some("--device"));
+        self.args.iter().map(String::as_str).chain(flag).chain(serial).map(Into::into).collect()
     }
 }
 

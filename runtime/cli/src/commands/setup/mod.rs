@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use tapgate_runtime::{Permissions, ToolSummary, link_scheme};
+use tapgate_runtime::{Permissions, link_scheme};
 
 use self::clients::Client;
 pub use self::file::Edit;
@@ -19,9 +19,9 @@ use super::tell;
 use crate::host::{Host, Request};
 use crate::output::{confirm, print, printable};
 
-const QA_PACKS: [&str; 5] = ["ui", "apps", "device", "debug", "library"];
-/// The fewest that a client is known to stop at.
-const MOST_TOOLS: usize = 40;
+/// With the host's own these are 40 tools, where some clients stop. So `device` and `library` are not whole.
+const QA_TOOLS: &str = "ui,apps,debug,device_info,notifications,wait_for_notification,set_setting,rotate,\
+    set_app_locale,search_library,create_bundle,move_items,export_items";
 
 #[derive(Args)]
 pub struct Setup {
@@ -82,9 +82,6 @@ pub fn run(host: &Host, mut setup: Setup) -> Result<()> {
             [&setup.folders[..], &setup.schemes].concat().join(", ")
         ))?;
     }
-    if setup.profile.is_some() {
-        warn_of_too_many_tools(host)?;
-    }
     if !is_attended {
         return print("Clients can tap and type only while writes are on: `tapgate writes on`.");
     }
@@ -95,7 +92,7 @@ impl Setup {
     fn entry(&self, host: &Host) -> Result<Entry> {
         let mut args = vec!["stdio".into(), "--client".into(), self.client.name()];
         if let Some(Profile::Qa) = self.profile {
-            args.extend(["--tools".into(), QA_PACKS.join(",")]);
+            args.extend(["--tools".into(), QA_TOOLS.into()]);
         }
         args.extend(host.virtual_phone.then(|| "--virtual".into()));
         // Clients pass on neither a shell's PATH nor its variables.
@@ -171,19 +168,6 @@ fn ask(question: &str, read: impl Fn(&str) -> Result<Vec<String>>) -> Result<Vec
             Err(error) => eprintln!("{}.", printable(&error.to_string())),
         }
     }
-}
-
-fn warn_of_too_many_tools(host: &Host) -> Result<()> {
-    let tools: Vec<ToolSummary> = host.ask(Request::Tools)?;
-    let count =
-        tools.iter().filter(|tool| tool.pack == "host" || QA_PACKS.contains(&tool.pack.as_str())).count();
-    if count <= MOST_TOOLS {
-        return Ok(());
-    }
-    print(&format!(
-        "That lists {count} tools, and some clients take only {MOST_TOOLS}. If yours complains, take a pack out of \
-         the entry's `--tools`; `call_tool` still reaches its tools."
-    ))
 }
 
 fn offer_writes(host: &Host) -> Result<()> {
