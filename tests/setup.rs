@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Era, Fixture, Output, assert_mentions};
+use crate::support::{Client, Era, Fixture, Output, PROGRAM, assert_mentions};
 
 const SETTINGS: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { "settings" };
 
@@ -78,6 +78,21 @@ fn each_client_gets_an_entry_that_starts_tapgate() {
         user.start(entry).succeeds("devices", json!({}));
     }
     assert_eq!(user.fixture.home.json(&["status"])["writes"], false);
+}
+
+#[test]
+fn an_entry_made_through_uvx_outlasts_the_cache() {
+    let user = User::new();
+    user.write("uv/CACHEDIR.TAG", "");
+    let cached = user.path(&format!("uv/archive-v0/id/bin/tapgate{}", std::env::consts::EXE_SUFFIX));
+    fs::create_dir_all(cached.parent().unwrap()).unwrap();
+    // A link where that is possible: a file that was just written may be busy, while other tests start programs.
+    fs::hard_link(PROGRAM, &cached).or_else(|_| fs::copy(PROGRAM, &cached).map(drop)).unwrap();
+    let mut setup = std::process::Command::new(cached);
+    let output = Output::of(user.fixture.home.enter(setup.args(["setup", "cursor", "--print"])));
+    fs::remove_dir_all(user.path("uv")).unwrap();
+    let printed: Value = serde_json::from_str(&output.stdout).unwrap();
+    user.start(&printed["mcpServers"]["tapgate"]).succeeds("devices", json!({}));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod clients;
 mod file;
 mod formats;
+mod program;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -102,7 +103,7 @@ impl Setup {
         Ok(Entry {
             section: self.client.section(),
             names_transport: self.client.names_transport(),
-            command: text(&program()?)?,
+            command: text(&program::lasting_path(&host.home)?)?,
             args,
             home: home.map(text).transpose()?,
         })
@@ -129,14 +130,6 @@ impl Setup {
         }
         Ok(())
     }
-}
-
-/// By its link on the PATH if it has one, since a package manager moves the file itself at each upgrade.
-fn program() -> Result<PathBuf> {
-    let program = std::env::current_exe().context("Cannot find the tapgate program itself")?;
-    let is_this =
-        |found: &PathBuf| found.is_absolute() && found.canonicalize().ok() == program.canonicalize().ok();
-    Ok(which::which("tapgate").ok().filter(is_this).unwrap_or(program))
 }
 
 fn project_folder(written: &str) -> Result<String> {
