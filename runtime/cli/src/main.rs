@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod host;
 mod output;
+mod platform;
 
 use std::io;
 use std::process::ExitCode;
@@ -11,6 +12,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
+    platform::prepare();
     match commands::run(arguments::Cli::parse()) {
         Ok(status) => status,
         // Whoever was reading, such as `head`, has had enough.

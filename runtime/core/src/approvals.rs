@@ -250,10 +250,13 @@ fn notification(text: &str) -> Command {
                 text,
             ],
         ),
-        "windows" => ("powershell", &["-NoProfile", "-WindowStyle", "Hidden", "-Command", BALLOON]),
+        "windows" => ("powershell", &["-NoProfile", "-Command", BALLOON]),
         _ => ("notify-send", &["--app-name=tapgate", "--", "tapgate", &escaped]),
     };
     let mut command = Command::new(program);
     command.args(arguments);
+    // PowerShell's own way of hiding would hide the terminal of `tapgate serve` with it.
+    #[cfg(windows)]
+    command.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
     command
 }

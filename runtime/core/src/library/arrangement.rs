@@ -121,7 +121,7 @@ pub(crate) fn bundle_names(path: &str) -> Result<Vec<String>> {
         {
             return Err(Error::invalid(format!(
                 "A bundle's name has 1 to {LONGEST_NAME} characters, none of \\ : * ? \" < > |, no dot at either end, \
-                 and is unlike an id such as b3. Choose another."
+                 and is unlike an id such as b3 or a device such as NUL. Choose another."
             )));
         }
         Ok(name.into())

@@ -64,7 +64,8 @@ impl Runtime {
                 "{} is not in a folder that the owner allowed, or leaves it by `..` or a link. Use a path in {}, or \
                  they can add its folder to `allowed_folders` in config.toml.",
                 quoted(&written.chars().take(300).collect::<String>()),
-                roots.iter().map(|root| root.display().to_string()).collect::<Vec<_>>().join(" or ")
+                Vec::from_iter(roots.iter().map(|root| dunce::simplified(root).to_string_lossy()))
+                    .join(" or ")
             ))),
         }
     }
@@ -85,8 +86,13 @@ impl HostPath {
         super::name_of(&self.real)
     }
 
+    /// Without the `\\?\` that Windows puts before a resolved path, and that few programs take.
+    pub fn shown(&self) -> &Path {
+        dunce::simplified(&self.real)
+    }
+
     pub fn quoted(&self) -> String {
-        quoted(&self.real.to_string_lossy())
+        quoted(&self.shown().to_string_lossy())
     }
 
     /// The folder, created if need be.

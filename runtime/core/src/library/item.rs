@@ -139,8 +139,18 @@ pub(crate) fn file_name(name: &str) -> String {
     let start = name.ceil_char_boundary(name.len().saturating_sub(LONGEST_NAME_BYTES));
     match name[start..].trim_matches(['.', ' ']) {
         "" => "unnamed".into(),
+        name if is_windows_device(name) => format!("_{name}"),
         name => name.into(),
     }
+}
+
+/// Windows takes these for devices, whatever their extension.
+fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    matches!(
+        stem.as_bytes(),
+        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
+    )
 }
 
 #[cfg(test)]
@@ -150,6 +160,7 @@ mod tests {
     #[test]
     fn a_name_cannot_leave_its_folder_or_hide() {
         assert_eq!(["../a\\b\n.txt", "..", ".profile"].map(file_name), ["_a_b_.txt", "unnamed", "profile"]);
+        assert_eq!(["aux.txt", "COM1", "console.txt"].map(file_name), ["_aux.txt", "_COM1", "console.txt"]);
         let long = file_name(&format!("{}.png", "图".repeat(200)));
         assert!(long.len() <= LONGEST_NAME_BYTES && long.ends_with("图.png"));
     }

@@ -62,7 +62,7 @@ impl Runtime {
         let exported = library.export(plan, &folder, |_| {}).await?;
         self.record_lasting(
             "library export",
-            json!({"items": wanted, "folder": folder.real.to_string_lossy()}),
+            json!({"items": wanted, "folder": folder.shown().to_string_lossy()}),
         );
         Ok(exported)
     }

@@ -106,11 +106,11 @@ impl Library {
         for (path, item) in plan {
             let source = self.stored(&item)?.files().await?.remove(0).open()?;
             let written = write_new(source, folder, &path, |bytes| progress(done + bytes)).await;
-            let written = written.map_err(|error| Home::unwritable(&folder.real.join(&path), &error))?;
+            let written = written.map_err(|error| Home::unwritable(&folder.shown().join(&path), &error))?;
             done += item.size;
             files.push(ExportedFile { link: item.link, path, skipped: !written });
         }
-        Ok(Exported { folder: folder.real.clone(), files })
+        Ok(Exported { folder: folder.shown().into(), files })
     }
 
     /// Adds all the files or none. `progress` gets the bytes so far.
