@@ -160,12 +160,12 @@ pub(crate) fn check_package(name: &str) -> Result<()> {
     Err(Error::failed(format!("\"{name}\" is not a package name. Give one such as com.android.settings.")))
 }
 
-fn packages(list: &str) -> BTreeSet<&str> {
+pub(crate) fn packages(list: &str) -> BTreeSet<&str> {
     list.lines().filter_map(|line| line.trim().strip_prefix("package:")).collect()
 }
 
 /// `am start` exits with 0 after most failures, and warns "Activity not started" after some successes.
-fn check_started(output: &Output) -> Result<()> {
+pub(crate) fn check_started(output: &Output) -> Result<()> {
     let report = output.report();
     let message = match report.lines().find_map(|line| line.strip_prefix("Error: ")) {
         Some(error) if error.contains("unable to resolve") => {

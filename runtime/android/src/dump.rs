@@ -79,6 +79,7 @@ impl Dump {
                 Ok(inner)
             }
             ("window", Scope::Top) => {
+                self.intake.begin_window()?;
                 self.windows.push(read_window(element)?);
                 Ok(Scope::Window)
             }
@@ -93,6 +94,7 @@ impl Dump {
             node.parent = Some(parent);
         }
         if scope == Scope::Top {
+            self.intake.begin_window()?;
             self.windows.push((
                 None,
                 Window { kind: guess_kind(&package), bounds: node.bounds, ..Window::default() },
@@ -213,10 +215,8 @@ fn read_bounds(text: &str) -> Option<Rect> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
-    use crate::testing::{rect, seeded};
+    use crate::testing::rect;
 
     /// Windows as `Kind package[*]: parent>text …`, where the star marks the active one.
     #[track_caller]
@@ -250,6 +250,7 @@ mod tests {
         check("ERROR: could not get idle state.", "holds no dump");
         check("<hierarchy><node text='a'>", "cut short");
         check(&format!("<hierarchy>{}", "<node>".repeat(2000)), "too large");
+        check(&format!("<displays>{}", "<window/>".repeat(2000)), "too large");
     }
 
     #[test]
@@ -282,20 +283,5 @@ mod tests {
             single("class='android.widget.EditText' focused='true' checked='false' bounds='[-1,2][3,4]'");
         let node = &parse_dump(dump.as_bytes()).unwrap()[0].nodes[0];
         assert_eq!((node.flags, node.bounds), (NodeFlags::EDITABLE | NodeFlags::FOCUSED, rect(-1, 2, 3, 4)));
-    }
-
-    proptest! {
-        #![proptest_config(seeded())]
-
-        #[test]
-        fn parents_come_first_in_any_dump(
-            body in "(<node>|<node bounds='\\[-?[0-9]{1,11},0\\]\\[9,9\\]'/>|</node>|<window>|</window>|<display id='1'>|\\PC){0,12}",
-        ) {
-            for window in parse_dump(format!("<hierarchy>{body}</hierarchy>").as_bytes()).unwrap_or_default() {
-                for (place, node) in (0..).zip(&window.nodes) {
-                    prop_assert!(node.parent.is_none_or(|parent| parent < place));
-                }
-            }
-        }
     }
 }

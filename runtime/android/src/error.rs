@@ -84,12 +84,12 @@ impl Error {
     }
 }
 
+/// In characters: room for a Java exception's class and message.
+pub(crate) const MAX_GIST: usize = 240;
+
 /// The part of a program's complaint that is worth quoting in a message: one line, of bounded length.
 pub(crate) fn gist(report: &str) -> String {
-    /// Room for a Java exception's class and message.
-    const MAX_CHARACTERS: usize = 240;
-
     let mut lines = report.lines().map(str::trim).filter(|line| !line.is_empty());
     let line = lines.find(|line| !line.starts_with("Exception occurred while")).unwrap_or("no reason given");
-    line.trim_end_matches('.').chars().take(MAX_CHARACTERS).collect()
+    line.trim_end_matches('.').chars().take(MAX_GIST).collect()
 }

@@ -7,6 +7,8 @@ mod driver;
 mod dump;
 mod error;
 mod examine;
+#[cfg(any(test, feature = "fuzz"))]
+pub mod fuzz;
 mod helper;
 mod identity;
 mod input;
@@ -21,7 +23,7 @@ mod slot;
 mod testing;
 mod timing;
 
-pub use adb::{FileEntry, FileKind, Listing, Server, ServerAddress, Transport, find_adb};
+pub use adb::{Announcement, FileEntry, FileKind, Listing, Server, ServerAddress, Transport, find_adb};
 pub use apps::{App, Apps};
 pub use choice::{DriverChoice, DriverSettings, open_driver};
 pub use driver::{ANSWER_LIMIT, Driver, DriverStatus, Mark, Picture, PictureRequest};

@@ -3,23 +3,31 @@
 use crate::{Error, Foreground, Node, NodeFlags, Result, Window, WindowKind};
 
 /// The largest real screens, long web pages, have a few thousand nodes and are under a hundred deep.
-const MAX_NODES: usize = 50_000;
-const MAX_DEPTH: u16 = 1_000;
+pub(crate) const MAX_NODES: usize = 50_000;
+pub(crate) const MAX_DEPTH: u16 = 1_000;
+/// A busy desktop mode has a few dozen.
+pub(crate) const MAX_WINDOWS: usize = 1_000;
 
-const BULLET: char = '•';
+pub(crate) const BULLET: char = '•';
 
 /// Adds nodes to a tree's windows, one window after another.
 #[derive(Default)]
 pub(crate) struct NodeIntake {
+    windows: usize,
     total: usize,
     /// Of the present window's nodes.
     depths: Vec<u16>,
 }
 
 impl NodeIntake {
+    pub(crate) fn begin_window(&mut self) -> Result<()> {
+        self.windows += 1;
+        self.depths.clear();
+        if self.windows > MAX_WINDOWS { Err(too_large()) } else { Ok(()) }
+    }
+
     /// Gives the node's place in the window.
     pub(crate) fn add(&mut self, window: &mut Window, mut node: Node) -> Result<u32> {
-        self.depths.truncate(window.nodes.len());
         let depth =
             node.parent.map_or(Some(0), |parent| self.depths.get(parent as usize).map(|depth| depth + 1));
         let depth = depth.ok_or_else(|| malformed("a node comes before its parent"))?;

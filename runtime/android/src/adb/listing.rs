@@ -65,8 +65,7 @@ impl Listing {
     }
 
     fn parse(line: &str) -> Self {
-        let gaps =
-            || line.match_indices([' ', '\t']).map(|(gap, _)| (line[..gap].trim_end(), &line[gap + 1..]));
+        let gaps = || line.match_indices([' ', '\t']).map(|(gap, _)| (&line[..gap], &line[gap + 1..]));
         let known = gaps().find_map(|(serial, rest)| {
             let begins = |state: &&str| {
                 rest.strip_prefix(state)
@@ -80,7 +79,8 @@ impl Listing {
         });
         let detail = |name| details.split_whitespace().find_map(|word| word.strip_prefix(name));
         Self {
-            serial: serial.to_owned(),
+            // Trimming at every gap would take the square of a run of spaces.
+            serial: serial.trim_end().to_owned(),
             state: state.to_owned(),
             model: detail("model:").map(|model| model.replace('_', " ")),
             transport_id: detail("transport_id:").and_then(|id| id.parse().ok()),
@@ -90,10 +90,7 @@ impl Listing {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
-    use crate::testing::seeded;
 
     #[track_caller]
     fn check(line: &str, serial: &str, state: &str, model: Option<&str>, transport_id: Option<u64>) {
@@ -119,15 +116,5 @@ mod tests {
         check("A1 no permissions (is the device known?); see [x]", "A1", "no permissions", None, None);
         check("A1   hibernating transport_id:3", "A1", "hibernating", None, Some(3));
         check("A1", "A1", "unknown", None, None);
-    }
-
-    proptest! {
-        #![proptest_config(seeded())]
-
-        #[test]
-        fn any_list_is_read(list in "( |\t|\n|device|no permissions|model:|transport_id:|\\PC){0,30}") {
-            let lines = list.lines().filter(|line| !line.trim().is_empty()).count();
-            prop_assert_eq!(Listing::parse_all(&list).len(), lines);
-        }
     }
 }

@@ -6,6 +6,9 @@
 mod address;
 mod blocking;
 mod command;
+mod discovery;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) mod fuzz;
 mod listing;
 mod program;
 mod server;
@@ -16,6 +19,7 @@ mod wire;
 
 pub use address::ServerAddress;
 pub(crate) use command::Command;
+pub use discovery::Announcement;
 pub use listing::Listing;
 pub use program::find_adb;
 pub use server::Server;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io;
 
 use bytes::BufMut;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 
 use super::wire::Socket;
@@ -17,12 +17,12 @@ pub(crate) struct Stream {
     pub(crate) writer: StreamWriter,
 }
 
-pub(crate) struct StreamReader(BufReader<OwnedReadHalf>);
+pub(crate) struct StreamReader<R = OwnedReadHalf>(BufReader<R>);
 
 pub(crate) struct StreamWriter(OwnedWriteHalf);
 
 /// What a command has written so far.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Output {
     pub(crate) stdout: Vec<u8>,
     pub(crate) stderr: Vec<u8>,
@@ -33,7 +33,7 @@ pub(crate) struct Output {
 /// A raw frame of a 4K panel at eight bytes a pixel, the largest thing that is read, is 66 MB.
 pub(crate) const MAX_OUTPUT: usize = 80 << 20;
 /// Only the start of a complaint is ever used; the rest is read and let go.
-const MAX_STDERR: usize = 64 << 10;
+pub(super) const MAX_STDERR: usize = 64 << 10;
 
 const STDIN: u8 = 0;
 const STDOUT: u8 = 1;
@@ -47,7 +47,7 @@ const MAX_STDIN_PACKET: usize = 4000;
 impl Stream {
     pub(super) fn new(socket: Socket) -> Self {
         let (reader, writer) = socket.0.into_split();
-        Self { reader: StreamReader(BufReader::new(reader)), writer: StreamWriter(writer) }
+        Self { reader: StreamReader::new(reader), writer: StreamWriter(writer) }
     }
 
     /// Reads until the command exits. If abandoned, it leaves what has come in `output`.
@@ -59,7 +59,11 @@ impl Stream {
     }
 }
 
-impl StreamReader {
+impl<R: AsyncRead + Unpin> StreamReader<R> {
+    pub(crate) fn new(reader: R) -> Self {
+        Self(BufReader::new(reader))
+    }
+
     /// Not safe to cancel and call again.
     pub(crate) async fn read_packet(&mut self, output: &mut Output) -> Result<()> {
         self.receive(output).await.map_err(lost)
@@ -74,9 +78,9 @@ impl StreamReader {
         match kind {
             STDOUT => self.append(length, &mut output.stdout).await,
             STDERR => {
-                self.append(length, &mut output.stderr).await?;
-                output.stderr.truncate(MAX_STDERR);
-                Ok(())
+                let kept = length.min(MAX_STDERR.saturating_sub(output.stderr.len()));
+                self.append(kept, &mut output.stderr).await?;
+                self.skip(length - kept).await
             }
             EXIT if length == 1 => {
                 output.status = Some(self.0.read_u8().await?);
@@ -96,6 +100,12 @@ impl StreamReader {
             }
         }
         Ok(())
+    }
+
+    async fn skip(&mut self, length: usize) -> io::Result<()> {
+        let mut rest = (&mut self.0).take(length as u64);
+        tokio::io::copy_buf(&mut rest, &mut tokio::io::sink()).await?;
+        if rest.limit() == 0 { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
     }
 }
 
@@ -155,4 +165,30 @@ pub(crate) fn lost(error: io::Error) -> Error {
         "The link to the phone broke before it had answered ({error}). Check its cable or Wi-Fi link, and \
          look at the screen before repeating an action."
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::adb::fuzz::packet;
+
+    #[tokio::test]
+    async fn a_long_complaint_is_not_held_in_memory() {
+        let packets = [packet(STDERR, &vec![b'x'; 4 * MAX_STDERR]), packet(STDOUT, b"after")].concat();
+        let (mut reader, mut output) = (StreamReader::new(&packets[..]), Output::default());
+        reader.read_packet(&mut output).await.unwrap();
+        reader.read_packet(&mut output).await.unwrap();
+        assert_eq!((output.stderr.len(), &output.stdout[..]), (MAX_STDERR, &b"after"[..]));
+        assert!(output.stderr.capacity() < 2 * MAX_STDERR);
+
+        let cut_short = &packets[..2 * MAX_STDERR];
+        assert!(StreamReader::new(cut_short).read_packet(&mut Output::default()).await.is_err());
+    }
+
+    #[tokio::test]
+    async fn too_long_a_packet_is_refused_by_its_header() {
+        let header = [&[STDOUT][..], &(MAX_OUTPUT as u32 + 1).to_le_bytes()].concat();
+        let error = StreamReader::new(&header[..]).read_packet(&mut Output::default()).await.unwrap_err();
+        assert!(error.message.contains("more than any answer"), "{error}");
+    }
 }

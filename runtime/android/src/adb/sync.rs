@@ -32,8 +32,8 @@ pub enum FileKind {
 }
 
 /// A transfer has no time limit of its own, but the phone has the usual one for each piece.
-pub(crate) struct FileSync {
-    socket: BufReader<TcpStream>,
+pub(crate) struct FileSync<S = TcpStream> {
+    socket: BufReader<S>,
     /// Whether the phone has the second version of listings, with sizes of 64 bits.
     is_wide: bool,
 }
@@ -44,36 +44,15 @@ pub(crate) const TRANSFER_BUFFER: usize = 1 << 20;
 const MAX_BODY: usize = 64 << 10;
 /// A camera's folder of many years has a few tens of thousands.
 const MAX_ENTRIES: usize = 200_000;
+/// File systems allow 255 bytes or UTF-16 units, and a unit takes at most three bytes.
+pub(super) const MAX_NAME: usize = 3 * 255;
 /// A plain file that only its owner may write.
 const MODE: u32 = 0o100_644;
 
 impl FileSync {
     pub(crate) async fn open(transport: &Transport, api: u32) -> Result<Self> {
         let socket = Deadline::from_now().enforce(transport.request("sync:")).await?;
-        Ok(Self { socket: BufReader::new(socket.0), is_wide: api >= 30 })
-    }
-
-    /// Does not follow a link.
-    pub(crate) async fn stat(&mut self, path: &str) -> Result<Option<FileEntry>> {
-        self.request(if self.is_wide { b"LST2" } else { b"STAT" }, path.as_bytes()).await?;
-        let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned();
-        Ok(patiently(self.entry()).await?.1.map(|entry| FileEntry { name, ..entry }))
-    }
-
-    pub(crate) async fn list(&mut self, path: &str) -> Result<Vec<FileEntry>> {
-        self.request(if self.is_wide { b"LIS2" } else { b"LIST" }, path.as_bytes()).await?;
-        let (mut entries, mut name) = (Vec::new(), Vec::new());
-        for _ in 0..MAX_ENTRIES {
-            let (kind, entry) = patiently(self.entry()).await?;
-            patiently(self.body(&mut name)).await?;
-            if &kind == b"DONE" {
-                return Ok(entries);
-            }
-            let entry =
-                entry.map(|entry| FileEntry { name: String::from_utf8_lossy(&name).into_owned(), ..entry });
-            entries.extend(entry.filter(|entry| entry.name != "." && entry.name != ".."));
-        }
-        Err(Error::failed(format!("{path} has over {MAX_ENTRIES} entries. Name the file that you want.")))
+        Ok(Self::new(socket.0, api))
     }
 
     pub(crate) async fn send(
@@ -112,6 +91,35 @@ impl FileSync {
                 gist(&String::from_utf8_lossy(&message))
             ))),
         }
+    }
+}
+
+impl<S: AsyncRead + AsyncWrite + Unpin> FileSync<S> {
+    pub(super) fn new(socket: S, api: u32) -> Self {
+        Self { socket: BufReader::new(socket), is_wide: api >= 30 }
+    }
+
+    /// Does not follow a link.
+    pub(crate) async fn stat(&mut self, path: &str) -> Result<Option<FileEntry>> {
+        self.request(if self.is_wide { b"LST2" } else { b"STAT" }, path.as_bytes()).await?;
+        let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned();
+        Ok(patiently(self.entry()).await?.1.map(|entry| FileEntry { name, ..entry }))
+    }
+
+    pub(crate) async fn list(&mut self, path: &str) -> Result<Vec<FileEntry>> {
+        self.request(if self.is_wide { b"LIS2" } else { b"LIST" }, path.as_bytes()).await?;
+        let (mut entries, mut name) = (Vec::new(), Vec::new());
+        for _ in 0..MAX_ENTRIES {
+            let (kind, entry) = patiently(self.entry()).await?;
+            patiently(self.body(&mut name, MAX_NAME)).await?;
+            if &kind == b"DONE" {
+                return Ok(entries);
+            }
+            let entry =
+                entry.map(|entry| FileEntry { name: String::from_utf8_lossy(&name).into_owned(), ..entry });
+            entries.extend(entry.filter(|entry| entry.name != "." && entry.name != ".."));
+        }
+        Err(Error::failed(format!("{path} has over {MAX_ENTRIES} entries. Name the file that you want.")))
     }
 
     pub(crate) async fn receive(
@@ -156,12 +164,12 @@ impl FileSync {
 
     async fn message(&mut self, body: &mut Vec<u8>) -> io::Result<[u8; 4]> {
         let kind = self.socket.read_u32().await?.to_be_bytes();
-        self.body(body).await.map(|()| kind)
+        self.body(body, MAX_BODY).await.map(|()| kind)
     }
 
-    async fn body(&mut self, body: &mut Vec<u8>) -> io::Result<()> {
+    async fn body(&mut self, body: &mut Vec<u8>, limit: usize) -> io::Result<()> {
         let length = self.socket.read_u32_le().await? as usize;
-        if length > MAX_BODY {
+        if length > limit {
             return Err(io::Error::other("it sent something other than a file"));
         }
         body.resize(length, 0);
@@ -197,4 +205,21 @@ pub(crate) fn unwritable_sink(error: io::Error) -> Error {
 
 async fn patiently<T>(step: impl Future<Output = io::Result<T>>) -> Result<T> {
     Deadline::from_now().enforce(async { step.await.map_err(lost) }).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    async fn list(name_length: usize) -> Result<Vec<FileEntry>> {
+        let entry = [MODE, 1, 2, name_length as u32].map(u32::to_le_bytes).concat();
+        let answer = [&b"DENT"[..], &entry, &vec![b'a'; name_length], b"DONE", &[0; 16]].concat();
+        FileSync::new(tokio::io::join(&answer[..], tokio::io::sink()), 29).list("/sdcard").await
+    }
+
+    #[tokio::test]
+    async fn a_name_that_no_file_can_have_is_refused() {
+        assert_eq!(list(MAX_NAME).await.unwrap()[0].name.len(), MAX_NAME);
+        assert!(list(MAX_NAME + 1).await.is_err());
+    }
 }

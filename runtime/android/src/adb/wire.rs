@@ -2,12 +2,12 @@
 
 use std::io;
 
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use crate::ServerAddress;
 
-pub(super) struct Socket(pub(super) TcpStream);
+pub(super) struct Socket<S = TcpStream>(pub(super) S);
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum WireError {
@@ -24,7 +24,9 @@ impl Socket {
         stream.set_nodelay(true)?;
         Ok(Self(stream))
     }
+}
 
+impl<S: AsyncRead + AsyncWrite + Unpin> Socket<S> {
     pub(super) async fn request(&mut self, service: &str) -> Result<(), WireError> {
         let length = u16::try_from(service.len()).map_err(io::Error::other)?;
         self.0.write_all(format!("{length:04x}{service}").as_bytes()).await?;

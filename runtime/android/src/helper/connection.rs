@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::{Buf, Bytes, BytesMut};
 use parking_lot::Mutex;
+use tokio::io::AsyncRead;
 use tokio::sync::oneshot;
 use tokio_util::codec::{Decoder, LengthDelimitedCodec};
 use tokio_util::sync::CancellationToken;
@@ -13,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::request::{MAX_FRAME, Operation};
 use crate::adb::{Output, StreamReader, StreamWriter};
 
+#[derive(Default)]
 pub(super) struct Connection {
     /// In the high bits of every version that it gives, so that none equals another helper's or the shell's.
     epoch: u64,
@@ -53,9 +55,7 @@ impl Connection {
         Self {
             epoch: NEXT_EPOCH.fetch_add(1, Ordering::Relaxed) << COUNTER_BITS,
             writer: Some(writer).into(),
-            ledger: Mutex::default(),
-            ending: OnceLock::new(),
-            ended: CancellationToken::new(),
+            ..Self::default()
         }
     }
 
@@ -131,7 +131,11 @@ impl Connection {
     }
 
     /// Hands out replies until the stream ends, and says whether the helper was seen to exit.
-    pub(super) async fn serve(&self, mut reader: StreamReader, mut output: Output) -> bool {
+    pub(super) async fn serve(
+        &self,
+        mut reader: StreamReader<impl AsyncRead + Unpin>,
+        mut output: Output,
+    ) -> bool {
         let mut codec = LengthDelimitedCodec::builder().max_frame_length(MAX_FRAME).new_codec();
         let mut unread = BytesMut::new();
         let ending = loop {

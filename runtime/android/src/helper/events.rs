@@ -36,7 +36,7 @@ const MOVE_INTERVAL: usize = 16;
 const REPEAT_DELAY: u32 = 400;
 const REPEAT_INTERVAL: usize = 50;
 /// As many as a touchscreen follows.
-const MAX_FINGERS: u8 = 10;
+pub(super) const MAX_FINGERS: u8 = 10;
 /// Far more than a signature takes, and few enough that following them costs nothing.
 const MAX_WAYPOINTS: usize = 5_000;
 

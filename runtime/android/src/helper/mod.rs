@@ -3,6 +3,8 @@
 mod actions;
 mod connection;
 mod events;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) mod fuzz;
 mod launch;
 mod reads;
 #[cfg(test)]

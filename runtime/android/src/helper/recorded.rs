@@ -2,7 +2,7 @@
 
 use super::reply::{Field, Reply};
 use crate::testing::rect;
-use crate::{Display, Mark, NodeFlags, PictureRequest, Result, WindowKind, picture};
+use crate::{Display, Mark, NodeFlags, Picture, PictureRequest, Result, WindowKind, picture};
 
 const DISPLAY: Display = Display { width: 360, height: 640, rotation: 0, awake: true, locked: false };
 
@@ -70,4 +70,14 @@ async fn a_picture_is_encoded_again_only_for_marks() {
     let marked = picture::from_jpeg(taken.clone(), &request).await.unwrap().unwrap();
     assert_eq!((marked.width, marked.height), (90, 160));
     assert_ne!(marked.jpeg, taken.jpeg);
+}
+
+#[tokio::test]
+async fn a_size_that_no_picture_has_is_not_passed_on() {
+    let taken = decode("picture", |reply| reply.picture());
+    let request = PictureRequest { max_side: 160, ..PictureRequest::default() };
+    for width in [0, 5000] {
+        let picture = picture::from_jpeg(Picture { width, ..taken.clone() }, &request).await;
+        assert_eq!(picture.unwrap().unwrap().width, 90);
+    }
 }

@@ -1,7 +1,7 @@
 //! The bodies of replies, as `docs/helper-protocol.md` lays them out.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use bytes::{Buf, TryGetError};
 
@@ -22,6 +22,9 @@ pub(super) struct Field {
 }
 
 const SHOWS_HINT: u16 = 1 << 11;
+
+/// Of a display, as the shell driver reads them too. Sums of coordinates then stay far from overflowing.
+const SIDES: RangeInclusive<u32> = 1..=u16::MAX as u32;
 
 /// Nodes share the table's strings, so a small reply could otherwise unfold into a huge tree.
 const MAX_TREE_TEXT: usize = 64 << 20;
@@ -45,7 +48,7 @@ impl<'a> Reply<'a> {
 
     pub(super) fn display(&mut self) -> Result<Display> {
         let (width, height) = (self.unsigned()?, self.unsigned()?);
-        if width == 0 || height == 0 {
+        if !SIDES.contains(&width) || !SIDES.contains(&height) {
             return Err(malformed());
         }
         let rotation = self.number(Buf::try_get_u8)? % 4;
@@ -86,6 +89,7 @@ impl<'a> Reply<'a> {
     }
 
     fn window(&mut self, table: &mut Table, intake: &mut NodeIntake) -> Result<Window> {
+        intake.begin_window()?;
         // The numbers are `AccessibilityWindowInfo`'s.
         let kind = match self.number(Buf::try_get_u8)? {
             1 => WindowKind::Application,
@@ -174,10 +178,8 @@ fn malformed() -> Error {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
-    use crate::testing::{rect, seeded};
+    use crate::testing::rect;
 
     fn words(numbers: &[i32]) -> Vec<u8> {
         numbers.iter().flat_map(|number| number.to_be_bytes()).collect()
@@ -235,17 +237,16 @@ mod tests {
         assert_eq!(Reply(&body).field(), Ok((true, Some(field))));
     }
 
-    proptest! {
-        #![proptest_config(seeded())]
+    #[test]
+    fn no_display_is_empty_or_vast() {
+        let is_read = |width| Reply(&[words(&[width, 1600]), vec![0, 1, 0]].concat()).display().is_ok();
+        assert_eq!([0, 1, 65_535, 65_536, -1].map(is_read), [false, true, true, false, false]);
+    }
 
-        #[test]
-        fn damaged_replies_never_panic(damage: Vec<(prop::sample::Index, u8)>, hits in 0_usize..4, cut in 0_usize..40) {
-            let mut body = tree(0);
-            for (place, byte) in damage.into_iter().take(hits) {
-                *place.get_mut(&mut body) = byte;
-            }
-            let body = &body[..body.len() - cut];
-            drop((Reply(body).tree(), Reply(body).field(), Reply(&body[8..]).picture(), Reply(body).strings()));
-        }
+    #[test]
+    fn too_many_windows_are_refused() {
+        let head = [words(&[0, 9, 720, 1600]), vec![1, 1, 0], words(&[1]), string(""), words(&[2000])];
+        let body = [head.concat(), vec![0; 30 * 2000], words(&[0])].concat();
+        assert_eq!(Reply(&body).tree(), Err(nodes::too_large()));
     }
 }

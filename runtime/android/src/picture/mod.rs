@@ -2,6 +2,8 @@
 
 mod canvas;
 mod frame;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) mod fuzz;
 mod marks;
 mod thumbnail;
 
@@ -57,7 +59,7 @@ pub(crate) async fn from_jpeg(picture: Picture, request: &PictureRequest) -> Res
         pixels / 32 + 2048
     }
 
-    let is_final = request.marks.is_empty() && picture.jpeg.len() <= MAX_BYTES;
+    let is_final = request.marks.is_empty() && is_within_limits(&picture);
     if is_final && picture.jpeg.len() > most_if_blank(picture.width as usize * picture.height as usize) {
         return Ok(Some(picture));
     }
@@ -73,6 +75,10 @@ pub(crate) async fn from_jpeg(picture: Picture, request: &PictureRequest) -> Res
         finish(canvas, request.region(&picture.display)?, &request.marks, picture.display).map(Some)
     })
     .await
+}
+
+fn is_within_limits(Picture { jpeg, width, height, .. }: &Picture) -> bool {
+    jpeg.len() <= MAX_BYTES && [width, height].into_iter().all(|side| (1..=MAX_SIDE).contains(side))
 }
 
 /// Draws the marks on a canvas that shows `region`, and encodes it.

@@ -39,14 +39,7 @@ impl Files {
         let command = Command::new("env realpath").with(ancestors)?;
         // There is a line for each ancestor down to the first that does not exist.
         let output = self.0.transport.run(&command, Deadline::from_now()).await?;
-        let text = output.text();
-        let lines: Vec<_> = text.lines().collect();
-        let (Some(root), Some(deepest)) = (lines.first(), lines.last()) else {
-            return Err(Error::failed("The phone's shared storage cannot be read. Unlock the phone once."));
-        };
-        let inside = deepest.strip_prefix(root).filter(|rest| rest.is_empty() || rest.starts_with('/'));
-        let (inside, missing) = inside.zip(names.get(lines.len() - 1..)).ok_or_else(|| outside(path))?;
-        Ok(join(&inside.split('/').skip(1).chain(missing.iter().copied()).collect::<Vec<_>>()))
+        read_real_path(&output.text(), &names, path)
     }
 
     /// A folder's entries, sorted by name.
@@ -98,12 +91,14 @@ impl Files {
         let pushing = async {
             sync.send(source, &partial, progress).await?;
             let rename = Command::new(if existing == Existing::Keep { "mv -n" } else { "mv -f" });
-            let ((), mut sync) = tokio::try_join!(self.change(rename.with([&partial, &path])?, &path), self.sync())?;
+            let ((), mut sync) =
+                tokio::try_join!(self.change(rename.with([&partial, &path])?, &path), self.sync())?;
             // `mv -n` is silent when a file has taken the name meanwhile.
             if sync.stat(&partial).await?.is_some() {
                 return Err(taken());
             }
-            let gone = || Error::failed(format!("{path} was removed as soon as it arrived. Use another folder."));
+            let gone =
+                || Error::failed(format!("{path} was removed as soon as it arrived. Use another folder."));
             sync.stat(&path).await?.ok_or_else(gone)
         };
         cleanup.settle(pushing.await).await
@@ -176,6 +171,17 @@ fn names_below_root(path: &str) -> Result<Vec<&str>> {
         .find_map(|root| names.strip_prefix(*root))
         .map(<[_]>::to_vec)
         .ok_or_else(|| outside(path))
+}
+
+/// From what `realpath` says of the root and of each further one of `names`, which are those of `path`.
+pub(super) fn read_real_path(answer: &str, names: &[&str], path: &str) -> Result<String> {
+    let lines: Vec<_> = answer.lines().collect();
+    let (Some(root), Some(deepest)) = (lines.first(), lines.last()) else {
+        return Err(Error::failed("The phone's shared storage cannot be read. Unlock the phone once."));
+    };
+    let inside = deepest.strip_prefix(root).filter(|rest| rest.is_empty() || rest.starts_with('/'));
+    let (inside, missing) = inside.zip(names.get(lines.len() - 1..)).ok_or_else(|| outside(path))?;
+    Ok(join(&inside.split('/').skip(1).chain(missing.iter().copied()).collect::<Vec<_>>()))
 }
 
 fn join(names: &[&str]) -> String {

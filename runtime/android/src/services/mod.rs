@@ -2,6 +2,8 @@
 
 mod commands;
 mod files;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) mod fuzz;
 mod info;
 mod install_failures;
 mod logs;
@@ -147,16 +149,4 @@ fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 
 fn indent(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
-}
-
-/// Lines that look like Android's, in any order, to show that no parser panics.
-#[cfg(test)]
-fn noise(pieces: &'static [&'static str]) -> impl proptest::strategy::Strategy<Value = String> {
-    use proptest::prelude::*;
-    let piece = prop_oneof![
-        3 => prop::sample::select(pieces).prop_map(str::to_owned),
-        2 => "[ \n0-9:=(),/你]{0,4}",
-        1 => Just(u64::MAX.to_string()),
-    ];
-    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
 }

@@ -40,7 +40,7 @@ impl Notifications {
     }
 }
 
-fn parse(dump: &str) -> Option<Vec<Notification>> {
+pub(super) fn parse(dump: &str) -> Option<Vec<Notification>> {
     let (_, dump) = dump.split_once("Notification Manager state")?;
     // Snoozed and dismissed ones follow in sections of their own.
     let mut lines = dump.lines().skip_while(|line| line.trim() != "Notification List:").skip(1).peekable();
@@ -96,13 +96,12 @@ fn action(line: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    const START: &str = "Current Notification Manager state:\n  Notification List:\n    NotificationRecord(0x1: pkg=a.b id=1\n";
+    use crate::services::fuzz::FIRST_RECORD;
 
     #[test]
     fn reads_whole_text_and_only_what_is_posted() {
         let dump = format!(
-            "{START}      flags=ONGOING_EVENT|NO_CLEAR\n      extras={{\n        android.title=SpannableString (Hi (you))\n        \
+            "{FIRST_RECORD}      flags=ONGOING_EVENT|NO_CLEAR\n      extras={{\n        android.title=SpannableString (Hi (you))\n        \
              android.text=String (one :)\n\nkey=two)\n      }}\n      publicNotification=\n        android.title=String (Hidden)\n      \
              }}\n  Snoozed notifications:\n    NotificationRecord(0x2: pkg=c.d id=1\n"
         );
@@ -113,15 +112,5 @@ mod tests {
             Some(Vec::new())
         );
         assert_eq!(parse(""), None);
-    }
-
-    proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
-        #[test]
-        fn never_panics(text in crate::services::noise(&["\n      ", "android.text=String (", "flags=0x", "when=", "[0] \"", "\" -> "])) {
-            let found = parse(&format!("{START}{text}")).unwrap();
-            proptest::prop_assert!(!found.is_empty());
-        }
     }
 }

@@ -173,7 +173,7 @@ impl Packages {
 }
 
 /// The line that says so, or else the whole report. The exit status differs by version.
-fn succeeded(output: &Output) -> Result<String, String> {
+pub(super) fn succeeded(output: &Output) -> Result<String, String> {
     output
         .text()
         .lines()

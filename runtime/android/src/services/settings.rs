@@ -45,10 +45,7 @@ impl Settings {
 
     /// `None` for a key that is not set.
     pub async fn get(&self, table: Table, key: &str) -> Result<Option<String>> {
-        let value = self
-            .0
-            .read(table.command("settings get", key)?, |answer| answer.strip_suffix('\n').map(str::to_owned));
-        Ok(Some(value.await?).filter(|value| value != "null"))
+        self.0.read(table.command("settings get", key)?, read_value).await
     }
 
     pub async fn put(&self, table: Table, key: &str, value: &str) -> Result<()> {
@@ -87,15 +84,7 @@ impl Settings {
 
     pub async fn dark_mode(&self) -> Result<DarkMode> {
         self.needs(29, "Dark mode needs Android 10")?;
-        let parse = |answer: &str| match answer.trim().strip_prefix("Night mode: ")? {
-            "no" => Some(DarkMode::Off),
-            "yes" => Some(DarkMode::On),
-            "auto" => Some(DarkMode::Automatic),
-            "custom" | "custom_schedule" => Some(DarkMode::Schedule),
-            "custom_bedtime" => Some(DarkMode::Bedtime),
-            _ => None,
-        };
-        self.0.read(Command::new("cmd uimode night"), parse).await
+        self.0.read(Command::new("cmd uimode night"), read_dark_mode).await
     }
 
     pub async fn set_dark_mode(&self, mode: DarkMode) -> Result<()> {
@@ -142,11 +131,7 @@ impl Settings {
 
     /// Language tags such as `zh-CN`. Empty when the app follows the system.
     pub async fn app_locales(&self, package: &str) -> Result<Vec<String>> {
-        let parse = |answer: &str| {
-            let tags = answer.trim().split_once(" are [")?.1.strip_suffix(']')?;
-            Some(tags.split_terminator(',').map(str::to_owned).collect())
-        };
-        self.0.read(self.locale_command("cmd locale get-app-locales", package)?, parse).await
+        self.0.read(self.locale_command("cmd locale get-app-locales", package)?, read_locales).await
     }
 
     pub async fn set_app_locales(&self, package: &str, tags: &[String]) -> Result<()> {
@@ -202,6 +187,26 @@ impl Table {
         }
         Command::new(start).with([self.name(), key])
     }
+}
+
+pub(super) fn read_value(answer: &str) -> Option<Option<String>> {
+    answer.strip_suffix('\n').map(|value| (value != "null").then(|| value.to_owned()))
+}
+
+pub(super) fn read_dark_mode(answer: &str) -> Option<DarkMode> {
+    match answer.trim().strip_prefix("Night mode: ")? {
+        "no" => Some(DarkMode::Off),
+        "yes" => Some(DarkMode::On),
+        "auto" => Some(DarkMode::Automatic),
+        "custom" | "custom_schedule" => Some(DarkMode::Schedule),
+        "custom_bedtime" => Some(DarkMode::Bedtime),
+        _ => None,
+    }
+}
+
+pub(super) fn read_locales(answer: &str) -> Option<Vec<String>> {
+    let tags = answer.trim().split_once(" are [")?.1.strip_suffix(']')?;
+    Some(tags.split_terminator(',').map(str::to_owned).collect())
 }
 
 fn enabling(on: bool) -> &'static str {

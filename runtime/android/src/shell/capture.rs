@@ -108,7 +108,7 @@ impl Capture {
 }
 
 /// The panel behind logical display 0, which is the one that gets input.
-fn default_panel(viewports: &str) -> Option<u64> {
+pub(super) fn default_panel(viewports: &str) -> Option<u64> {
     let mut viewports = viewports.split("DisplayViewport{");
     let default = viewports
         .find(|viewport| viewport.contains(" displayId=0,") && !viewport.contains("isActive=false"))?;

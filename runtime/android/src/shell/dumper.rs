@@ -26,7 +26,7 @@ pub(super) struct Dumper {
 
 type SharedDump = Arc<tokio::sync::OnceCell<Result<Vec<Window>>>>;
 
-enum Attempt {
+pub(super) enum Attempt {
     Final(Result<Vec<Window>>),
     /// Often over in a moment.
     Passing(Error),
@@ -72,7 +72,7 @@ impl Dumper {
 }
 
 /// The exit status is 0 after most failures.
-fn judge(output: &Output) -> Attempt {
+pub(super) fn judge(output: &Output) -> Attempt {
     if find_root(&output.stdout).is_some() {
         return match parse_dump(&output.stdout) {
             Ok(windows) if windows.is_empty() => Attempt::Passing(Error::no_window()),

@@ -2,6 +2,8 @@
 
 mod capture;
 mod dumper;
+#[cfg(any(test, feature = "fuzz"))]
+pub(crate) mod fuzz;
 mod input;
 mod state;
 

@@ -47,6 +47,7 @@ pub(super) fn battery(dump: &str) -> Option<Option<Battery>> {
             .find(|kind| value(dump, &format!("{kind} powered")) == Some("true")),
         celsius: value(dump, "temperature")
             .and_then(|tenths| tenths.parse::<f32>().ok())
+            .filter(|tenths| tenths.is_finite())
             .map(|tenths| tenths / 10.0),
         millivolts: number("voltage"),
     };
@@ -107,6 +108,13 @@ mod tests {
             (found.percent, found.celsius, found.millivolts, found.status),
             (20, Some(-2.5), None, "unknown")
         );
+    }
+
+    #[test]
+    fn a_temperature_is_a_number() {
+        for word in ["NaN", "inf", "1e99"] {
+            assert_eq!(battery(&format!("level: 1\ntemperature: {word}")).unwrap().unwrap().celsius, None);
+        }
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! Facts and figures about a phone, its apps and its processes.
 
 mod device;
+#[cfg(any(test, feature = "fuzz"))]
+pub(super) mod fuzz;
 mod package;
 mod process;
 
@@ -120,46 +122,5 @@ impl Info {
 
     async fn ask(&self, command: Command) -> Result<String> {
         self.0.ask(command, Deadline::from_now()).await
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const PIECES: &[&str] = &[
-        "level: ",
-        "scale: ",
-        "present: true\n",
-        "Physical size: ",
-        "x",
-        "Physical density: ",
-        "TOTAL ",
-        "cpu ",
-        "-",
-        "ACTIVITY a/.B ",
-        "pid=",
-        "\n  Package [a] (1):\n    userId=1",
-        "\n    User 0:",
-        "\n    requested permissions:",
-        "\n      ",
-        ": granted=true",
-        "\nShared users:",
-        "\n[",
-        "]: [",
-        "]\n",
-        "9,0,l,",
-    ];
-
-    proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
-        #[test]
-        fn no_parser_panics(text in crate::services::noise(PIECES)) {
-            let _ = (device::battery(&text), device::battery_statistics(&text), device::display(&text));
-            let _ = (process::activities(&text), process::memory(&text), process::names(&text));
-            let _ = (process::cpu_times(&text).map(|times| times.busy_percent_since(&CpuTimes::default())), process::cpu_count(&text));
-            let _ = (process::figures(&text), package::parse(&text, "a", 0), properties(&text).count());
-        }
     }
 }

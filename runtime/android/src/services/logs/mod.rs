@@ -2,6 +2,8 @@
 
 mod crash;
 mod entry;
+#[cfg(any(test, feature = "fuzz"))]
+pub(super) mod fuzz;
 mod mark;
 mod owners;
 
@@ -119,42 +121,4 @@ fn fitting(sizes: impl Iterator<Item = usize>, budget: usize) -> usize {
             total <= budget
         })
         .count()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const PIECES: &[&str] = &[
-        "\n01-02 03:04:05.678 ",
-        "\n01-02 03:04:05.678 1 1 E AndroidRuntime: ",
-        "\n01-02 03:04:05.678 1 1 F DEBUG: ",
-        "\n01-02 03:04:05.678 1 1 E ActivityManager: ",
-        "u0_a",
-        " E ",
-        "E/",
-        "): ",
-        "FATAL EXCEPTION",
-        "Process: ",
-        "ANR in ",
-        "Start proc ",
-        "*** ***",
-        "pid: ",
-        ">>> ",
-        " <<<",
-        "\npackage:a uid:",
-    ];
-
-    proptest::proptest! {
-        #![proptest_config(crate::testing::seeded())]
-
-        #[test]
-        fn no_parser_panics(text in crate::services::noise(PIECES)) {
-            let mut entries = entry::parse(&text);
-            Owners::new(&text, Default::default()).name(&mut entries);
-            let mark: LogMark = LogMark::after(&entries).to_string().parse().unwrap();
-            proptest::prop_assert_eq!(mark.place_in(&entries), entries.len());
-            let _ = (text.parse::<LogMark>(), crash::gather(entries));
-        }
-    }
 }

@@ -1,0 +1,17 @@
+//! See [`crate::fuzz`].
+
+use super::capture::default_panel;
+use super::dumper::{Attempt, judge};
+use super::state::State;
+use crate::adb::Output;
+use crate::apps::is_package;
+
+pub(crate) fn check(output: &Output) {
+    let text = output.text();
+    if let Ok(State { display, foreground }) = State::parse(&text) {
+        assert!(display.rotation < 4 && display.bounds().area() > 0);
+        assert!(foreground.is_none_or(|app| is_package(&app.package)));
+    }
+    assert!(default_panel(&text).is_none_or(|panel| text.contains(&panel.to_string())));
+    assert!(!matches!(judge(output), Attempt::Final(Ok(windows)) if windows.is_empty()));
+}
