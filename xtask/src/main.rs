@@ -1,12 +1,9 @@
-//! Chores: `cargo xtask bundle` and `cargo xtask slow`.
+//! Chores: `cargo xtask bundle`, `cargo xtask dist` and `cargo xtask slow`.
 
 mod bundle;
-mod http_cost;
-mod learning;
-mod library;
-mod pack_costs;
+mod dist;
+mod fuzz;
 mod slow;
-mod tauri;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,11 +12,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 const USAGE: &str = "\
 cargo xtask bundle [packs | test-pack | helper]   rebuild the committed packs and the helper's jar
-cargo xtask slow         run the benchmarks and the other checks that CI leaves out
-cargo xtask slow tauri   only lint the Tauri example and run its app under Xvfb
-cargo xtask slow http    only measure what HTTP adds to a call, with the release binary or $TAPGATE
-cargo xtask slow packs   only measure what packs add to start-up and to a call, likewise
-cargo xtask slow library only measure searching and a large transfer, likewise";
+cargo xtask dist                                  make an archive and a wheel in target/dist
+cargo xtask slow [PART...]                        run the benchmarks and the other checks that CI leaves out,
+                                                  on the release binary or $TAPGATE";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -28,14 +23,10 @@ fn main() -> Result<()> {
         ["bundle", "packs"] => bundle::packs(),
         ["bundle", "test-pack"] => bundle::test_pack(),
         ["bundle", "helper"] => bundle::helper(),
-        ["slow", "http"] => http_cost::run(),
-        ["slow", "tauri"] => tauri::run(),
-        ["slow"] => slow::run(),
-        ["slow", "packs"] => pack_costs::run(),
-        ["slow", "library"] => library::run(),
-        ["slow", "transfer"] => library::transfer(),
-        ["slow", "learning"] => learning::run(),
-        _ => bail!("usage:\n{USAGE}"),
+        ["dist"] => dist::run(),
+        ["slow", ref parts @ ..] => slow::run(parts),
+        [slow::CHILD, name] => slow::run_child(name),
+        _ => bail!("usage:\n{USAGE}\n{}", slow::usage()),
     }
 }
 

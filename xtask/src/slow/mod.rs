@@ -1,0 +1,72 @@
+//! The checks that take too long for CI, or that need a quiet machine.
+
+mod everywhere;
+mod harness;
+mod http;
+mod learning;
+mod library;
+mod packs;
+mod peers;
+mod soak;
+mod tauri;
+
+use anyhow::{Context, Result, bail, ensure};
+
+/// The first argument of the copies of this program that a part starts.
+pub const CHILD: &str = "slow-child";
+
+type Part = (&'static str, fn() -> Result<()>, &'static str);
+
+const PARTS: &[Part] = &[
+    ("http", http::run, "what HTTP adds to a call"),
+    ("packs", packs::run, "what packs add to start-up and to a call"),
+    ("library", library::run, "searching 20,000 items, and a large transfer"),
+    ("learning", learning::run, "what learning adds to an action"),
+    ("everywhere", everywhere::run, "every tool and command, on usual inputs and on ten times those"),
+    ("soak", soak::run, "16 phones and 64 clients, for ten minutes or $SOAK_SECONDS"),
+    ("peers", peers::run, "side by side with other servers"),
+    ("fuzz", crate::fuzz::run, "fuzz the parsers"),
+    ("install", crate::dist::check, "install in each way, outside the checkout, and run the demo"),
+    ("tauri", tauri::run, "lint the Tauri example, and run its app under Xvfb"),
+];
+
+/// Runs the named parts, or all. One that fails does not stop the rest.
+pub fn run(names: &[&str]) -> Result<()> {
+    let find = |name: &&str| {
+        let part = PARTS.iter().find(|part| part.0 == *name);
+        part.with_context(|| format!("there is no part called {name}. The parts are:\n{}", usage()))
+    };
+    let chosen: Vec<&Part> = if names.is_empty() {
+        PARTS.iter().collect()
+    } else {
+        names.iter().map(find).collect::<Result<_>>()?
+    };
+    list_misses(chosen.into_iter().map(|&(name, run, about)| {
+        println!("\n== {name}: {about}");
+        (name, run().inspect_err(|error| println!("Missed: {error:#}")))
+    }))
+}
+
+pub fn run_child(name: &str) -> Result<()> {
+    match name {
+        "transfer" => library::transfer(),
+        "soak" => soak::inside_rig(),
+        "upstream" => everywhere::serve_upstream(),
+        _ => bail!("{name} is not something that `cargo xtask slow` starts"),
+    }
+}
+
+pub fn usage() -> String {
+    let lines: Vec<_> = PARTS.iter().map(|(name, _, about)| format!("  {name:12}{about}")).collect();
+    lines.join("\n")
+}
+
+/// One error that names every outcome that failed.
+fn list_misses<'a>(outcomes: impl IntoIterator<Item = (&'a str, Result<()>)>) -> Result<()> {
+    let misses = outcomes.into_iter().filter_map(|(name, outcome)| {
+        Some(format!("\n- {name}: {:#}", outcome.err()?).replace('\n', "\n  "))
+    });
+    let misses: Vec<String> = misses.collect();
+    ensure!(misses.is_empty(), "{} missed:{}", misses.len(), misses.concat());
+    Ok(())
+}
