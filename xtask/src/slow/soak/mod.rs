@@ -162,7 +162,10 @@ impl Stretch {
         let audits = phones().filter(|phone| Some(*phone) != hung).filter_map(|phone| {
             Some(format!("phone {}: {:#}", phone.0, witness::audit(phone, &others).err()?))
         });
-        let (kilobytes, descriptors) = samples?;
+        let (mut kilobytes, mut descriptors) = samples?;
+        // On a busy machine, every sample so far may have had calls in flight.
+        kilobytes.push(host.kilobytes()?);
+        descriptors.push(host.descriptors()?);
         Ok(Self {
             times: others.iter().map(|outcome| outcome.took).collect(),
             failures: others.iter().filter_map(|outcome| outcome.problem.clone()).collect(),
