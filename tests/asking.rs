@@ -4,9 +4,7 @@ use serde_json::{Value, json};
 use tapgate_virtual_phone::{Event, VirtualPhone};
 
 use crate::packs::{entry, manifest, puppet, script, serve};
-use crate::support::{
-    Client, Era, Fixture, Home, SERIAL, assert_mentions, eventually, ref_of, with_each_driver,
-};
+use crate::support::{Client, Era, Fixture, SERIAL, assert_mentions, ref_of, with_each_driver};
 
 const NOTES: &str = "dev.tapgate.notes";
 
@@ -26,7 +24,7 @@ fn a_yes_holds_once_or_for_one_tool_in_one_session() {
     assert_mentions(&home.fails(&["answer", request["id"].as_str().unwrap(), "yes"]), &["No request"]);
     assert_eq!(phone.take_events(), []);
 
-    for yes in [&["yes"][..], &["yes", "--session"]] {
+    for yes in ["yes", "yes --session"] {
         assert!(!home.answering(&mut client, "press_key", press(), yes).1.is_error);
         assert_eq!(phone.take_events(), [Event::Key(24)]);
     }

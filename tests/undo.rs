@@ -59,15 +59,11 @@ fn a_pushed_file_is_removed_unless_it_has_changed_or_the_phone_is_paused() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let folder = home.allow_folder(&[("note.txt", b"ours")]);
     let mut client = home.client();
-    let (_, pushed) = home.deciding(
-        &mut client,
-        "push_file",
-        json!({"path": folder.path().join("note.txt")}),
-        |action| {
+    let (_, pushed) =
+        home.deciding(&mut client, "push_file", json!({"path": folder.path().join("note.txt")}), |action| {
             assert_mentions(action, &["note.txt", "1 file, 4 bytes", "/sdcard/Download/note.txt"]);
             "yes"
-        },
-    );
+        });
     assert!(!pushed.is_error, "{pushed:?}");
     phone.put_file("/sdcard/Download/note.txt", b"mine");
     assert_mentions(&client.fails("undo", json!({})), &["changed"]);

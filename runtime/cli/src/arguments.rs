@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tapgate_runtime::Arguments;
 
-use crate::commands::{credentials, learned, packs, permit, server, setup};
+use crate::commands::{credentials, learned, manual, packs, permit, server, setup};
 
 /// Lets AI assistants operate Android phones over MCP, through sandboxed tools.
 #[derive(Parser)]
@@ -84,11 +84,13 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Attach a phone by its network address
+    /// Attach a phone by its network address, and remember it
     Connect {
         #[arg(value_name = "HOST[:PORT]")]
         address: String,
     },
+    /// Detach a wireless phone, and reconnect it no more
+    Disconnect { device: String },
     /// Pair with a phone's wireless debugging (Android 11 and later)
     Pair {
         #[arg(value_name = "HOST:PORT")]
@@ -132,6 +134,11 @@ pub enum Command {
     Open(crate::commands::library::Open),
     /// Take back the latest reversible change, whoever made it
     Undo(crate::commands::undo::Undo),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the reference of every command
+    #[command(hide = true)]
+    Manual { markup: manual::Markup },
     /// Compile the component on stdin into a cache folder
     #[command(hide = true)]
     CompilePack { cache: PathBuf },
@@ -141,6 +148,8 @@ pub enum Command {
 pub enum DevicesCommand {
     /// Give a phone a name that works wherever its serial does, or remove its name
     Name { device: String, name: Option<String> },
+    /// End a client's reservation of a phone
+    Release { device: String },
 }
 
 #[derive(Args, Clone, Copy)]

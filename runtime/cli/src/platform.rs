@@ -1,5 +1,8 @@
 //! What each system needs of this process, before it starts another or opens much.
 
+use std::io;
+use std::process::{Child, Command};
+
 /// A child inherits every handle that this process inherited. A host would so hold its first client's pipes, and
 /// that client would wait for their end for as long as the host runs.
 #[cfg(windows)]
@@ -30,4 +33,21 @@ pub fn prepare() {
             libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
         }
     }
+}
+
+/// Starts a program that must not end with the client or the terminal that started this one.
+#[cfg(unix)]
+pub fn spawn_apart(command: &mut Command) -> io::Result<Child> {
+    std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+}
+
+/// Clients put their servers in a job that they kill, and only some jobs may be left.
+#[cfg(windows)]
+pub fn spawn_apart(command: &mut Command) -> io::Result<Child> {
+    use std::os::windows::process::CommandExt;
+
+    const NO_WINDOW_AND_OWN_GROUP: u32 = 0x0800_0200;
+    const LEAVE_JOB: u32 = 0x0100_0000;
+    let apart = command.creation_flags(NO_WINDOW_AND_OWN_GROUP | LEAVE_JOB).spawn();
+    apart.or_else(|_| command.creation_flags(NO_WINDOW_AND_OWN_GROUP).spawn())
 }

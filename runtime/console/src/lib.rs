@@ -8,15 +8,14 @@ mod routes;
 mod servers;
 
 use std::io;
-use std::net::Ipv4Addr;
 use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use axum::Router;
-use tapgate_mcp::Gateway;
+use axum::serve::Listener;
+use tapgate_mcp::{Gateway, LoopbackListener};
 use tapgate_runtime::{AdbAccess, Error, Result, Runtime};
-use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
@@ -63,7 +62,7 @@ impl Console {
     pub async fn start(subject: Subject) -> Result<Self> {
         let cannot =
             |error: io::Error| Error::failed(format!("The console cannot listen on 127.0.0.1: {error}."));
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(cannot)?;
+        let listener = LoopbackListener::bind(0).await.map_err(cannot)?;
         let access = Access::new(listener.local_addr().map_err(cannot)?);
         let stopped = CancellationToken::new();
         let site = Arc::new(Site { subject, access, streams: TaskTracker::new(), stopped: stopped.clone() });

@@ -1,5 +1,6 @@
 //! `config.toml`, as it stands at each call.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
@@ -22,6 +23,9 @@ const SPENDING_WORDS: &str = "pay, buy, purchase, transfer, place order, place y
 pub(crate) struct Config {
     #[serde(deserialize_with = "server_address")]
     pub adb_server: ServerAddress,
+    /// Those whose phones join every session's, by the owner's names for them.
+    #[serde(deserialize_with = "named_servers")]
+    pub adb_servers: BTreeMap<String, ServerAddress>,
     pub adb_path: Option<PathBuf>,
     driver: Driver,
     helper_idle_seconds: u32,
@@ -50,6 +54,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             adb_server: ServerAddress::default(),
+            adb_servers: BTreeMap::new(),
             adb_path: None,
             driver: Driver::Helper,
             helper_idle_seconds: 60,
@@ -141,6 +146,23 @@ fn server_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ServerAd
     String::deserialize(deserializer)?.trim().parse().map_err(de::Error::custom)
 }
 
+fn named_servers<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, ServerAddress>, D::Error> {
+    #[derive(Deserialize)]
+    struct Address(#[serde(deserialize_with = "server_address")] ServerAddress);
+
+    let mut servers = BTreeMap::new();
+    for (name, Address(address)) in BTreeMap::<String, Address>::deserialize(deserializer)? {
+        crate::admin::check_name("A server's", &name).map_err(de::Error::custom)?;
+        if servers.values().any(|earlier| *earlier == address) {
+            return Err(de::Error::custom(format!("{address} has two names; keep one")));
+        }
+        servers.insert(name, address);
+    }
+    Ok(servers)
+}
+
 fn folders<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
     let folder = |written: PathBuf| {
         let folder = Some(crate::library::expanded(&written)).filter(|folder| folder.is_absolute());
@@ -199,6 +221,9 @@ mod tests {
         );
         check_error("driver = shell", "line 1, \"driver = shell\": ");
         check_error("adb_server = \"here:there\"", "line 1, `adb_server`: ");
+        check_error("[adb_servers]\nlab = \"here\"", "line 2, `adb_servers.lab`: \"here\" is not an adb");
+        check_error("adb_servers = {'a/b' = '1'}", "line 1, `adb_servers`: A server's name cannot be");
+        check_error("adb_servers = {a = '1', b = '1'}", "line 1, `adb_servers`: 127.0.0.1:1 has two names");
         check_error("link_schemes = [\"*\"]", "line 1, `link_schemes`: \"*\" is not a scheme");
     }
 }

@@ -30,6 +30,10 @@ impl Error {
         Self::new(FailureKind::Unreachable, message)
     }
 
+    pub(crate) fn is_unreachable(&self) -> bool {
+        self.kind == FailureKind::Unreachable
+    }
+
     pub(crate) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }

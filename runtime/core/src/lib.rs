@@ -99,7 +99,7 @@ pub use library::{
 pub use packs::{Compiler, LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, compile_pack};
 pub use policy::{Narrowing, Rule};
 pub use runtime::{Event, Options, Runtime};
-pub use session::{Session, SessionOptions};
+pub use session::{Choices, Session, SessionOptions};
 pub use store::{Activity, Outcome, UndoEntry};
 pub use tapgate_android::{Examination, ExaminedStep, Identity};
 pub use tapgate_host_api::manifest::{Effect, Verdict};

@@ -158,3 +158,14 @@ impl std::ops::Deref for Runtime {
         &self.0
     }
 }
+
+#[cfg(test)]
+impl Runtime {
+    /// It compiles no pack.
+    pub(crate) async fn for_test() -> (Self, tempfile::TempDir) {
+        let folder = tempfile::tempdir().unwrap();
+        let compiler = Compiler::Program { path: folder.path().join("absent"), arguments: Vec::new() };
+        let options = Options { home: Home::open(folder.path()).unwrap(), compiler, approver: None };
+        (Self::open(options).await.unwrap(), folder)
+    }
+}

@@ -1,9 +1,11 @@
 //! One client's conversation: its chosen phone, what it was last shown, its grants and its calls in flight.
 
 use std::collections::{HashMap, HashSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use actix::{Actor, Addr, Context, Handler, Message};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tapgate_sandbox::wit::screen::Snapshot;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -34,13 +36,22 @@ pub struct SessionOptions {
     pub adb: AdbAccess,
 }
 
+/// What a session has chosen for itself, and takes along to the next host.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choices {
+    device: Option<String>,
+    reserved: Vec<String>,
+}
+
 /// Cheap to clone. Its state goes when the last clone and the last job do.
 #[derive(Clone)]
 pub struct Session {
     pub(crate) runtime: Runtime,
     pub(crate) options: Arc<SessionOptions>,
     pub(crate) id: uuid::Uuid,
-    client: Arc<OnceLock<Client>>,
+    pub(crate) client: Arc<OnceLock<Client>>,
+    /// Beside the actor, since it is looked at with every message to a shim.
+    chosen: Arc<Mutex<Option<String>>>,
     actor: Addr<SessionActor>,
 }
 
@@ -79,7 +90,6 @@ impl Runtime {
         }
         let actor = SessionActor {
             slots: Arc::new(Semaphore::new(MOST_CALLS_IN_FLIGHT)),
-            chosen: None,
             shown: HashMap::new(),
             grants: HashSet::new(),
             told: HashSet::new(),
@@ -91,6 +101,7 @@ impl Runtime {
             options: Arc::new(options),
             id: uuid::Uuid::new_v4(),
             client: Arc::new(client.map_or_else(OnceLock::new, OnceLock::from)),
+            chosen: Arc::default(),
             actor: self.actors.spawn(actor),
         })
     }
@@ -104,6 +115,19 @@ impl Session {
     /// Takes what the client calls itself for its name, unless it has one already.
     pub fn name_client(&self, name: &str) {
         self.client.get_or_init(|| Client::Claim(shortened(name)));
+    }
+
+    pub fn choices(&self) -> Choices {
+        Choices { device: self.chosen(), reserved: self.reserved() }
+    }
+
+    /// Takes up an earlier session's choices. A phone that another has reserved meanwhile stays theirs.
+    pub fn resume(&self, Choices { device, reserved }: Choices) {
+        self.choose(device);
+        for device in reserved {
+            self.reserve(&device)
+                .unwrap_or_else(|why| tracing::info!("{device} was not reserved again: {why}"));
+        }
     }
 
     /// Every tool, and whether this session lists it.
@@ -169,15 +193,15 @@ impl Session {
     }
 
     pub(crate) async fn admit(&self) -> Result<Admission> {
-        self.with(|state| Admission {
-            slot: Arc::clone(&state.slots).try_acquire_owned().ok(),
-            chosen: state.chosen.clone(),
-        })
-        .await
+        self.with(|state| Admission { slot: Arc::clone(&state.slots).try_acquire_owned().ok() }).await
     }
 
-    pub(crate) async fn choose(&self, device: Option<String>) -> Result<()> {
-        self.with(|state| state.chosen = device).await
+    pub(crate) fn choose(&self, device: Option<String>) {
+        *self.chosen.lock() = device;
+    }
+
+    pub(crate) fn chosen(&self) -> Option<String> {
+        self.chosen.lock().clone()
     }
 
     pub(crate) async fn last_shown(&self, device: String) -> Result<Option<Arc<Snapshot>>> {
@@ -218,14 +242,12 @@ impl Session {
         &self,
         work: impl FnOnce(&mut SessionActor) -> T + Send + 'static,
     ) -> Result<T> {
-        Ok(self.actor.send(With(work)).await?)
+        Ok(self.actor.send(With(work)).await?.ok_or(actix::MailboxError::Closed)?)
     }
 }
 
 pub(crate) struct Admission {
     slot: Option<OwnedSemaphorePermit>,
-    /// The id of the device that the session has chosen.
-    pub chosen: Option<String>,
 }
 
 impl Admission {
@@ -241,7 +263,6 @@ impl Admission {
 struct SessionActor {
     /// actix does not hold to a mailbox's bound, so this does.
     slots: Arc<Semaphore>,
-    chosen: Option<String>,
     shown: HashMap<String, Arc<Snapshot>>,
     grants: HashSet<Grant>,
     told: HashSet<String>,
@@ -260,21 +281,37 @@ impl Actor for SessionActor {
     }
 }
 
-/// Every message to the actor is a moment's work on its state.
+/// Every message to the actor is a moment's work on its state. A panic in it fails one call, not the session.
 struct With<F>(F);
 
 impl<T: 'static, F: FnOnce(&mut SessionActor) -> T> Message for With<F> {
-    type Result = T;
+    type Result = Option<T>;
 }
 
 impl<T: 'static, F: FnOnce(&mut SessionActor) -> T> Handler<With<F>> for SessionActor {
-    type Result = actix::MessageResult<With<F>>;
+    type Result = Option<T>;
 
     fn handle(&mut self, With(work): With<F>, _: &mut Context<Self>) -> Self::Result {
-        actix::MessageResult(work(self))
+        catch_unwind(AssertUnwindSafe(|| work(self))).ok()
     }
 }
 
 fn shortened(name: &str) -> String {
     name.chars().take(LONGEST_CLIENT_NAME).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_in_the_actor_costs_one_call() {
+        let (runtime, _home) = Runtime::for_test().await;
+        let session = runtime.open_session(SessionOptions::default()).unwrap();
+        let grant = ("tap".to_owned(), Origin::Bundled, false);
+        session.grant(grant.clone()).await.unwrap();
+        let error = session.with::<()>(|_| panic!("on purpose")).await.unwrap_err();
+        assert!(error.to_string().contains("Try again"), "{error}");
+        assert!(session.is_granted(grant).await.unwrap());
+    }
 }

@@ -8,7 +8,8 @@ use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, ClientRequest, RequestI
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
+use tapgate_runtime::{Choices, Session};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::Mutex;
 use tokio_util::bytes::{Bytes, BytesMut};
@@ -18,10 +19,15 @@ use tokio_util::sync::CancellationToken;
 /// Far more than any tool takes.
 pub(crate) const LONGEST_FRAME: usize = 4 << 20;
 
+/// A notification for the shim alone, which hands its `params` to the next host.
+pub(crate) const CHOICES: &str = "tapgate/choices";
+
 pub(crate) struct Frames<R, W> {
     lines: FramedRead<R, Lines>,
     write: Arc<Mutex<W>>,
     closed: CancellationToken,
+    /// For a shim: its session, and the choices that it was last told.
+    shim: Option<(Session, Choices)>,
 }
 
 /// The error to send back, and the request that it answers, if that can be told.
@@ -31,7 +37,27 @@ impl<R: AsyncRead, W> Frames<R, W> {
     /// `closed` is cancelled when the client's side ends.
     pub fn new(read: R, write: W, closed: CancellationToken) -> Self {
         let codec = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), LONGEST_FRAME);
-        Self { lines: FramedRead::new(read, Lines(codec)), write: Arc::new(Mutex::new(write)), closed }
+        Self {
+            lines: FramedRead::new(read, Lines(codec)),
+            write: Arc::new(Mutex::new(write)),
+            closed,
+            shim: None,
+        }
+    }
+
+    pub fn for_shim(self, session: Session, told: Choices) -> Self {
+        Self { shim: Some((session, told)), ..self }
+    }
+
+    /// Goes before the next message, so the shim has a choice by the time that its client hears of it.
+    fn news_for_shim(&mut self) -> Vec<u8> {
+        let Some((session, told)) = &mut self.shim else { return Vec::new() };
+        let choices = session.choices();
+        if choices == *told {
+            return Vec::new();
+        }
+        *told = choices;
+        format!("{}\n", json!({"method": CHOICES, "params": told})).into_bytes()
     }
 }
 
@@ -44,9 +70,9 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Transp
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let write = Arc::clone(&self.write);
+        let (write, mut line) = (Arc::clone(&self.write), self.news_for_shim());
         async move {
-            let mut line = serde_json::to_vec(&message)?;
+            serde_json::to_writer(&mut line, &message)?;
             line.push(b'\n');
             let mut write = write.lock().await;
             write.write_all(&line).await?;

@@ -8,9 +8,10 @@ use rmcp::model::{
     ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tapgate_runtime::text::quoted;
-use tapgate_runtime::{Event, Reply, Runtime, Session};
+use tapgate_runtime::{Choices, Event, Reply, Runtime, Session};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio_util::sync::CancellationToken;
@@ -40,16 +41,22 @@ pub async fn serve(
     write: impl AsyncWrite + Send + Unpin + 'static,
 ) {
     let closed = CancellationToken::new();
-    let _cancel_on_drop = closed.clone().drop_guard();
     let frames = Frames::new(read, write, closed.clone());
-    match (Server { session, closed, trusts_prompts: |_| true }).serve(frames).await {
-        Ok(running) => {
-            if let Err(error) = running.waiting().await {
-                tracing::error!("an MCP connection failed: {error}");
-            }
-        }
-        Err(error) => tracing::debug!("a client left before its first request: {error}"),
-    }
+    Server { session, closed, trusts_prompts: |_| true, is_resumed: false }.run(frames).await;
+}
+
+/// As [`serve`], for a [shim](crate::shim). `resumed` is what its session had chosen on an earlier host.
+pub async fn serve_shim(
+    session: Session,
+    resumed: Option<Choices>,
+    read: impl AsyncRead + Send + Unpin + 'static,
+    write: impl AsyncWrite + Send + Unpin + 'static,
+) {
+    let (closed, is_resumed, choices) =
+        (CancellationToken::new(), resumed.is_some(), resumed.unwrap_or_default());
+    session.resume(choices.clone());
+    let frames = Frames::new(read, write, closed.clone()).for_shim(session.clone(), choices);
+    Server { session, closed, trusts_prompts: |_| true, is_resumed }.run(frames).await;
 }
 
 pub(crate) struct Server {
@@ -58,6 +65,8 @@ pub(crate) struct Server {
     pub closed: CancellationToken,
     /// Whether the client's elicitation prompt may answer for the owner just now.
     pub trusts_prompts: fn(&Runtime) -> bool,
+    /// The client listed the tools of an earlier host.
+    pub is_resumed: bool,
 }
 
 impl ServerHandler for Server {
@@ -168,9 +177,9 @@ impl ServerHandler for Server {
         if peer.peer_info().is_none_or(|info| info.protocol_version >= ProtocolVersion::V_2026_07_28) {
             return;
         }
-        let mut events = self.session.runtime().subscribe();
+        let mut offer = self.watch_offer();
         tokio::spawn(self.closed.clone().run_until_cancelled_owned(async move {
-            while offer_changed(&mut events).await
+            while offer.changed().await
                 && peer.notify_tool_list_changed().await.is_ok()
                 && peer.notify_prompt_list_changed().await.is_ok()
                 && peer.notify_resource_list_changed().await.is_ok()
@@ -183,9 +192,9 @@ impl ServerHandler for Server {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let (mut events, sink) = (self.session.runtime().subscribe(), context.sink());
+        let (mut offer, sink) = (self.watch_offer(), context.sink());
         let telling = async {
-            while offer_changed(&mut events).await {
+            while offer.changed().await {
                 // Each fails when the client did not ask for that kind, or has gone.
                 let _ = tokio::join!(
                     sink.notify_tool_list_changed(),
@@ -204,6 +213,22 @@ impl ServerHandler for Server {
 }
 
 impl Server {
+    async fn run(self, frames: impl Transport<RoleServer, Error = std::io::Error> + 'static) {
+        let _cancel_on_drop = self.closed.clone().drop_guard();
+        match self.serve(frames).await {
+            Ok(running) => {
+                if let Err(error) = running.waiting().await {
+                    tracing::error!("an MCP connection failed: {error}");
+                }
+            }
+            Err(error) => tracing::debug!("a client left before its first request: {error}"),
+        }
+    }
+
+    fn watch_offer(&self) -> OfferWatch {
+        OfferWatch { events: self.session.runtime().subscribe(), may_have_missed: self.is_resumed }
+    }
+
     /// Does `work` for the client, unless it cancels or leaves.
     async fn attend<T>(&self, context: &Context, work: impl Future<Output = T>) -> Result<T, ErrorData> {
         if let Some(client) = context.client_info() {
@@ -214,13 +239,21 @@ impl Server {
     }
 }
 
-/// False once the runtime has gone.
-async fn offer_changed(events: &mut broadcast::Receiver<Event>) -> bool {
-    loop {
-        match events.recv().await {
-            Ok(Event::Offer) | Err(RecvError::Lagged(_)) => return true,
-            Ok(_) => {}
-            Err(RecvError::Closed) => return false,
+struct OfferWatch {
+    events: broadcast::Receiver<Event>,
+    may_have_missed: bool,
+}
+
+impl OfferWatch {
+    /// False once the runtime has gone.
+    async fn changed(&mut self) -> bool {
+        while !std::mem::take(&mut self.may_have_missed) {
+            match self.events.recv().await {
+                Ok(Event::Offer) | Err(RecvError::Lagged(_)) => break,
+                Ok(_) => {}
+                Err(RecvError::Closed) => return false,
+            }
         }
+        true
     }
 }

@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
-use tapgate_runtime::{JOB_AFTER, Reply};
+use tapgate_runtime::{Choices, JOB_AFTER, Reply};
 
-use crate::frames::{LONGEST_FRAME, without_mark};
+use crate::frames::{CHOICES, LONGEST_FRAME, without_mark};
 
 /// By now every call has answered, or become a job.
 const LAST_ANSWERS: Duration = JOB_AFTER.saturating_add(Duration::from_secs(1));
@@ -23,24 +24,35 @@ const REPLAYED_ID: &str = "tapgate-replayed";
 /// Answers to frames that had no id are on their way if this ping's is not yet back.
 const FAREWELL_ID: &str = "tapgate-farewell";
 
+/// Has no answer while it lasts, and is repeated to a new host.
+const LISTEN: &str = "subscriptions/listen";
+const LISTENING: &str = "notifications/subscriptions/acknowledged";
+
 const INTERNAL_ERROR: i32 = -32603;
 
 /// The two directions of a stream on which the host serves MCP.
 pub type Connection = (Box<dyn BufRead + Send>, Box<dyn Write + Send>);
 
-/// Runs until stdin ends. `connect` is called again whenever a message finds the host gone.
-pub fn run(mut connect: impl FnMut() -> anyhow::Result<Connection>) -> anyhow::Result<()> {
-    let mut host = Some(Host::over(connect()?));
+/// Runs until stdin ends. `connect` is called again whenever a message finds the host gone, with what the
+/// session had chosen.
+pub fn run(mut connect: impl FnMut(Option<Choices>) -> anyhow::Result<Connection>) -> anyhow::Result<()> {
+    let kept = Arc::<Mutex<Kept>>::default();
+    let mut host = Host::over(connect(None)?, Arc::clone(&kept));
     let mut handshake: Vec<Vec<u8>> = Vec::new();
     let mut stdin = BufReader::new(io::stdin());
     while let Some(line) = read_line(&mut stdin)? {
         let head = Head::of(&line);
-        let mut delivered = host.as_mut().is_some_and(|host| host.send(&head, &line));
+        let mut delivered = host.send(&head, &line);
         if !delivered && head.request_id().is_some() {
-            match connect() {
+            let Kept { choices, mut listens } = kept.lock().clone();
+            listens.retain(|id, _| Some(id) != head.request_id());
+            match connect(Some(choices)) {
                 Ok(connection) => {
-                    let host = host.insert(Host::over(connection));
-                    delivered = handshake.iter().all(|line| host.send(&Head::default(), line))
+                    host = Host::over(connection, Arc::clone(&kept));
+                    delivered = handshake
+                        .iter()
+                        .chain(listens.values())
+                        .all(|line| host.send(&Head::default(), line))
                         && host.send(&head, &line);
                 }
                 Err(error) => {
@@ -58,9 +70,7 @@ pub fn run(mut connect: impl FnMut() -> anyhow::Result<Connection>) -> anyhow::R
             _ => {}
         }
     }
-    if let Some(host) = host {
-        host.finish();
-    }
+    host.finish();
     Ok(())
 }
 
@@ -69,6 +79,7 @@ pub fn run(mut connect: impl FnMut() -> anyhow::Result<Connection>) -> anyhow::R
 struct Head {
     id: Option<Value>,
     method: Option<String>,
+    error: Option<IgnoredAny>,
 }
 
 impl Head {
@@ -81,29 +92,45 @@ impl Head {
     }
 }
 
-/// The requests that have no answer yet, or `None` once the host is gone.
+/// What outlasts a host.
+#[derive(Clone, Default)]
+struct Kept {
+    choices: Choices,
+    /// The open `subscriptions/listen` requests, by id.
+    listens: HashMap<Value, Vec<u8>>,
+}
+
+/// The other requests that have no answer yet, or `None` once the host is gone.
 type Unanswered = Option<HashMap<Value, Head>>;
 
 struct Host {
     write: Box<dyn Write + Send>,
     unanswered: Arc<(Mutex<Unanswered>, Condvar)>,
+    kept: Arc<Mutex<Kept>>,
 }
 
 impl Host {
-    fn over((mut read, write): Connection) -> Self {
+    fn over((mut read, write): Connection, kept: Arc<Mutex<Kept>>) -> Self {
         let unanswered = Arc::new((Mutex::new(Some(HashMap::new())), Condvar::new()));
-        let host = Self { write, unanswered: Arc::clone(&unanswered) };
+        let host = Self { write, unanswered: Arc::clone(&unanswered), kept: Arc::clone(&kept) };
+        let mut acknowledged_before = kept.lock().listens.len();
         std::thread::spawn(move || {
             let (requests, answered) = &*unanswered;
             let mut line = Vec::new();
             // A line without its end was cut off by the host's death.
             while read.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
                 let head = Head::of(&line);
-                if !head.id.as_ref().is_some_and(|id| id == REPLAYED_ID || id == FAREWELL_ID) {
-                    exit_if_gone(print(&line));
+                match (&head.id, head.method.as_deref()) {
+                    (Some(id), _) if id == REPLAYED_ID || id == FAREWELL_ID => {}
+                    // A host ends them as it stops.
+                    (Some(id), None) if head.error.is_none() && kept.lock().listens.contains_key(id) => {}
+                    (_, Some(CHOICES)) => kept.lock().choices = parameters(&line),
+                    (_, Some(LISTENING)) if acknowledged_before > 0 => acknowledged_before -= 1,
+                    _ => exit_if_gone(print(&line)),
                 }
                 if let (Some(requests), Some(id), None) = (&mut *requests.lock(), &head.id, &head.method) {
                     requests.remove(id);
+                    head.error.inspect(|_| drop(kept.lock().listens.remove(id)));
                 }
                 answered.notify_all();
                 line.clear();
@@ -121,15 +148,17 @@ impl Host {
 
     /// False if the host is gone and the message is still the caller's to deal with.
     fn send(&mut self, head: &Head, line: &[u8]) -> bool {
+        let cancelled = (head.method.as_deref() == Some("notifications/cancelled"))
+            .then(|| parameters::<Value>(line)["requestId"].clone())
+            .inspect(|id| drop(self.kept.lock().listens.remove(id)));
         let (requests, _) = &*self.unanswered;
         match (&mut *requests.lock(), head.request_id()) {
             (None, _) => return false,
-            (Some(requests), Some(id)) => drop(requests.insert(id.clone(), head.clone())),
-            (Some(requests), None) if head.method.as_deref() == Some("notifications/cancelled") => {
-                let notice: Value = serde_json::from_slice(line).unwrap_or_default();
-                requests.remove(&notice["params"]["requestId"]);
+            (Some(_), Some(id)) if head.method.as_deref() == Some(LISTEN) => {
+                self.kept.lock().listens.insert(id.clone(), line.into());
             }
-            (Some(_), None) => {}
+            (Some(requests), Some(id)) => drop(requests.insert(id.clone(), head.clone())),
+            (Some(requests), None) => drop(cancelled.and_then(|id| requests.remove(&id))),
         }
         if self.write.write_all(line).is_ok() {
             return true;
@@ -144,12 +173,7 @@ impl Host {
         let farewell = format!("{}\n", json!({"jsonrpc": "2.0", "id": FAREWELL_ID, "method": "ping"}));
         self.send(&Head::of(farewell.as_bytes()), farewell.as_bytes());
         let (requests, answered) = &*self.unanswered;
-        let is_waiting = |requests: &mut Unanswered| {
-            requests
-                .iter()
-                .flat_map(HashMap::values)
-                .any(|head| head.method.as_deref() != Some("subscriptions/listen"))
-        };
+        let is_waiting = |requests: &mut Unanswered| requests.as_ref().is_some_and(|left| !left.is_empty());
         answered.wait_while_for(&mut requests.lock(), is_waiting, LAST_ANSWERS);
     }
 }
@@ -166,6 +190,11 @@ fn read_line(stdin: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
         line.push(b'\n');
     }
     Ok(Some(line))
+}
+
+fn parameters<T: DeserializeOwned + Default>(line: &[u8]) -> T {
+    let message: Value = serde_json::from_slice(without_mark(line)).unwrap_or_default();
+    T::deserialize(&message["params"]).unwrap_or_default()
 }
 
 fn with_id(line: &[u8], id: &str) -> serde_json::Result<Vec<u8>> {

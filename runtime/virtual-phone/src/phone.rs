@@ -1,6 +1,7 @@
 //! One phone, shared between its connections and whoever set it up.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::sync::Arc;
 
@@ -166,7 +167,12 @@ impl VirtualPhone {
     }
 
     pub(crate) fn new(serial: &str) -> Self {
-        Self { state: Arc::new(Watched::new(State { serial: serial.to_owned(), ..State::default() })) }
+        let state = State {
+            serial: serial.to_owned(),
+            boot: RandomState::new().hash_one(serial),
+            ..State::default()
+        };
+        Self { state: Arc::new(Watched::new(state)) }
     }
 
     pub(crate) fn read<T>(&self, read: impl FnOnce(&State) -> T) -> T {
@@ -195,6 +201,8 @@ impl VirtualPhone {
 #[derive(Default)]
 pub(crate) struct State {
     pub serial: String,
+    /// Tells apart two phones that share a serial.
+    pub boot: u64,
     pub model: Model,
     /// Goes up whenever the screen changes, as accessibility events would.
     pub changes: u64,

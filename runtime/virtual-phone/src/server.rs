@@ -23,7 +23,12 @@ impl VirtualServer {
     /// Serves on a free loopback port, with no phone yet. It has a thread of its own, so it works with or
     /// without a surrounding runtime.
     pub fn start() -> io::Result<Self> {
-        let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        Self::start_at(0)
+    }
+
+    /// As [`Self::start`], on this port: that of a server that has gone, say.
+    pub fn start_at(port: u16) -> io::Result<Self> {
+        let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().enable_time().build()?;
@@ -61,9 +66,19 @@ impl VirtualServer {
     /// hardware serial is `address` too.
     pub fn offer(&self, address: &str, pairing_code: &str) -> VirtualPhone {
         let phone = VirtualPhone::new(address);
-        let offer = Offer { pairing_code: pairing_code.to_owned(), phone: phone.clone() };
+        let offer =
+            Offer { pairing_code: pairing_code.to_owned(), phone: phone.clone(), is_announced: false };
         self.devices.update(|devices| devices.offers.insert(address.to_owned(), offer));
         phone
+    }
+
+    /// Has an offered phone answer at another address and announce it, as when wireless debugging starts anew.
+    pub fn move_offer(&self, from: &str, to: &str) {
+        self.devices.update(|devices| {
+            devices.detach(from);
+            let moved = devices.offers.remove(from).map(|offer| Offer { is_announced: true, ..offer });
+            devices.offers.extend(moved.map(|offer| (to.to_owned(), offer)));
+        });
     }
 
     /// Adds a raw line to the device list, such as that of an unauthorized phone.

@@ -8,7 +8,7 @@ pub struct Listing {
     /// As adb words it: `device`, `offline`, `unauthorized`, `no permissions` and so on.
     pub state: String,
     pub model: Option<String>,
-    /// Changes whenever the phone reconnects.
+    /// Changes whenever the phone reconnects, but is counted anew by a server that has restarted.
     pub transport_id: Option<u64>,
 }
 

@@ -4,13 +4,14 @@ use std::io;
 use std::net::SocketAddrV4;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use adb_client::server::ADBServer;
 use tokio::sync::{Mutex, watch};
 
 use super::wire::{Socket, WireError};
-use super::{Listing, ServerAddress, Transport, blocking, program};
+use super::{Announcement, Listing, ServerAddress, Transport, blocking, program};
 use crate::timing::Deadline;
 use crate::{Error, Result};
 
@@ -18,6 +19,7 @@ use crate::{Error, Result};
 pub struct Server {
     address: Arc<ServerAddress>,
     subscription: Arc<Mutex<Option<Listings>>>,
+    subscriptions: Arc<AtomicU64>,
 }
 
 /// Closed once the server has gone.
@@ -33,11 +35,16 @@ const HANDSHAKE_LIMIT: Duration = Duration::from_secs(3);
 impl Server {
     /// Connects nothing.
     pub fn new(address: ServerAddress) -> Self {
-        Self { address: Arc::new(address), subscription: Arc::default() }
+        Self { address: Arc::new(address), subscription: Arc::default(), subscriptions: Arc::default() }
     }
 
     pub fn address(&self) -> &ServerAddress {
         &self.address
+    }
+
+    /// Changes whenever the server may have restarted.
+    pub fn era(&self) -> u64 {
+        self.subscriptions.load(Ordering::SeqCst)
     }
 
     /// The present list, from a subscription that begins on first use and is renewed after the server
@@ -46,17 +53,7 @@ impl Server {
         Ok(Arc::clone(&self.listings(adb).await?.borrow()))
     }
 
-    /// Attaches the phone at `HOST[:PORT]`, and says what happened. The server must be running.
-    pub async fn connect(&self, address: &str) -> Result<String> {
-        let listing = self.attach(address).await?;
-        let Listing { serial, state, .. } = &listing;
-        Ok(match listing.remedy() {
-            None => format!("Connected to {serial}."),
-            Some(remedy) => format!("Connected to {serial}, which is not ready ({state}). {remedy}"),
-        })
-    }
-
-    /// As [`Self::connect`], giving the phone as adb then lists it.
+    /// Attaches the phone at `HOST[:PORT]`, and gives it as adb then lists it. The server must be running.
     pub async fn attach(&self, address: &str) -> Result<Listing> {
         let deadline = Deadline::from_now();
         let mut listings = self.listings(None).await?;
@@ -81,7 +78,7 @@ impl Server {
     }
 
     /// Pairs with the phone at `HOST:PORT` for wireless debugging. The server must be running.
-    pub async fn pair(&self, address: &str, code: &str) -> Result<String> {
+    pub async fn pair(&self, address: &str, code: &str) -> Result<SocketAddrV4> {
         const WHERE: &str = "Developer options > Wireless debugging > Pair device with pairing code";
         if code.is_empty() || !code.bytes().all(|byte| byte.is_ascii_digit()) {
             return Err(Error::failed(format!("A pairing code is the six digits shown under {WHERE}.")));
@@ -97,12 +94,23 @@ impl Server {
             let (mut client, phone) = self.client_for(address, None).await?;
             let code = code.to_owned();
             blocking::call(move || client.pair(phone, code)).await.map_err(|reason| not_paired(&reason))?;
-            Ok(format!(
-                "Paired with {phone}. If the phone does not appear by itself, connect to the address under \
-                 Wireless debugging, whose port is a different one."
-            ))
+            Ok(phone)
         });
         outcome.await.unwrap_or_else(|| Err(not_paired("no answer in time")))
+    }
+
+    /// Detaches a phone that was attached over the network, and returns once adb lists it no more.
+    pub async fn detach(&self, serial: &str) -> Result<()> {
+        let mut listings = self.listings(None).await?;
+        self.ask(&format!("host:disconnect:{serial}")).await?;
+        let gone = listings.wait_for(|list| list.iter().all(|listing| listing.serial != serial));
+        Deadline::from_now().at_most(HANDSHAKE_LIMIT).race(gone).await;
+        Ok(())
+    }
+
+    /// Empty where adb has no mDNS, as older ones and Debian's have not.
+    pub async fn announcements(&self) -> Vec<Announcement> {
+        Announcement::parse_all(&self.ask("host:mdns:services").await.unwrap_or_default())
     }
 
     pub fn transport(&self, serial: &str) -> Transport {
@@ -115,12 +123,23 @@ impl Server {
             if let Some(listings) = subscription.as_ref().filter(|listings| listings.has_changed().is_ok()) {
                 return Ok(listings.clone());
             }
+            self.subscriptions.fetch_add(1, Ordering::SeqCst);
             // A task keeps the lock, so that a caller who leaves does not make way for a second start.
             let subscribing = subscribe(Arc::clone(&self.address), adb.map(Path::to_owned));
             let task = tokio::spawn(async move { Ok(subscription.insert(subscribing.await?).clone()) });
             task.await.map_err(|error| unusable(&self.address, &error.to_string()))?
         });
         listings.await.unwrap_or_else(|| Err(unusable(&self.address, "no answer in time")))
+    }
+
+    async fn ask(&self, service: &str) -> Result<String> {
+        let answer = Deadline::from_now().race(async {
+            let mut socket = Socket::connect(&self.address).await?;
+            socket.request(service).await?;
+            Ok(socket.string().await?)
+        });
+        let answer = answer.await.ok_or_else(|| unusable(&self.address, "no answer in time"))?;
+        answer.map_err(|error: WireError| unusable(&self.address, &error.to_string()))
     }
 
     async fn client_for(&self, phone: &str, default_port: Option<u16>) -> Result<(ADBServer, SocketAddrV4)> {

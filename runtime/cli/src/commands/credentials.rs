@@ -1,6 +1,6 @@
 //! Secrets and tokens.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result};
 use clap::Subcommand;
@@ -95,5 +95,9 @@ fn read_secret(name: &str) -> io::Result<String> {
     if io::stdin().is_terminal() {
         return rpassword::prompt_password(format!("Password for {name}: "));
     }
-    Ok(io::read_to_string(io::stdin())?.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into())
+    // Enough for the host to refuse one that is too long.
+    Ok(io::read_to_string(io::stdin().take(1 << 16))?
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches(['\r', '\n'])
+        .into())
 }

@@ -25,7 +25,11 @@ pub fn devices(devices: &[DeviceReport]) -> String {
         [
             [&device.serial].into_iter().chain(&device.other_routes).cloned().collect::<Vec<_>>().join(", "),
             device.name.clone().unwrap_or_default(),
-            if device.paused { "paused".into() } else { device.state.clone() },
+            match &device.reserved_by {
+                _ if device.paused => "paused".into(),
+                Some(client) => format!("reserved by {client}"),
+                None => device.state.clone(),
+            },
             device.model.clone().unwrap_or_default(),
             device.android.clone().unwrap_or_default(),
             device

@@ -9,6 +9,7 @@ mod doctor;
 pub mod learned;
 pub mod library;
 mod listings;
+pub mod manual;
 pub mod packs;
 pub mod permit;
 pub mod server;
@@ -38,7 +39,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             server::refuse_own_gateway(&host)?;
             let options =
                 SessionOptions { client, packs: tools, device: default_device(device), adb: host.adb()? };
-            tapgate_mcp::shim::run(|| host.open_mcp(options.clone()))?;
+            tapgate_mcp::shim::run(|resumed| host.open_mcp(options.clone(), resumed))?;
         }
         Command::Serve { http, port, device, on_demand } => {
             let lifetime = if on_demand { Lifetime::OnDemand } else { Lifetime::Foreground };
@@ -76,6 +77,12 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             });
             tell(&host()?, Request::NameDevice { device, name }, &done)?;
         }
+        Command::Devices { command: Some(DevicesCommand::Release { device }), .. } => {
+            tell(&host()?, Request::ReleaseDevice { device }, "Any client may act on it now.")?;
+        }
+        Command::Disconnect { device } => {
+            tell(&host()?, Request::Disconnect { device }, "It is disconnected and forgotten.")?;
+        }
         Command::Connect { address } => print(&host()?.ask::<String>(Request::Connect { address })?)?,
         Command::Pair { address, code } => print(&host()?.ask::<String>(Request::Pair { address, code })?)?,
         Command::Doctor { phone: false, .. } => return doctor::check_set_up(host()).map(exit_status),
@@ -98,10 +105,9 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Library(command) => library::run(&host()?, command)?,
         Command::Open(link) => library::open(&host()?, link)?,
         Command::Undo(undo) => undo::run(&host()?, undo)?,
-        Command::CompilePack { cache } => {
-            limit_own_memory();
-            tapgate_runtime::compile_pack(&cache)?;
-        }
+        Command::Completions { shell } => manual::completions(shell)?,
+        Command::Manual { markup } => manual::reference(markup)?,
+        Command::CompilePack { cache } => tapgate_runtime::compile_pack(&cache)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -114,19 +120,4 @@ fn tell(host: &Host, request: Request, done: &str) -> Result<()> {
 
 fn exit_status(succeeded: bool) -> ExitCode {
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-/// A pack can be made to exhaust the compiler's memory, which must not take the machine with it.
-fn limit_own_memory() {
-    #[cfg(unix)]
-    {
-        const MOST_BYTES: libc::rlim_t = 4 << 30;
-        #[expect(
-            unsafe_code,
-            reason = "it reads one plain struct; where it fails, the time limit still holds"
-        )]
-        unsafe {
-            libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: MOST_BYTES, rlim_max: MOST_BYTES });
-        }
-    }
 }

@@ -18,7 +18,7 @@ impl Shared {
         let adb_for =
             |device: &Option<String>| if device.is_some() { adb() } else { Ok(AdbAccess::default()) };
         Ok(match request {
-            Request::Mcp(_) | Request::Stop => bail!("That request is for the connection, not the runtime."),
+            Request::Mcp(..) | Request::Stop => bail!("That request is for the connection, not the runtime."),
             Request::Status => json!(self.status(&adb()?).await),
             Request::Console => json!(self.console_link(adb()?).await?),
             Request::Call { tool, arguments, device } => {
@@ -35,6 +35,8 @@ impl Shared {
             Request::NameDevice { device, name } => {
                 json!(runtime.name_device(&adb()?, &device, name.as_deref()).await?)
             }
+            Request::ReleaseDevice { device } => json!(runtime.release_device(&adb()?, &device).await?),
+            Request::Disconnect { device } => json!(runtime.disconnect(&adb()?, &device).await?),
             Request::Connect { address } => json!(runtime.connect(&adb()?, &address).await?),
             Request::Pair { address, code } => json!(runtime.pair(&adb()?, &address, &code).await?),
             Request::HttpPort => json!(runtime.http_settings()?.port),

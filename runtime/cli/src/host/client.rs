@@ -11,11 +11,12 @@ use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::Stream as _;
 use serde::de::DeserializeOwned;
 use tapgate_mcp::shim;
-use tapgate_runtime::{AdbAccess, SessionOptions};
+use tapgate_runtime::{AdbAccess, Choices, SessionOptions};
 
 use super::protocol::{Build, Envelope, Greeting, PROTOCOL, line};
 use super::serve::READY;
 use super::{Host, Request, socket};
+use crate::platform::spawn_apart;
 
 /// How long a host that is starting or stopping may hold the home without answering.
 const HANDOVER: Duration = Duration::from_secs(10);
@@ -67,9 +68,10 @@ impl Host {
         self.connect()?.ask(Envelope { adb, request })
     }
 
-    pub fn open_mcp(&self, options: SessionOptions) -> Result<shim::Connection> {
+    pub fn open_mcp(&self, options: SessionOptions, resumed: Option<Choices>) -> Result<shim::Connection> {
         let mut connection = self.connect()?;
-        connection.ask::<()>(Envelope { adb: Ok(options.adb.clone()), request: Request::Mcp(options) })?;
+        connection
+            .ask::<()>(Envelope { adb: Ok(options.adb.clone()), request: Request::Mcp(options, resumed) })?;
         Ok((Box::new(connection.read), Box::new(connection.write)))
     }
 
@@ -150,15 +152,7 @@ impl Host {
         for variable in SESSION_VARIABLES {
             command.env_remove(variable);
         }
-        // It is everyone's host, and must not end with the client or the terminal that started it.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        #[cfg(windows)]
-        {
-            const NO_WINDOW_AND_OWN_GROUP: u32 = 0x0800_0200;
-            std::os::windows::process::CommandExt::creation_flags(&mut command, NO_WINDOW_AND_OWN_GROUP);
-        }
-        let mut child = command.spawn().context("Cannot start the tapgate host")?;
+        let mut child = spawn_apart(&mut command).context("Cannot start the tapgate host")?;
         let mut said = String::new();
         BufReader::new(child.stdout.take().context("The host has no stdout")?).read_line(&mut said)?;
         std::thread::spawn(move || child.wait());

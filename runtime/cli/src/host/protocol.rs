@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 use tapgate_runtime::{
-    AdbAccess, Answer, AppStanding, Arguments, DeviceReport, Narrowing, SessionOptions, Verdict,
+    AdbAccess, Answer, AppStanding, Arguments, Choices, DeviceReport, Narrowing, SessionOptions, Verdict,
 };
 
 /// Goes up when a released request or answer changes shape. The greeting and `Stop` never do.
@@ -36,42 +36,103 @@ pub struct Envelope {
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Mcp(SessionOptions),
+    /// With what the session had chosen on an earlier host.
+    Mcp(SessionOptions, Option<Choices>),
     Stop,
     Status,
     Console,
-    Call { tool: String, arguments: Arguments, device: Option<String> },
+    Call {
+        tool: String,
+        arguments: Arguments,
+        device: Option<String>,
+    },
     Tools,
     Devices,
-    NameDevice { device: String, name: Option<String> },
-    Connect { address: String },
-    Pair { address: String, code: String },
+    NameDevice {
+        device: String,
+        name: Option<String>,
+    },
+    ReleaseDevice {
+        device: String,
+    },
+    Disconnect {
+        device: String,
+    },
+    Connect {
+        address: String,
+    },
+    Pair {
+        address: String,
+        code: String,
+    },
     HttpPort,
-    Examine { device: Option<String> },
+    Examine {
+        device: Option<String>,
+    },
     Writes(bool),
-    Pause { device: Option<String> },
-    Resume { device: Option<String> },
-    Permit { tool: String, narrowing: Narrowing, verdict: Option<Verdict> },
-    ListApp { package: String, standing: AppStanding },
-    UnlistApp { package: String, standing: AppStanding },
+    Pause {
+        device: Option<String>,
+    },
+    Resume {
+        device: Option<String>,
+    },
+    Permit {
+        tool: String,
+        narrowing: Narrowing,
+        verdict: Option<Verdict>,
+    },
+    ListApp {
+        package: String,
+        standing: AppStanding,
+    },
+    UnlistApp {
+        package: String,
+        standing: AppStanding,
+    },
     Requests,
-    Answer { id: String, answer: Answer },
+    Answer {
+        id: String,
+        answer: Answer,
+    },
     Secrets,
-    SetSecret { name: String, app: String, value: String },
-    RemoveSecret { name: String },
+    SetSecret {
+        name: String,
+        app: String,
+        value: String,
+    },
+    RemoveSecret {
+        name: String,
+    },
     Tokens,
-    CreateToken { client: String },
-    RotateToken { client: String },
-    RevokeToken { client: String },
+    CreateToken {
+        client: String,
+    },
+    RotateToken {
+        client: String,
+    },
+    RevokeToken {
+        client: String,
+    },
     Pack(PackRequest),
     Server(super::ServerRequest),
-    CallAsOwner { pack: String, tool: String, arguments: Arguments, device: Option<String> },
+    CallAsOwner {
+        pack: String,
+        tool: String,
+        arguments: Arguments,
+        device: Option<String>,
+    },
     Permissions,
-    Activity { limit: u32 },
+    Activity {
+        limit: u32,
+    },
     Library(super::LibraryRequest),
     UndoStack,
-    Undo { id: Option<u32> },
-    ForgetUndo { id: Option<u32> },
+    Undo {
+        id: Option<u32>,
+    },
+    ForgetUndo {
+        id: Option<u32>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]

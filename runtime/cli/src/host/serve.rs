@@ -31,6 +31,9 @@ pub(super) const READY: &str = "ready";
 const IDLE_LIMIT: Duration = Duration::from_secs(600);
 const IDLE_CHECK: Duration = Duration::from_secs(2);
 
+/// Room for the largest pack, in base64.
+const LONGEST_REQUEST: u64 = 2 * tapgate_runtime::LARGEST_PACK as u64;
+
 /// The work is mostly waiting for phones, and each thread costs memory.
 const MOST_THREADS: usize = 8;
 
@@ -221,7 +224,7 @@ impl Shared {
         let mut read = BufReader::new(read);
         write.write_all(&self.greeting).await?;
         let mut asked = Vec::new();
-        read.read_until(b'\n', &mut asked).await?;
+        (&mut read).take(LONGEST_REQUEST).read_until(b'\n', &mut asked).await?;
         let Envelope { mut adb, request } = serde_json::from_slice(&asked)?;
         if let Some(server) = &self.virtual_server {
             adb = Ok(virtual_adb(server));
@@ -232,12 +235,12 @@ impl Shared {
                 self.stopping.cancel();
                 return Ok(());
             }
-            Request::Mcp(options) => {
+            Request::Mcp(options, resumed) => {
                 match self.runtime.open_session(SessionOptions { adb: adb.unwrap_or_default(), ..options }) {
                     Ok(session) => {
                         write.write_all(&line(&Ok::<(), String>(()))?).await?;
                         self.clients.fetch_add(1, Ordering::Relaxed);
-                        tapgate_mcp::serve(session, read, write).await;
+                        tapgate_mcp::serve_shim(session, resumed, read, write).await;
                         self.clients.fetch_sub(1, Ordering::Relaxed);
                         return Ok(());
                     }

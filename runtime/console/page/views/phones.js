@@ -15,6 +15,7 @@ import { waitingRequests } from "./requests.js";
  * @property {string | null} android
  * @property {{ name: string, reason: string } | null} driver
  * @property {boolean} paused
+ * @property {string | null} reserved_by
  */
 
 export const noPhone = () =>
@@ -53,7 +54,7 @@ export function phones() {
  * @param {boolean} areAllPaused
  * @param {HTMLElement | undefined} screen
  */
-function phone({ serial, name, state, remedy, model, android, driver, paused }, areAllPaused, screen) {
+function phone({ serial, name, state, remedy, model, android, driver, paused, reserved_by }, areAllPaused, screen) {
   const about = name ?? serial;
   const [label, operation, tone] = paused ? ["Resume", "resume", "primary"] : ["Pause", "pause", "danger"];
   const control = areAllPaused
@@ -70,6 +71,7 @@ function phone({ serial, name, state, remedy, model, android, driver, paused }, 
       badge(state, screen ? "good" : "bad"),
       driver && badge(`${driver.name} driver`),
       paused && badge("paused", "warn"),
+      reserved_by !== null && badge(`reserved by ${reserved_by}`),
     ),
     driver?.name === "shell" && h("p.muted", {}, driver.reason),
     remedy && h("p.callout.warn", {}, remedy),

@@ -30,20 +30,6 @@ impl Runtime {
         self.administer(change, "name", json!({"device": device, "name": name})).await
     }
 
-    /// Attaches a phone by its network address, and gives adb's answer.
-    pub async fn connect(&self, adb: &AdbAccess, address: &str) -> Result<String> {
-        let answer = self.running_server(adb).await?.connect(address).await?;
-        self.record_owner("connect", json!({"address": address}));
-        Ok(answer)
-    }
-
-    /// Pairs with a phone's wireless debugging, and gives adb's answer.
-    pub async fn pair(&self, adb: &AdbAccess, address: &str, code: &str) -> Result<String> {
-        let answer = self.running_server(adb).await?.pair(address, code).await?;
-        self.record_owner("pair", json!({"address": address}));
-        Ok(answer)
-    }
-
     /// The latest entries of the activity log, oldest first.
     pub async fn activity(&self, count: u32) -> Result<Vec<Activity>> {
         self.activity.latest(count).await
@@ -94,7 +80,7 @@ impl Runtime {
 }
 
 /// The owner's names go into commands and file names as they are.
-fn check_name(whose: &str, name: &str) -> Result<()> {
+pub(crate) fn check_name(whose: &str, name: &str) -> Result<()> {
     let allowed = |character: char| character.is_alphanumeric() || "-_".contains(character);
     if name.is_empty()
         || name.starts_with('-')

@@ -188,7 +188,7 @@ impl Call {
             self.device = self
                 .device
                 .take()
-                .or_else(|| admission.chosen.clone())
+                .or_else(|| self.session.chosen())
                 .or_else(|| self.session.options.device.clone());
         }
         // A pack's write is asked about when it comes, since only then can the host say what it is.

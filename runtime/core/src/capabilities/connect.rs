@@ -29,12 +29,13 @@ impl tapgate_sandbox::Connect for Capabilities {
                 format!("{} is attached, but not ready ({}). {remedy}", listing.serial, listing.state);
             return Err(Error::unreachable(message).into());
         }
-        session.choose(Some(listing.serial.clone())).await?;
+        session.choose(Some(listing.serial.clone()));
         Ok(listing.serial)
     }
 
     async fn forget_choice(&mut self) -> Answer<()> {
         self.cleared_on_host(Capability::Connect, "forget which phone this session uses".into()).await?;
-        Ok(self.call.session.choose(None).await?)
+        self.call.session.choose(None);
+        Ok(())
     }
 }

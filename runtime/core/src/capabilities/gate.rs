@@ -163,12 +163,16 @@ impl Capabilities {
                 let runtime = self.call.runtime();
                 let link = runtime.link(&self.call.session.options.adb, self.call.device.as_deref()).await?;
                 let name = runtime.tables().device_names.get(&link.known.id).cloned();
-                self.call.notes.lock().device = Some(name.unwrap_or_else(|| link.transport.serial().into()));
+                self.call.notes.lock().device = Some(name.unwrap_or_else(|| link.name.to_string()));
                 self.link.insert(link).clone()
             }
         };
         self.check(capability, effect, Place { device: Fact::Is(&link.known.id), app: Fact::Pending })?;
-        Ok(link)
+        // Reading renews a session's own reservation, and is open to the others.
+        match self.call.session.pass_reservation(&link.known.id) {
+            Err(why) if effect == Effect::Write => Err(self.refuse(&why)),
+            _ => Ok(link),
+        }
     }
 
     /// Gives the tool that needs the owner's yes, if one does.
@@ -192,7 +196,7 @@ impl Capabilities {
     /// Tells the calls that queue for the phone when it did not answer.
     pub(super) fn heed<T>(&self, answer: tapgate_android::Result<T>) -> Result<T> {
         answer.map_err(Error::from).inspect_err(|error| {
-            if let Some(link) = self.link.as_ref().filter(|_| error.kind == FailureKind::Unreachable) {
+            if let Some(link) = self.link.as_ref().filter(|_| error.is_unreachable()) {
                 link.note_silence(error);
             }
         })

@@ -35,6 +35,8 @@ struct Life {
 #[derive(Clone)]
 pub(crate) struct Link {
     pub known: Arc<Known>,
+    /// Of the route in use, as the caller writes it.
+    pub name: Arc<str>,
     pub transport: Transport,
     pub driver: Arc<dyn Driver>,
     pub apps: Apps,
@@ -49,13 +51,27 @@ impl Runtime {
     pub(super) async fn link_to(&self, Chosen { id, known, routes }: Chosen) -> Result<Link> {
         let device = self.device(&id);
         let actor = device.actor(self).await;
-        let routes = routes.into_iter().map(|route| (route.key, route.transport)).collect();
-        let open =
-            Open { routes, known: Arc::clone(&known), settings: self.config.current()?.driver_settings() };
-        let (Attachment { transport, driver, .. }, latest) = actor.send(open).await??;
+        let open = Open {
+            routes: routes.iter().map(|route| (route.key.clone(), route.transport.clone())).collect(),
+            known: Arc::clone(&known),
+            settings: self.config.current()?.driver_settings(),
+        };
+        let (Attachment { route: in_use, transport, driver, .. }, latest) = actor.send(open).await??;
+        let name =
+            routes.iter().find(|route| route.key == in_use).map_or(&id, |route| &route.name)[..].into();
         let apps = Apps::new(transport.clone(), &known.identity);
         let turnstile = Arc::clone(&device.turnstile);
-        Ok(Link { known, transport, driver, apps, latest, turnstile, actor, refs: Arc::clone(&self.refs) })
+        Ok(Link {
+            known,
+            name,
+            transport,
+            driver,
+            apps,
+            latest,
+            turnstile,
+            actor,
+            refs: Arc::clone(&self.refs),
+        })
     }
 }
 
@@ -212,5 +228,49 @@ impl Handler<Detach> for DeviceActor {
 
     fn handle(&mut self, _: Detach, _: &mut Context<Self>) {
         self.attachment = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tapgate_virtual_phone::VirtualServer;
+
+    use super::*;
+    use crate::AdbAccess;
+
+    #[derive(Message)]
+    #[rtype("()")]
+    struct Panic;
+
+    impl Handler<Panic> for DeviceActor {
+        type Result = ();
+
+        fn handle(&mut self, _: Panic, _: &mut Context<Self>) {
+            panic!("on purpose");
+        }
+    }
+
+    #[tokio::test]
+    async fn an_actor_that_panics_is_recreated_and_harms_no_other() {
+        let (server, (runtime, _home)) = (VirtualServer::start().unwrap(), Runtime::for_test().await);
+        let _phones = [server.attach("a"), server.attach("b")];
+        let adb = AdbAccess { server: Some(server.address().to_string()), program: None };
+        let refs = async |serial| {
+            let mut link = runtime.link(&adb, Some(serial)).await.unwrap();
+            let snapshot = link.observe(link.driver.tree().await.unwrap()).await.unwrap();
+            (snapshot.nodes.iter().filter_map(|node| node.ref_).collect::<Vec<_>>(), link.actor)
+        };
+        let (others, _) = refs("b").await;
+        let mut newest = 0;
+        for _ in 0..3 {
+            let (given, actor) = refs("a").await;
+            assert!(given[0] > newest, "a ref was given twice");
+            newest = given.into_iter().max().unwrap();
+            actor.send(Panic).await.unwrap_err();
+            while actor.connected() {
+                tokio::task::yield_now().await;
+            }
+        }
+        assert_eq!(refs("b").await.0, others);
     }
 }

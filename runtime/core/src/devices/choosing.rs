@@ -1,11 +1,13 @@
 //! From what a caller wrote, or left out, to one phone.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
-use super::fleet::{Known, Route};
+use super::fleet::{Known, Route, Survey};
+use super::servers::Await;
 use super::{AdbAccess, Link};
 use crate::text::quoted;
 use crate::{Error, Result, Runtime};
@@ -13,6 +15,9 @@ use crate::{Error, Result, Runtime};
 /// What to say when adb lists nothing.
 pub const NO_PHONE: &str = "No phone is attached. Plug one in with USB debugging on, start an emulator, or run \
                                    `tapgate connect HOST:PORT`. To try tapgate with no phone, use `tapgate stdio --virtual`.";
+
+/// How long a call waits for its wireless phone to be found again. It leaves the call time to run.
+const RECONNECTING: Duration = Duration::from_secs(3);
 
 pub(crate) struct Chosen {
     pub id: String,
@@ -27,54 +32,95 @@ impl Runtime {
         self.link_to(self.choose_device(adb, wanted).await?).await
     }
 
-    /// `wanted` is a serial, a hardware serial or the owner's name for a phone.
+    /// `wanted` is a route's name, a device's id or the owner's name for a phone. A remembered wireless phone that
+    /// is away is looked for.
     pub(crate) async fn choose_device(&self, adb: &AdbAccess, wanted: Option<&str>) -> Result<Chosen> {
-        let routes = self.routes(adb).await?;
-        let known = match wanted {
-            Some(wanted) => self.named(&routes, wanted).await?,
-            None => only(&routes).await?,
+        let error = match self.choose_attached(adb, wanted).await {
+            Err(error) if error.is_unreachable() && !self.tables().wireless.is_empty() => error,
+            chosen => return chosen,
         };
-        Ok(Chosen::among(&routes, known))
-    }
-
-    /// Also for a phone that is away, if the owner has named it, paused it or made a rule for it.
-    pub(crate) async fn device_id(&self, adb: &AdbAccess, wanted: &str) -> Result<String> {
-        let tables = self.tables();
-        let named =
-            tables.device_names.iter().find(|(id, name)| *name == wanted || *id == wanted).map(|(id, _)| id);
-        let ruled = tables
-            .policy
-            .rules
-            .iter()
-            .filter_map(|rule| rule.narrowing.device.as_ref())
-            .find(|id| *id == wanted);
-        match named.or(tables.policy.paused.get(wanted)).or(ruled) {
-            Some(id) => Ok(id.clone()),
-            None => Ok(self.choose_device(adb, Some(wanted)).await?.id),
+        let Ok(survey) = self.survey(adb, Await::Sound).await else { return Err(error) };
+        let mut missing = self.missing_wireless(adb, &survey.routes);
+        missing.retain(|(id, _)| wanted.is_none_or(|wanted| self.is_called(id, wanted)));
+        if self.reconnect(adb, missing, RECONNECTING).await {
+            self.choose_attached(adb, wanted).await
+        } else {
+            Err(error)
         }
     }
 
-    async fn named(&self, routes: &[Route], wanted: &str) -> Result<Arc<Known>> {
-        if let Some(route) = routes.iter().find(|route| route.listing.serial == wanted) {
+    /// Also for a phone that is away, if the owner has named, paused or connected it, or made a rule for it.
+    pub(crate) async fn device_id(&self, adb: &AdbAccess, wanted: &str) -> Result<String> {
+        let attached = self.survey(adb, Await::Sound).await.unwrap_or_default().routes;
+        if let Some(route) = attached.iter().find(|route| route.name == wanted && route.listing.is_ready())
+            && let Ok(known) = route.identified().await
+        {
+            return Ok(known.id.clone());
+        }
+        let tables = self.tables();
+        let ruled = tables.policy.rules.iter().filter_map(|rule| rule.narrowing.device.as_ref());
+        let mut ids = tables
+            .device_names
+            .keys()
+            .chain(&tables.policy.paused)
+            .chain(ruled)
+            .chain(tables.wireless.keys());
+        match ids.find(|id| self.is_called(id, wanted)) {
+            Some(id) => Ok(id.clone()),
+            None => Ok(self.choose_attached(adb, Some(wanted)).await?.id),
+        }
+    }
+
+    pub(super) async fn choose_attached(&self, adb: &AdbAccess, wanted: Option<&str>) -> Result<Chosen> {
+        let survey = self.survey(adb, Await::Sound).await?;
+        match self.choose_from(&survey, wanted).await {
+            Err(error) if error.is_unreachable() && survey.is_partial => {
+                self.choose_from(&self.survey(adb, Await::All).await?, wanted).await
+            }
+            chosen => chosen,
+        }
+    }
+
+    async fn choose_from(&self, survey: &Survey, wanted: Option<&str>) -> Result<Chosen> {
+        let known = match wanted {
+            Some(wanted) => self.named(survey, wanted).await?,
+            None => only(survey).await?,
+        };
+        Ok(Chosen::among(&survey.routes, known))
+    }
+
+    async fn named(&self, survey: &Survey, wanted: &str) -> Result<Arc<Known>> {
+        let routes = &survey.routes;
+        let listed = routes.iter().find(|route| route.name == wanted);
+        if let Some(route) = listed.filter(|route| route.listing.is_ready()) {
             return route.identified().await;
         }
-        let tables = self.tables();
         // In the order in which they answer, so that a hung phone delays no other.
         let mut identified: FuturesUnordered<_> = routes.iter().map(Route::identified).collect();
         while let Some(known) = identified.next().await {
             if let Ok(known) = known
-                && (known.id == wanted
-                    || tables.device_names.get(&known.id).is_some_and(|name| name == wanted))
+                && self.is_called(&known.id, wanted)
             {
                 return Ok(known);
             }
         }
+        if let Some(unready) = listed {
+            return unready.identified().await;
+        }
         let others = if routes.is_empty() {
             NO_PHONE.into()
         } else {
-            format!("Attach it, or choose from: {}.", serials(routes))
+            format!("Attach it, or choose from: {}.", names(routes))
         };
-        Err(Error::unreachable(format!("`device` {} is not attached. {others}", quoted(wanted))))
+        Err(survey.absence(&format!("`device` {} is not attached. {others}", quoted(wanted))))
+    }
+
+    /// A wireless phone keeps answering to the address that the owner connected it at.
+    fn is_called(&self, id: &str, wanted: &str) -> bool {
+        let tables = self.tables();
+        id == wanted
+            || tables.device_names.get(id).is_some_and(|name| name == wanted)
+            || tables.wireless.get(id).is_some_and(|phone| phone.address == wanted)
     }
 }
 
@@ -87,16 +133,25 @@ impl Chosen {
     }
 }
 
-async fn only(routes: &[Route]) -> Result<Arc<Known>> {
+impl Survey {
+    /// The phone may be behind a server that gave no list.
+    fn absence(&self, message: &str) -> Error {
+        let failures = self.failures.iter().map(|(_, failure)| format!(" {failure}"));
+        Error::unreachable(format!("{message}{}", failures.collect::<String>()))
+    }
+}
+
+async fn only(survey: &Survey) -> Result<Arc<Known>> {
+    let routes = &survey.routes[..];
     let ready: Vec<&Route> = routes.iter().filter(|route| route.listing.is_ready()).collect();
     let several = || {
-        let serials = serials(routes);
+        let names = names(routes);
         Error::invalid(format!(
-            "Several phones are attached: {serials}. Give `device`, or choose one with `devices {{use}}`."
+            "Several phones are attached: {names}. Give `device`, or choose one with `devices {{use}}`."
         ))
     };
     match (&ready[..], routes) {
-        ([], []) => Err(Error::unreachable(NO_PHONE)),
+        ([], []) => Err(survey.absence(NO_PHONE)),
         ([route], _) => route.identified().await,
         ([], [route, ..]) => route.identified().await,
         _ => {
@@ -114,6 +169,6 @@ async fn only(routes: &[Route]) -> Result<Arc<Known>> {
     }
 }
 
-fn serials(routes: &[Route]) -> String {
-    routes.iter().map(|route| quoted(&route.listing.serial)).collect::<Vec<_>>().join(", ")
+fn names(routes: &[Route]) -> String {
+    routes.iter().map(|route| quoted(&route.name)).collect::<Vec<_>>().join(", ")
 }

@@ -2,22 +2,26 @@
 
 mod actor;
 mod choosing;
+mod claims;
 mod fleet;
 mod lease;
 mod ref_counter;
 mod refs;
 mod report;
+mod reservation;
 mod saved;
+mod servers;
 mod setting;
 mod snapshot;
+mod wireless;
 
 pub(crate) use actor::Link;
 pub use choosing::NO_PHONE;
-pub use fleet::AdbAccess;
 pub(crate) use fleet::Fleet;
 pub(crate) use lease::Lease;
 pub(crate) use ref_counter::RefCounter;
 pub use report::{DeviceReport, DriverReport};
 pub use saved::read_saved_dump;
+pub use servers::AdbAccess;
 pub(crate) use setting::Setting;
 pub(crate) use snapshot::Convert;

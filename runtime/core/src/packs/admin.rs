@@ -290,9 +290,9 @@ impl Runtime {
         let tables = self.tables();
         let installed =
             tables.packs.values().flat_map(Installed::versions).map(|version| version.digest.clone());
-        self.packs.loader.keep_only(
-            &installed.chain(self.packs.bundled.iter().map(|pack| pack.digest())).collect::<Vec<_>>(),
-        );
+        self.packs
+            .loader
+            .keep_only(&installed.chain(self.packs.bundled.iter().map(|pack| pack.digest())).collect());
     }
 }
 

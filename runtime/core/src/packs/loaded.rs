@@ -1,6 +1,7 @@
 //! One version of one pack, from its bytes to a call of it.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -158,13 +159,14 @@ impl Loader {
     }
 
     /// Deletes the components and compiled forms of every other digest.
-    pub fn keep_only(&self, digests: &[String]) {
+    pub fn keep_only(&self, digests: &HashSet<String>) {
         let files =
             [&self.components, &self.cache].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
         for file in files {
             let name = file.file_name().to_string_lossy().into_owned();
             // A name that starts with a dot is a file that is being written.
-            let is_wanted = name.starts_with('.') || digests.iter().any(|digest| name.starts_with(digest));
+            let is_wanted = name.starts_with('.')
+                || name.split(['.', '-']).next().is_some_and(|digest| digests.contains(digest));
             if !is_wanted && let Err(error) = std::fs::remove_file(file.path()) {
                 tracing::warn!("cannot remove {}: {error}", file.path().display());
             }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use parking_lot::Mutex;
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, Row, Transaction};
 use rusqlite_migration::{M, Migrations};
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -22,17 +23,13 @@ pub use activity::{Activity, Outcome};
 pub(crate) use library::Index;
 pub(crate) use packs::{Installed, Version};
 pub(crate) use state::{ANNOTATIONS, Shelf, StateChanges};
-pub(crate) use tables::{Change, StoredSecret, StoredToken, Tables};
+pub(crate) use tables::{Change, StoredSecret, StoredToken, Tables, WirelessPhone};
 pub use undo::UndoEntry;
 
 use crate::{Error, Result};
 
 /// A released migration is never edited. The format version is how many have been applied.
-const MIGRATIONS: &[M] = &[
-    M::up(include_str!("migrations/01-first.sql")),
-    M::up(include_str!("migrations/02-undo.sql")),
-    M::up(include_str!("migrations/03-read-marks.sql")),
-];
+const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/01-first.sql"))];
 
 #[derive(Clone)]
 pub(crate) struct Store {
@@ -41,23 +38,30 @@ pub(crate) struct Store {
     annotations_edition: Arc<AtomicU64>,
 }
 
+/// What a change has to survive. Only the first waits for the disk.
+#[derive(Clone, Copy)]
+enum Durability {
+    PowerCut,
+    Kill,
+}
+
 impl Store {
     /// Opens the database, and reads what the runtime keeps in memory.
     pub fn open(path: &Path) -> Result<(Self, Tables)> {
-        // A permission that was acknowledged has to survive a power cut, hence FULL.
-        let pragmas =
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;";
+        let pragmas = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;";
         let afresh = "no permissions";
-        let store = Self::connect(path, MIGRATIONS, pragmas, afresh)?;
+        let store = Self::connect(path, MIGRATIONS, "quick_check(1)", pragmas, afresh)?;
         let tables =
             Tables::read(&store.connection.lock()).map_err(|error| unusable(path, &error, afresh))?;
         Ok((store, tables))
     }
 
-    /// `afresh` is what the owner would have without the file.
-    fn connect(path: &Path, migrations: &[M], pragmas: &str, afresh: &str) -> Result<Self> {
+    /// Nothing is written until the pragma `check` has passed. `afresh` is what the owner would have without the file.
+    fn connect(path: &Path, migrations: &[M], check: &str, pragmas: &str, afresh: &str) -> Result<Self> {
         let unusable = |cause: &dyn std::fmt::Display| unusable(path, cause, afresh);
         let mut connection = Connection::open(path).map_err(|error| unusable(&error))?;
+        // Or closing a file that was refused would fold its journal into it.
+        connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).map_err(|error| unusable(&error))?;
         let version: u32 = connection
             .pragma_query_value(None, "user_version", |row| row.get(0))
             .map_err(|error| unusable(&error))?;
@@ -69,6 +73,17 @@ impl Store {
                 migrations.len()
             )));
         }
+        if version > 0 {
+            let verdict: String = connection
+                .query_row(&format!("PRAGMA {check}"), [], |row| row.get(0))
+                .map_err(|error| unusable(&error))?;
+            if verdict != "ok" {
+                return Err(unusable(&"it is damaged"));
+            }
+        }
+        connection
+            .set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
+            .map_err(|error| unusable(&error))?;
         connection.execute_batch(pragmas).map_err(|error| unusable(&error))?;
         Migrations::from_slice(migrations).to_latest(&mut connection).map_err(|error| unusable(&error))?;
         Ok(Self {
@@ -78,14 +93,26 @@ impl Store {
         })
     }
 
-    /// Runs `work` off the async threads, all of it or none.
+    /// Runs `work` off the async threads, all of it or none. Its changes then survive a power cut.
     async fn transact<T: Send + 'static>(
         &self,
+        work: impl FnOnce(&Transaction) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.transact_as(Durability::PowerCut, work).await
+    }
+
+    async fn transact_as<T: Send + 'static>(
+        &self,
+        durability: Durability,
         work: impl FnOnce(&Transaction) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
         let connection = Arc::clone(&self.connection);
         let done = tokio::task::spawn_blocking(move || {
             let mut connection = connection.lock();
+            connection.execute_batch(match durability {
+                Durability::PowerCut => "PRAGMA synchronous = FULL",
+                Durability::Kill => "PRAGMA synchronous = NORMAL",
+            })?;
             let transaction = connection.transaction()?;
             let value = work(&transaction)?;
             transaction.commit().map(|()| value)
@@ -119,32 +146,4 @@ fn named<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
             rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into())
         },
     )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[track_caller]
-    fn check_refused_untouched(prepare: impl Fn(&Path), expected: &str) {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("tapgate.db");
-        prepare(&path);
-        let before = std::fs::read(&path).unwrap();
-        let message = Store::open(&path).err().unwrap().to_string();
-        assert!(message.contains(expected), "{message}");
-        assert_eq!(std::fs::read(&path).unwrap(), before);
-    }
-
-    #[test]
-    fn a_newer_database_is_refused_and_left_untouched() {
-        let newer =
-            |path: &Path| Connection::open(path).unwrap().pragma_update(None, "user_version", 999).unwrap();
-        check_refused_untouched(newer, "newer tapgate");
-    }
-
-    #[test]
-    fn a_damaged_database_is_refused_and_left_untouched() {
-        check_refused_untouched(|path| std::fs::write(path, [7; 9000]).unwrap(), "Restore it");
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::Store;
+use super::{Durability, Store};
 use crate::Result;
 
 /// The keys under which a pack keeps what it may add to the screens of an app.
@@ -54,7 +54,10 @@ impl Store {
     /// False, with nothing changed, if the pack would then hold more than `quota` bytes.
     pub async fn write_state(&self, shelf: Shelf, changes: StateChanges, quota: i64) -> Result<bool> {
         let edition = Arc::clone(&self.annotations_edition);
-        self.transact(move |database| shelf.write(database, changes, quota, &edition)).await
+        // An observer writes its session's state after every action, and that ends with the host.
+        let durability =
+            if shelf.scope.starts_with("session:") { Durability::Kill } else { Durability::PowerCut };
+        self.transact_as(durability, move |database| shelf.write(database, changes, quota, &edition)).await
     }
 
     /// As [`Self::write_state`], if what the keys hold is `expected`. Gives what they held.
@@ -81,7 +84,7 @@ impl Store {
 
     /// Forgets what was kept for the sessions whose scope matches `pattern`, a glob.
     pub async fn forget_sessions(&self, pattern: String) -> Result<()> {
-        self.transact(|database| {
+        self.transact_as(Durability::Kill, |database| {
             database.execute("DELETE FROM state WHERE scope GLOB ?", [pattern]).map(drop)
         })
         .await

@@ -14,11 +14,26 @@ pub(crate) struct Tables {
     pub packs: BTreeMap<String, Installed>,
     /// The owner's names, by device id.
     pub device_names: BTreeMap<String, String>,
+    /// For each hardware serial that phones share, the route whose phone has it for its id.
+    pub cloned_serials: BTreeMap<String, String>,
+    /// By device id.
+    pub wireless: BTreeMap<String, WirelessPhone>,
     pub secrets: BTreeMap<String, StoredSecret>,
     /// By client.
     pub tokens: BTreeMap<String, StoredToken>,
     /// No ref at or above this has been given out.
     pub ref_ceiling: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct WirelessPhone {
+    /// The adb server that it was connected to.
+    pub server: String,
+    /// Where it was then.
+    pub address: String,
+    /// Its mDNS name, if adb heard one.
+    pub announced_as: Option<String>,
+    pub hardware_serial: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -92,6 +107,20 @@ impl Change {
         })
     }
 
+    pub fn cloned_serial(serial: String, place: String) -> Self {
+        Self::new(|database| database.execute("REPLACE INTO cloned_serials VALUES (?, ?)", [serial, place]))
+    }
+
+    pub fn wireless(device: String, phone: Option<WirelessPhone>) -> Self {
+        Self::new(|database| match phone {
+            Some(WirelessPhone { server, address, announced_as, hardware_serial }) => database.execute(
+                "REPLACE INTO wireless VALUES (?, ?, ?, ?, ?)",
+                (device, server, address, announced_as, hardware_serial),
+            ),
+            None => database.execute("DELETE FROM wireless WHERE device = ?", [device]),
+        })
+    }
+
     /// Puts an app on the list of blocked ones or on the allow-list, or takes it off both.
     pub fn app(package: String, blocked: Option<bool>) -> Self {
         Self::new(move |database| match blocked {
@@ -152,6 +181,10 @@ impl Tables {
             |row: &Row| Ok((row.get(0)?, StoredSecret { app: row.get(1)?, in_keychain: row.get(2)? }));
         let token =
             |row: &Row| Ok((row.get(0)?, StoredToken { sha256: row.get(1)?, created_ms: row.get(2)? }));
+        let wireless = |row: &Row| {
+            let (device, server, address, announced_as, hardware_serial) = row.try_into()?;
+            Ok((device, WirelessPhone { server, address, announced_as, hardware_serial }))
+        };
         let tokens: BTreeMap<String, StoredToken> = rows(database, "SELECT * FROM tokens", token)?;
         Ok(Self {
             policy: Policy {
@@ -167,6 +200,8 @@ impl Tables {
             tokens,
             secrets: rows(database, "SELECT * FROM secrets", secret)?,
             device_names: rows(database, "SELECT device, name FROM device_names", |row| row.try_into())?,
+            cloned_serials: rows(database, "SELECT * FROM cloned_serials", |row| row.try_into())?,
+            wireless: rows(database, "SELECT * FROM wireless", wireless)?,
             ref_ceiling: setting("ref_ceiling")?.cast_unsigned(),
         })
     }

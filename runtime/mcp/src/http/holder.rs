@@ -135,7 +135,9 @@ fn service(session: Session, manager: &Arc<LocalSessionManager>, closed: &Cancel
     let closed = closed.clone();
     let trusts_prompts =
         |runtime: &Runtime| runtime.http_settings().is_ok_and(|settings| settings.elicitation);
-    let handler = move || Ok(Server { session: session.clone(), closed: closed.clone(), trusts_prompts });
+    let handler = move || {
+        Ok(Server { session: session.clone(), closed: closed.clone(), trusts_prompts, is_resumed: false })
+    };
     Service::new(handler, Arc::clone(manager), config)
 }
 

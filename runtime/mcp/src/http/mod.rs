@@ -2,11 +2,12 @@
 
 mod guard;
 mod holder;
+mod listener;
 mod sessions;
 
 use std::collections::HashMap;
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,10 +15,9 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
+use axum::serve::Listener;
 use parking_lot::Mutex;
 use tapgate_runtime::{Error, Event, Result, Runtime, SessionOptions};
-use tokio::net::TcpListener;
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -25,6 +25,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use guard::Refusal;
 pub use guard::bearer_token;
 use holder::Holder;
+pub use listener::LoopbackListener;
 
 const PATH: &str = "/mcp";
 
@@ -51,14 +52,8 @@ impl HttpServer {
                  or with `port` under [http] in config.toml."
             ))
         };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(cannot)?;
+        let listener = LoopbackListener::bind(port).await.map_err(cannot)?;
         let address = listener.local_addr().map_err(cannot)?;
-        // An event stream is several small writes, each of which would wait for the last one's acknowledgement.
-        let listener = listener.tap_io(|stream| {
-            if let Err(error) = stream.set_nodelay(true) {
-                tracing::debug!("an HTTP connection will be slow: {error}");
-            }
-        });
         let stopped = CancellationToken::new();
         let events = runtime.subscribe();
         let door = Arc::new(Door { runtime, options, holders: Mutex::default(), stopped: stopped.clone() });

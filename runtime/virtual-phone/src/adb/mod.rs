@@ -30,6 +30,7 @@ pub struct Devices {
 pub struct Offer {
     pub pairing_code: String,
     pub phone: VirtualPhone,
+    pub is_announced: bool,
 }
 
 pub async fn serve(listener: TcpListener, devices: Arc<Watched<Devices>>) {
@@ -98,6 +99,16 @@ impl Devices {
         }
     }
 
+    fn announcements(&self) -> String {
+        let line = |(address, offer): (&String, &Offer)| {
+            format!(
+                "adb-{}\t_adb-tls-connect._tcp\t{address}\n",
+                offer.phone.read(|state| state.serial.clone())
+            )
+        };
+        self.offers.iter().filter(|(_, offer)| offer.is_announced).map(line).collect()
+    }
+
     fn decide(&mut self, request: &str) -> Result<Answer, String> {
         let text = |text: &str| Answer::Text(text.to_owned());
         Ok(match request.splitn(3, ':').collect::<Vec<_>>()[..] {
@@ -114,6 +125,7 @@ impl Devices {
             ["host", "tport", choice] if let Some(serial) = choice.strip_prefix("serial:") => {
                 Answer::NumberedTransport(self.with_serial(serial)?)
             }
+            ["host", "mdns", "services"] => Answer::Text(self.announcements()),
             ["host", "connect", address] => Answer::Text(self.connect(address)),
             ["host", "disconnect", address] => {
                 self.with_serial(address).map_err(|_| format!("no such device '{address}'"))?;

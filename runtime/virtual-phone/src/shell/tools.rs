@@ -1,6 +1,5 @@
 //! The few of toybox's tools that the drivers use.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Read;
 
 use flate2::Compression;
@@ -16,7 +15,7 @@ pub fn run(state: &mut State, words: &[&str], stdin: Vec<u8>) -> Option<Reply> {
         ["echo", rest @ ..] => Reply::lines([rest.join(" ")]),
         ["cat"] => Reply::output(stdin),
         ["cat", "/proc/sys/kernel/random/boot_id"] => {
-            let unique = BuildHasherDefault::<DefaultHasher>::new().hash_one(&state.serial) >> 16;
+            let unique = state.boot >> 16;
             Reply::lines([format!("7a96a7e0-0000-4000-8000-{unique:012x}")])
         }
         ["cat", paths @ ..] => each_file("cat", paths, |path| files.get(path).cloned()),

@@ -37,10 +37,10 @@ async fn only_an_offered_phone_pairs_and_connects() {
     let address = "192.0.2.7:5555";
     let server = VirtualServer::start().unwrap();
     let client = client(&server);
-    client.connect(address).await.unwrap_err();
+    client.attach(address).await.unwrap_err();
     server.offer(address, "123456");
     client.pair(address, "654321").await.unwrap_err();
     client.pair(address, "123456").await.unwrap();
-    client.connect(address).await.unwrap();
+    client.attach(address).await.unwrap();
     client.transport(address).identify().await.unwrap();
 }

@@ -33,11 +33,10 @@ type Step<T> = Result<T, Stop>;
 
 impl Index {
     pub fn open(path: &Path) -> Result<Self> {
-        let open = |pragmas| Store::connect(path, MIGRATIONS, pragmas, "an empty library");
-        Ok(Self {
-            writer: open("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")?,
-            reader: open("")?,
-        })
+        // Checking the words too would take seconds.
+        let open =
+            |pragmas| Store::connect(path, MIGRATIONS, "quick_check(items)", pragmas, "an empty library");
+        Ok(Self { writer: open("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")?, reader: open("")? })
     }
 }
 

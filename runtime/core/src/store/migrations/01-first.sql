@@ -14,6 +14,22 @@ CREATE TABLE device_names (
     name TEXT NOT NULL UNIQUE
 ) STRICT;
 
+-- Hardware serials that two phones were seen to share, each with the route whose phone has it for its id.
+CREATE TABLE cloned_serials (
+    serial TEXT PRIMARY KEY,
+    place TEXT NOT NULL
+) STRICT;
+
+-- Phones that the owner connected over Wi-Fi.
+CREATE TABLE wireless (
+    device TEXT PRIMARY KEY,
+    server TEXT NOT NULL,
+    address TEXT NOT NULL,
+    announced_as TEXT,
+    hardware_serial TEXT,
+    UNIQUE (server, address)
+) STRICT;
+
 -- An empty client, device or app means any.
 CREATE TABLE rules (
     pack TEXT NOT NULL,
@@ -90,5 +106,21 @@ CREATE TABLE activity (
     arguments TEXT NOT NULL,
     outcome TEXT NOT NULL,
     message TEXT,
-    duration_ms INTEGER NOT NULL
+    duration_ms INTEGER NOT NULL,
+    irreversible INTEGER NOT NULL
+) STRICT;
+
+-- `author` tells clients apart, as KIND:NAME, or is `owner`. `reversal` is JSON.
+CREATE TABLE undo (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time_ms INTEGER NOT NULL,
+    author TEXT NOT NULL,
+    label TEXT NOT NULL,
+    reversal TEXT NOT NULL
+) STRICT;
+
+-- Other servers' tools that the owner has marked as only reading, each with the digest of its definition then.
+CREATE TABLE read_marks (
+    tool TEXT PRIMARY KEY,
+    definition TEXT NOT NULL
 ) STRICT;

@@ -1,0 +1,173 @@
+//! Phones on Wi-Fi: attaching one, remembering it, and finding it again when its port has changed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared, join_all};
+use parking_lot::Mutex;
+use serde_json::json;
+use tapgate_android::{Announcement, Listing, Server};
+
+use super::AdbAccess;
+use super::fleet::{Known, Route};
+use super::servers::Await;
+use crate::store::{Change, WirelessPhone};
+use crate::text::quoted;
+use crate::{Error, Result, Runtime};
+
+/// The latest attempt for each remembered phone, by id. It gives whether the phone is back.
+#[derive(Default)]
+pub(super) struct Reconnections(Mutex<HashMap<String, Shared<BoxFuture<'static, bool>>>>);
+
+impl Runtime {
+    /// Attaches a phone by its network address and remembers it. Says what happened.
+    pub async fn connect(&self, adb: &AdbAccess, address: &str) -> Result<String> {
+        let server = self.running_server(adb).await?;
+        let listing = server.attach(address).await?;
+        self.record_owner("connect", json!({"address": address}));
+        let Listing { serial, state, .. } = &listing;
+        if let Some(remedy) = listing.remedy() {
+            return Ok(format!(
+                "Connected to {serial}, which is not ready ({state}). {remedy} Then connect again, so that \
+                 tapgate remembers it."
+            ));
+        }
+        let known = self.choose_attached(adb, Some(serial)).await?.known;
+        let announced = server.announcements().await.into_iter().find(|one| one.address == *serial);
+        let phone = WirelessPhone {
+            server: server.address().to_string(),
+            address: serial.clone(),
+            announced_as: announced.map(|announced| announced.name),
+            hardware_serial: known.identity.hardware_serial.clone(),
+        };
+        self.change(Change::wireless(known.id.clone(), Some(phone))).await?;
+        Ok(format!(
+            "Connected to {serial}. tapgate reconnects it until you run `tapgate disconnect {serial}`."
+        ))
+    }
+
+    /// Pairs with a phone's wireless debugging, and connects it if it announces itself. Says what happened.
+    pub async fn pair(&self, adb: &AdbAccess, address: &str, code: &str) -> Result<String> {
+        let server = self.running_server(adb).await?;
+        let paired = server.pair(address, code).await?;
+        self.record_owner("pair", json!({"address": address}));
+        let host = paired.ip().to_string();
+        for announced in server.announcements().await.iter().filter(|one| host_of(&one.address) == host) {
+            if let Ok(connected) = self.connect(adb, &announced.address).await {
+                return Ok(format!("Paired with {paired}. {connected}"));
+            }
+        }
+        Ok(format!(
+            "Paired with {paired}. Now run `tapgate connect` with the address under Wireless debugging, whose \
+             port is a different one."
+        ))
+    }
+
+    /// Forgets a wireless phone, and detaches it if it is there.
+    pub async fn disconnect(&self, adb: &AdbAccess, device: &str) -> Result<()> {
+        let id = self.device_id(adb, device).await?;
+        let server = self.running_server(adb).await?;
+        let mut routes =
+            self.choose_attached(adb, Some(&id)).await.map(|chosen| chosen.routes).unwrap_or_default();
+        routes.retain(|route| route.is_wireless() && route.key.server == *server.address());
+        if routes.is_empty() && !self.tables().wireless.contains_key(&id) {
+            return Err(Error::invalid(format!(
+                "{} was not connected over Wi-Fi by this machine. `tapgate devices` shows its routes.",
+                quoted(device)
+            )));
+        }
+        self.administer(Change::wireless(id, None), "disconnect", json!({"device": device})).await?;
+        for route in routes {
+            server.detach(&route.listing.serial).await?;
+        }
+        Ok(())
+    }
+
+    /// The remembered phones of the caller's server to which none of these routes leads, by id.
+    pub(super) fn missing_wireless(&self, adb: &AdbAccess, routes: &[Route]) -> Vec<(String, WirelessPhone)> {
+        let own = self.own_server(adb).map(|address| address.to_string()).unwrap_or_default();
+        let is_there = |id: &String, phone: &WirelessPhone| {
+            let leads_there = |route: &Route| match route.known() {
+                Some(known) => known.id == *id,
+                None => route.name == phone.address && route.listing.is_ready(),
+            };
+            routes.iter().any(leads_there)
+        };
+        let tables = self.tables();
+        let missing =
+            tables.wireless.iter().filter(|(id, phone)| phone.server == own && !is_there(id, phone));
+        missing.map(|(id, phone)| (id.clone(), phone.clone())).collect()
+    }
+
+    /// Whether any is back within `patience`. Attempts that take longer go on by themselves.
+    pub(super) async fn reconnect(
+        &self,
+        adb: &AdbAccess,
+        phones: Vec<(String, WirelessPhone)>,
+        patience: Duration,
+    ) -> bool {
+        let attempt = |(id, phone): (String, WirelessPhone)| {
+            let mut attempts = self.fleet.reconnections.0.lock();
+            attempts.retain(|_, attempt| attempt.peek().is_none());
+            let begin = || {
+                let (runtime, adb) = (self.clone(), adb.clone());
+                let finding = async move { runtime.find_again(&adb, &phone).await.unwrap_or(false) };
+                let finding = finding.boxed().shared();
+                tokio::spawn(finding.clone());
+                finding
+            };
+            tokio::time::timeout(patience, attempts.entry(id).or_insert_with(begin).clone())
+        };
+        let attempts: Vec<_> = phones.into_iter().map(attempt).collect();
+        join_all(attempts).await.contains(&Ok(true))
+    }
+
+    async fn find_again(&self, adb: &AdbAccess, phone: &WirelessPhone) -> Result<bool> {
+        let server = self.running_server(adb).await?;
+        let is_its = |announced: &&Announcement| match &phone.announced_as {
+            Some(name) => *name == announced.name,
+            None => host_of(&announced.address) == host_of(&phone.address),
+        };
+        let announcements = server.announcements().await;
+        let announced = announcements.iter().filter(is_its).map(|announced| &announced.address);
+        for address in announced.chain([&phone.address]).collect::<Vec<_>>() {
+            let listed = server.devices(None).await?;
+            // Attached already: it is this phone, not yet identified, or one that is not ours to detach.
+            if listed.iter().any(|listing| listing.serial == *address && listing.is_ready()) {
+                continue;
+            }
+            let Ok(listing) = server.attach(address).await else { continue };
+            // Anyone can announce a name, and another phone may have been given the address.
+            let found = self.who_is_at(adb, &listing.serial).await;
+            if found.is_some_and(|known| known.identity.hardware_serial == phone.hardware_serial) {
+                detach_stale(&server, &listed, &listing.serial).await;
+                return Ok(true);
+            }
+            server.detach(&listing.serial).await?;
+        }
+        Ok(false)
+    }
+
+    async fn who_is_at(&self, adb: &AdbAccess, serial: &str) -> Option<Arc<Known>> {
+        let survey = self.survey(adb, Await::Sound).await.ok()?;
+        survey.routes.iter().find(|route| route.name == serial)?.identified().await.ok()
+    }
+}
+
+/// adb goes on listing a port that has closed, as `offline`.
+async fn detach_stale(server: &Server, listed: &[Listing], live: &str) {
+    let is_stale = |listing: &&Listing| {
+        listing.state == "offline" && listing.serial != live && host_of(&listing.serial) == host_of(live)
+    };
+    for listing in listed.iter().filter(is_stale) {
+        if let Err(error) = server.detach(&listing.serial).await {
+            tracing::debug!("{error}");
+        }
+    }
+}
+
+fn host_of(address: &str) -> &str {
+    address.rsplit_once(':').map_or(address, |(host, _)| host)
+}
