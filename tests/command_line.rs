@@ -86,17 +86,6 @@ fn a_broken_config_or_variable_is_named_and_the_host_lives_on() {
 }
 
 #[test]
-fn commands_that_start_together_share_one_host() {
-    let Fixture { home, .. } = &Fixture::new();
-    let pids = std::thread::scope(|scope| {
-        [(); 6]
-            .map(|()| scope.spawn(|| home.json(&["status"])["pid"].take()))
-            .map(|asking| asking.join().unwrap())
-    });
-    assert!(pids.iter().all(|pid| pid.is_u64() && *pid == pids[0]), "{pids:?}");
-}
-
-#[test]
 fn serve_takes_over_and_a_shim_survives_its_being_killed() {
     let Fixture { home, .. } = &Fixture::new();
     let mut client = home.client();

@@ -8,7 +8,7 @@ use base64::prelude::*;
 use serde_json::json;
 use tapgate_virtual_phone::Fault;
 
-use crate::support::{Fixture, Home, assert_mentions, eventually, link_in};
+use crate::support::{Fixture, Home, SmallDisk, assert_mentions, eventually, link_in};
 
 const SETTINGS: &str = "dev.tapgate.settings";
 
@@ -192,10 +192,11 @@ fn a_bundles_name_does_not_lead_an_export_into_the_home() {
 fn a_folder_that_is_closed_while_the_owner_is_asked_is_not_imported() {
     let Fixture { home, .. } = &Fixture::writable();
     let folder = home.allow_folder(&[("a.txt", b"granite")]);
-    let (_, answer) = home.deciding(&mut home.client(), "import_files", json!({"path": folder.path()}), |_| {
-        home.configure_quietly("");
-        "yes"
-    });
+    let (_, answer) =
+        home.deciding(&mut home.client(), "import_files", json!({"path": folder.path()}), |_| {
+            home.configure_quietly("");
+            "yes"
+        });
     assert_mentions(&answer.text, &["allowed_folders"]);
     assert!(items(home).is_empty());
 }
@@ -287,25 +288,9 @@ fn a_kill_in_mid_transfer_leaves_no_half_item_and_no_recording() {
 #[test]
 #[ignore = "needs root on Linux, to mount a small tmpfs"]
 fn a_full_disk_leaves_no_half_item_and_loses_no_earlier_one() {
-    struct Mounted<'a>(&'a Path);
-    impl Drop for Mounted<'_> {
-        fn drop(&mut self) {
-            let _ = Command::new("umount").arg("--lazy").arg(self.0).status();
-        }
-    }
-
     let Fixture { home, phone, .. } = &Fixture::new();
     let library = home.path().join("library");
-    fs::create_dir(&library).unwrap();
-    assert!(
-        Command::new("mount")
-            .args(["-t", "tmpfs", "-o", "size=2m,mode=700", "tmpfs"])
-            .arg(&library)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let _mounted = Mounted(&library);
+    let disk = SmallDisk::at(&library, 2);
     let mut client = home.client();
     phone.put_file("/sdcard/small.txt", b"small");
     phone.put_file("/sdcard/large.bin", &vec![7; 4 << 20]);
@@ -313,11 +298,7 @@ fn a_full_disk_leaves_no_half_item_and_loses_no_earlier_one() {
     assert_mentions(&client.fails("pull_file", json!({"path": "large.bin"})), &["space"]);
 
     // Now the file fits, and its row does not.
-    let filler = library.join("filler");
-    fs::write(&filler, vec![0; 2 << 20]).unwrap_err();
-    let file = fs::File::options().write(true).open(&filler).unwrap();
-    file.set_len(file.metadata().unwrap().len() - 4096).unwrap();
-    drop(file);
+    let filler = disk.fill(4096);
     assert_mentions(&client.fails("pull_file", json!({"path": "small.txt"})), &["index.db", "space"]);
     assert!(names_in(library.join("incoming")).is_empty());
     assert_eq!((items(home), content(home, &small)), (vec!["small.txt".to_owned()], b"small".into()));

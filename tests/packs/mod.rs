@@ -12,7 +12,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-pub use components::puppet;
+pub use components::{plain, puppet};
 
 use crate::support::{Fixture, Home, assert_mentions};
 
@@ -44,7 +44,7 @@ pub fn serve(home: &Home, name: &str, wasm: &[u8], allowed: &[&str]) {
 }
 
 /// Gives the file's path.
-fn save(home: &Home, wasm: &[u8]) -> String {
+pub fn save(home: &Home, wasm: &[u8]) -> String {
     let path = home.path().join("download.wasm");
     fs::write(&path, wasm).unwrap();
     path.to_str().unwrap().into()
@@ -66,7 +66,7 @@ fn assert_unharmed(Fixture { home, phone, .. }: &Fixture, host: &Value) {
     assert_eq!((&host_id(home), phone.take_events()), (host, vec![]));
 }
 
-fn host_id(home: &Home) -> Value {
+pub fn host_id(home: &Home) -> Value {
     let id = home.json(&["status"])["pid"].take();
     assert!(id.is_number());
     id

@@ -150,6 +150,11 @@ impl Client {
         }
     }
 
+    /// Among the messages that were passed over on the way to others.
+    pub fn has_unread(&self, wanted: impl Fn(&Value) -> bool) -> bool {
+        self.unread.iter().any(wanted)
+    }
+
     /// The whole response, be it a result or an error.
     #[track_caller]
     pub fn response(&mut self, id: u64) -> Value {

@@ -15,10 +15,7 @@ impl Home {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, content).unwrap();
         }
-        self.configure_quietly(&format!(
-            "allowed_folders = ['{}']",
-            folder.path().display()
-        ));
+        self.configure_quietly(&format!("allowed_folders = ['{}']", folder.path().display()));
         folder
     }
 }

@@ -28,10 +28,8 @@ pub struct Output {
 impl Home {
     /// Its commands reach the adb server at this address, and no other.
     pub fn new(adb: SocketAddr) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        pack_cache::copy_into(folder.path());
-        let home = Self { folder, adb };
-        home.configure_quietly("");
+        let home = Self { folder: tempfile::tempdir().unwrap(), adb };
+        home.prepare();
         home
     }
 
@@ -42,6 +40,12 @@ impl Home {
     /// Saves the home of `--virtual` from compiling the packs.
     pub fn prepare_virtual(&self) {
         pack_cache::copy_into(&self.path().join("virtual"));
+    }
+
+    /// Makes it a new home again, after something has been mounted over it.
+    pub fn prepare(&self) {
+        pack_cache::copy_into(self.path());
+        self.configure_quietly("");
     }
 
     /// Replaces `config.toml` with exactly this.

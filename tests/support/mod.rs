@@ -1,6 +1,7 @@
 //! What the tests share: a home of their own, a virtual phone and a bare MCP client.
 
 mod client;
+mod disk;
 mod evidence;
 mod home;
 pub mod http;
@@ -16,6 +17,7 @@ use std::time::{Duration, Instant};
 use tapgate_virtual_phone::{VirtualPhone, VirtualServer};
 
 pub use client::{Answer, Client, Era};
+pub use disk::SmallDisk;
 pub use evidence::link_in;
 pub use home::{Home, Output, PROGRAM};
 

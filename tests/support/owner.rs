@@ -20,7 +20,13 @@ impl Home {
 
     /// Makes a call that asks the owner, who answers with `words`, such as `no` or `yes --session`. Gives the
     /// request, and the call's result.
-    pub fn answering(&self, client: &mut Client, tool: &str, arguments: Value, words: &str) -> (Value, Answer) {
+    pub fn answering(
+        &self,
+        client: &mut Client,
+        tool: &str,
+        arguments: Value,
+        words: &str,
+    ) -> (Value, Answer) {
         self.deciding(client, tool, arguments, |_| words)
     }
 
