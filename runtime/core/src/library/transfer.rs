@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::{Dir, OpenOptions};
+use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::fs::File;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -19,6 +21,9 @@ use crate::{Error, Home, Result};
 
 /// Each read or write is a trip to another thread, so they are made in large pieces.
 const PIECE_BYTES: usize = 1 << 20;
+
+/// Each file is synced, and a disk syncs several for the price of one.
+const FILES_AT_ONCE: usize = 8;
 
 /// Items, each under its path in the folder that they are exported to.
 pub(crate) type Plan = BTreeMap<PathBuf, Item>;
@@ -100,16 +105,16 @@ impl Library {
         &self,
         plan: Plan,
         folder: &HostPath,
-        mut progress: impl FnMut(u64) + Send,
+        progress: impl FnMut(u64) + Send,
     ) -> Result<Exported> {
-        let (mut files, mut done) = (Vec::new(), 0);
-        for (path, item) in plan {
+        let tally = Tally::new(progress);
+        let export = async |(path, item): (PathBuf, Item)| {
             let source = self.stored(&item)?.files().await?.remove(0).open()?;
-            let written = write_new(source, folder, &path, |bytes| progress(done + bytes)).await;
+            let written = write_new(source, folder, &path, |bytes| tally.add(bytes)).await;
             let written = written.map_err(|error| Home::unwritable(&folder.shown().join(&path), &error))?;
-            done += item.size;
-            files.push(ExportedFile { link: item.link, path, skipped: !written });
-        }
+            Ok(ExportedFile { link: item.link, path, skipped: !written })
+        };
+        let files = side_by_side(plan.into_iter().map(export).collect()).await?;
         Ok(Exported { folder: folder.shown().into(), files })
     }
 
@@ -118,10 +123,10 @@ impl Library {
         &self,
         files: &[Listed],
         bundle: Option<&Bundle>,
-        mut progress: impl FnMut(u64) + Send,
+        progress: impl FnMut(u64) + Send,
     ) -> Result<(Edited, LibraryWrite)> {
-        let (mut staged, mut done, bundle_id) = (Vec::new(), 0, bundle.map(|bundle| bundle.id));
-        for file in files {
+        let (tally, bundle_id) = (Tally::new(progress), bundle.map(|bundle| bundle.id));
+        let stage = async |file: &Listed| {
             let mut start = Vec::new();
             let read = file.open()?.take(MOST_INDEXED_BYTES as u64).read_to_end(&mut start).await;
             read.map_err(|error| file.path.unreadable(&error))?;
@@ -134,7 +139,7 @@ impl Library {
                 ..NewItem::new(ItemKind::File, &file.path.name(), Shows::default())
             };
             let mut incoming = self.begin(new)?;
-            let copied = copy(file.open()?, &mut incoming.file, |bytes| progress(done + bytes)).await;
+            let copied = copy(file.open()?, &mut incoming.file, |bytes| tally.add(bytes)).await;
             copied.map_err(|error| {
                 Error::failed(format!(
                     "Cannot import {}: {error}. Nothing was added. Check the disk's space.",
@@ -143,9 +148,9 @@ impl Library {
             })?;
             // It must not have changed while it was read, either.
             file.open()?;
-            done += file.size;
-            staged.push(incoming.finish().await?);
-        }
+            incoming.finish().await
+        };
+        let staged = side_by_side(files.iter().map(stage).collect()).await?;
         let items = self.add(staged).await?;
         let place = bundle.map(|bundle| format!(" into '{}'", bundle.path)).unwrap_or_default();
         let label = format!("Imported {}{place}", counted(items.len(), "file"));
@@ -227,12 +232,31 @@ async fn write_new(
     }
 }
 
+/// The bytes of files that are copied side by side.
+struct Tally<F>(Mutex<(u64, F)>);
+
+impl<F: FnMut(u64)> Tally<F> {
+    fn new(progress: F) -> Self {
+        Self(Mutex::new((0, progress)))
+    }
+
+    fn add(&self, bytes: u64) {
+        let (done, progress) = &mut *self.0.lock();
+        *done += bytes;
+        progress(*done);
+    }
+}
+
+async fn side_by_side<T>(copies: Vec<impl Future<Output = Result<T>>>) -> Result<Vec<T>> {
+    stream::iter(copies).buffered(FILES_AT_ONCE).try_collect().await
+}
+
+/// `progress` gets the size of each piece.
 async fn copy(mut source: File, sink: &mut File, mut progress: impl FnMut(u64)) -> io::Result<()> {
-    let (mut piece, mut done) = (Vec::with_capacity(PIECE_BYTES), 0);
+    let mut piece = Vec::with_capacity(source.metadata().await?.len().clamp(1, PIECE_BYTES as u64) as usize);
     while source.read_buf(&mut piece).await? > 0 {
         sink.write_all(&piece).await?;
-        done += piece.len() as u64;
-        progress(done);
+        progress(piece.len() as u64);
         piece.clear();
     }
     sink.flush().await

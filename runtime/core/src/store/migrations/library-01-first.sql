@@ -33,4 +33,4 @@ CREATE TABLE needs (
 CREATE INDEX needs_by_needed ON needs (needed);
 
 -- A row's id is its item's. Short prefixes match the most words, so they have indexes of their own.
-CREATE VIRTUAL TABLE words USING fts5 (name, tags, app, text, tokenize = 'unicode61 remove_diacritics 2', prefix = '1 2 3');
+CREATE VIRTUAL TABLE words USING fts5 (name, tags, app, text, tokenize = 'unicode61 remove_diacritics 2', prefix = '1 2 3 4 5 6');
