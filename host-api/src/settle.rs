@@ -36,8 +36,8 @@ impl Phone {
             self.pace(began);
         };
         loop {
-            // A splash screen is quiet, and not what the action was for.
-            let quiet = if screen.has_content() { QUIET } else { CAP };
+            // A splash screen is quiet, and not what the action was for. A game is blank before and after.
+            let quiet = if screen.has_content() || !before.has_content() { QUIET } else { CAP };
             let left = quiet.saturating_sub(seen.elapsed()).min(CAP.saturating_sub(acted.elapsed()));
             if !self.wait_for_change(screen.snapshot().version, left)? {
                 return Ok(screen);

@@ -1,6 +1,6 @@
 //! A short guide to this device or one of its apps, from probing it and from what has been learned.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -195,9 +195,11 @@ fn learned(is_wanted: impl Fn(&str) -> bool, is_one_app: bool) -> Result<String>
     let mut places: Vec<&Place> = map.0.values().filter(|place| is_wanted(&place.signature.app)).collect();
     places.sort_by_key(|place| std::cmp::Reverse((place.last_seen, place.edges.len())));
     let mut titles: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    let mut seen = BTreeSet::new();
     for place in places.iter().filter(|place| place.signature.title.is_some()) {
-        let known = titles.entry(&place.signature.app).or_default();
-        known.extend(Some(place.name()).filter(|name| !known.contains(name)));
+        if seen.insert((&place.signature.app, place.name())) {
+            titles.entry(&place.signature.app).or_default().push(place.name());
+        }
     }
     let most = if is_one_app { MOST_ITEMS } else { MOST_SCREENS_OF_EACH_APP };
     let screens = titles.into_iter().map(|(app, titles)| format!("{app}: {}", some_of(titles, most, ", ")));
