@@ -9,8 +9,11 @@ mod packs;
 mod peers;
 mod soak;
 mod tauri;
+mod windows;
 
 use anyhow::{Context, Result, bail, ensure};
+
+use crate::{command, run as run_command};
 
 /// The first argument of the copies of this program that a part starts.
 pub const CHILD: &str = "slow-child";
@@ -27,6 +30,7 @@ const PARTS: &[Part] = &[
     ("peers", peers::run, "side by side with other servers"),
     ("fuzz", crate::fuzz::run, "fuzz the parsers"),
     ("install", crate::dist::check, "install in each way, outside the checkout, and run the demo"),
+    ("windows", windows::run, "cross-build and lint for Windows"),
     ("tauri", tauri::run, "lint the Tauri example, and run its app under Xvfb"),
 ];
 
@@ -69,4 +73,15 @@ fn list_misses<'a>(outcomes: impl IntoIterator<Item = (&'a str, Result<()>)>) ->
     let misses: Vec<String> = misses.collect();
     ensure!(misses.is_empty(), "{} missed:{}", misses.len(), misses.concat());
     Ok(())
+}
+
+/// By their names in Debian.
+fn install_packages(packages: &[&str]) -> Result<()> {
+    if command("dpkg").arg("--status").args(packages).output().is_ok_and(|query| query.status.success()) {
+        return Ok(());
+    }
+    run_command(command("apt-get").args(["update", "-qq"]))?;
+    let mut install = command("apt-get");
+    install.args(["install", "-qq", "--no-install-recommends"]).args(packages);
+    run_command(install.env("DEBIAN_FRONTEND", "noninteractive"))
 }

@@ -4,7 +4,8 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::{command, root, run as run_command, target};
+use super::install_packages;
+use crate::{root, run as run_command, target};
 
 /// Debian's names: to build the app, then to drive it.
 const PACKAGES: [&str; 9] = [
@@ -31,21 +32,11 @@ const STEPS: [(&str, &str); 6] = [
 ];
 
 pub fn run() -> Result<()> {
-    install_packages()?;
+    install_packages(&PACKAGES)?;
     for (program, arguments) in STEPS {
         let mut step = Command::new(program);
         step.args(arguments.split(' ')).current_dir(root().join("examples/tauri"));
         run_command(step.env("CARGO_TARGET_DIR", target()).env("GDK_BACKEND", "x11"))?;
     }
     Ok(())
-}
-
-fn install_packages() -> Result<()> {
-    if command("dpkg").arg("--status").args(PACKAGES).output().is_ok_and(|query| query.status.success()) {
-        return Ok(());
-    }
-    run_command(command("apt-get").args(["update", "-qq"]))?;
-    let mut install = command("apt-get");
-    install.args(["install", "-qq", "--no-install-recommends"]).args(PACKAGES);
-    run_command(install.env("DEBIAN_FRONTEND", "noninteractive"))
 }
