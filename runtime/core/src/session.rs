@@ -39,8 +39,18 @@ pub struct SessionOptions {
 /// What a session has chosen for itself, and takes along to the next host.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Choices {
-    device: Option<String>,
+    device: DeviceChoice,
     reserved: Vec<String>,
+}
+
+/// Where a call that names no phone goes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum DeviceChoice {
+    #[default]
+    Open,
+    Made(String),
+    /// To the only phone, which last time had this id, or none if there were several.
+    Assumed(Option<String>),
 }
 
 /// Cheap to clone. Its state goes when the last clone and the last job do.
@@ -51,7 +61,7 @@ pub struct Session {
     pub(crate) id: uuid::Uuid,
     pub(crate) client: Arc<OnceLock<Client>>,
     /// Beside the actor, since it is looked at with every message to a shim.
-    chosen: Arc<Mutex<Option<String>>>,
+    choice: Arc<Mutex<DeviceChoice>>,
     actor: Addr<SessionActor>,
 }
 
@@ -101,7 +111,7 @@ impl Runtime {
             options: Arc::new(options),
             id: uuid::Uuid::new_v4(),
             client: Arc::new(client.map_or_else(OnceLock::new, OnceLock::from)),
-            chosen: Arc::default(),
+            choice: Arc::default(),
             actor: self.actors.spawn(actor),
         })
     }
@@ -118,12 +128,12 @@ impl Session {
     }
 
     pub fn choices(&self) -> Choices {
-        Choices { device: self.chosen(), reserved: self.reserved() }
+        Choices { device: self.choice.lock().clone(), reserved: self.reserved() }
     }
 
     /// Takes up an earlier session's choices. A phone that another has reserved meanwhile stays theirs.
     pub fn resume(&self, Choices { device, reserved }: Choices) {
-        self.choose(device);
+        *self.choice.lock() = device;
         for device in reserved {
             self.reserve(&device)
                 .unwrap_or_else(|why| tracing::info!("{device} was not reserved again: {why}"));
@@ -197,11 +207,24 @@ impl Session {
     }
 
     pub(crate) fn choose(&self, device: Option<String>) {
-        *self.chosen.lock() = device;
+        *self.choice.lock() = device.map_or(DeviceChoice::Open, DeviceChoice::Made);
     }
 
     pub(crate) fn chosen(&self) -> Option<String> {
-        self.chosen.lock().clone()
+        if let DeviceChoice::Made(device) = &*self.choice.lock() { Some(device.clone()) } else { None }
+    }
+
+    /// Notes which phone a call that named none was given: the only one, or none among several.
+    pub(crate) fn assume(&self, device: Option<&str>) {
+        let mut choice = self.choice.lock();
+        if !matches!(*choice, DeviceChoice::Made(_)) {
+            *choice = DeviceChoice::Assumed(device.map(Into::into));
+        }
+    }
+
+    /// Whether this phone has become the only one since the last call that named none.
+    pub(crate) fn assumed_otherwise(&self, device: &str) -> bool {
+        matches!(&*self.choice.lock(), DeviceChoice::Assumed(last) if last.as_deref() != Some(device))
     }
 
     pub(crate) async fn last_shown(&self, device: String) -> Result<Option<Arc<Snapshot>>> {

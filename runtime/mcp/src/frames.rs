@@ -1,10 +1,14 @@
 //! JSON-RPC, one message a line. rmcp's own transport drops a bad line without a word; this one answers it.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::sync::Arc;
 
 use futures::StreamExt;
-use rmcp::model::{CallToolRequest, ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    CallToolRequest, ClientJsonRpcMessage, ClientRequest, JsonRpcError, JsonRpcMessage, JsonRpcResponse,
+    RequestId, ServerJsonRpcMessage,
+};
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
@@ -28,6 +32,9 @@ pub(crate) struct Frames<R, W> {
     closed: CancellationToken,
     /// For a shim: its session, and the choices that it was last told.
     shim: Option<(Session, Choices)>,
+    /// Added to the ids of our requests. rmcp counts from 0 on each connection, so a yes to an earlier host's
+    /// prompt would pass for the answer to this one's.
+    first_id: i64,
 }
 
 /// The error to send back, and the request that it answers, if that can be told.
@@ -42,6 +49,8 @@ impl<R: AsyncRead, W> Frames<R, W> {
             write: Arc::new(Mutex::new(write)),
             closed,
             shim: None,
+            // Within the 32 bits that some clients keep.
+            first_id: (RandomState::new().hash_one(()) >> 34).cast_signed(),
         }
     }
 
@@ -68,8 +77,11 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Transp
 
     fn send(
         &mut self,
-        message: ServerJsonRpcMessage,
+        mut message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        if let JsonRpcMessage::Request(request) = &mut message {
+            shift(&mut request.id, self.first_id);
+        }
         let (write, mut line) = (Arc::clone(&self.write), self.news_for_shim());
         async move {
             serde_json::to_writer(&mut line, &message)?;
@@ -83,7 +95,14 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Transp
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         while let Some(Ok(line)) = self.lines.next().await {
             match line.map_or_else(|| Err(too_long()), |line| parse(&line)) {
-                Ok(Some(message)) => return Some(message),
+                Ok(Some(mut message)) => {
+                    if let JsonRpcMessage::Response(JsonRpcResponse { id, .. })
+                    | JsonRpcMessage::Error(JsonRpcError { id: Some(id), .. }) = &mut message
+                    {
+                        shift(id, -self.first_id);
+                    }
+                    return Some(message);
+                }
                 Ok(None) => {}
                 // In a task, because rmcp may drop this future at any await.
                 Err(refusal) => {
@@ -113,6 +132,12 @@ impl Decoder for Lines {
             Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => Ok(Some(None)),
             Err(AnyDelimiterCodecError::Io(error)) => Err(error),
         }
+    }
+}
+
+fn shift(id: &mut RequestId, by: i64) {
+    if let RequestId::Number(number) = id {
+        *number = number.wrapping_add(by);
     }
 }
 

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use tapgate_runtime::{Choices, JOB_AFTER, Reply};
 
 use crate::frames::{CHOICES, LONGEST_FRAME, without_mark};
+use crate::server::HOST_STOPPED;
 
 /// By now every call has answered, or become a job.
 const LAST_ANSWERS: Duration = JOB_AFTER.saturating_add(Duration::from_secs(1));
@@ -137,9 +138,7 @@ impl Host {
             }
             let mut requests = requests.lock();
             for head in requests.take().into_iter().flat_map(HashMap::into_values) {
-                let message = "The tapgate host stopped during this call, which may or may not have reached the \
-                               phone. It restarts by itself: look at `screen` before you repeat an action.";
-                exit_if_gone(fail(&head, message));
+                exit_if_gone(fail(&head, HOST_STOPPED));
             }
             answered.notify_all();
         });

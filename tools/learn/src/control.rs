@@ -8,11 +8,16 @@ use tapgate_host_api::{Element, Screen, Traits};
 use crate::signature::{hash, in_front, list_around};
 
 /// A tap on a label that starts with one of these changes something, even where it also leads elsewhere.
-const DEEDS: &str = "accept add agree allow apply archive block call clear confirm connect continue delete deny \
-    disable disconnect discard done enable erase finish follow force forget install join leave log logout ok post \
-    publish remove reply report reset restart save send sign start stop submit subscribe turn uninstall \
-    unsubscribe update yes borrar eliminar enviar guardar envoyer supprimer enregistrer löschen senden speichern \
-    удалить отправить 删除 发送 保存 确定 确认 提交 清除 卸载 退出 削除 送信 삭제 전송 저장";
+const DEEDS: &str = "accept add agree allow apply archive block book call cancel confirm connect continue \
+    deactivate decline deny disable disconnect discard dismiss done empty enable end finish follow force forget \
+    format install invite join leave like log logout mark move mute ok order post publish reject reply report \
+    restart restore revoke save send share sign start stop submit subscribe turn unblock unfollow unfriend unlink \
+    unmute unpair update upload yes guardar enviar envoyer enregistrer senden speichern отправить 发送 保存 确定 \
+    确认 提交 退出 取消 送信 전송 저장";
+
+/// As does a tap on a label that has one of these anywhere, such as "Factory reset".
+const DESTRUCTIONS: &str = "clear delete erase remove reset uninstall unsubscribe wipe borrar eliminar supprimer \
+    löschen удалить 删除 清除 清空 卸载 削除 삭제";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Name {
@@ -117,11 +122,14 @@ pub fn only_navigates(screen: &Screen, element: &Element) -> bool {
     let node = &screen.nodes()[element.node];
     let label = caption(screen, element).and_then(|node| screen.nodes()[node].labels().next());
     let words = folded(label.unwrap_or(node.short_id()));
-    let mut words = words.split(|character: char| !character.is_alphabetic());
-    let is_deed = |word: &str| {
-        DEEDS.split_whitespace().any(|deed| word == deed || (!deed.is_ascii() && word.starts_with(deed)))
+    let words = words.split(|character: char| !character.is_alphabetic());
+    let is_among = |word: &str, deeds: &str, fits: fn(&str, &str) -> bool| {
+        deeds.split_whitespace().any(|deed| word == deed || (!deed.is_ascii() && fits(word, deed)))
     };
-    let does_something = if label.is_some() { words.next().is_some_and(is_deed) } else { words.any(is_deed) };
+    let does_something = words.enumerate().any(|(place, word)| {
+        is_among(word, DESTRUCTIONS, |word, deed| word.contains(deed))
+            || ((place == 0 || label.is_none()) && is_among(word, DEEDS, |word, deed| word.starts_with(deed)))
+    });
     element.switch.is_none()
         && !node.has(Traits::EDITABLE)
         && !answers_dialog(screen, element)

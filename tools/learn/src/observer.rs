@@ -64,6 +64,7 @@ impl Trail {
     pub fn sign(&self, screen: &Screen) -> Option<Signature> {
         let mut signature = Signature::of(screen)?;
         let steps = self.actions.iter().filter_map(|done| done.step.as_ref());
+        let steps = steps.filter(|step| step.in_app.iter().all(|app| *app == signature.app));
         let fields =
             screen.nodes().iter().filter(|node| node.has(Traits::EDITABLE) && node.text != node.hint);
         let mut typed =
@@ -87,6 +88,8 @@ impl Trail {
             if action.succeeded {
                 self.record(&action, before.as_ref().zip(from), after.as_ref());
             }
+        } else if let Some(screen) = after.as_ref().filter(|_| action.succeeded && action.tool == "tap") {
+            self.record_kept_switch(&action, screen);
         }
         if after.is_some() {
             self.arrive(after.as_ref())?;
@@ -101,6 +104,10 @@ impl Trail {
         let place = store::visit(&signature)?;
         let key = store::key(&place);
         if let Some((from, tap)) = open_edge {
+            // It may have been first seen by way of a search for its name.
+            if tap.is_some() && place.signature.title.is_none() {
+                store::update(&key, |place| place.signature.title.clone_from(&signature.title))?;
+            }
             let mut scrolled_from = None;
             store::update(&from, |from| {
                 if tap.is_some() || from.signature.may_scroll_to(&signature) {
@@ -117,6 +124,22 @@ impl Trail {
         }
         self.edited.take_if(|edited| *edited != key);
         Ok(Some((key, signature)))
+    }
+
+    /// A switch that was as it should be is still to be set when the routine runs.
+    fn record_kept_switch(&mut self, action: &Action, screen: &Screen) {
+        let arguments: Value = serde_json::from_str(&action.arguments).unwrap_or_default();
+        let node =
+            Target::deserialize(&arguments).ok().and_then(|target| target.find(screen, Wanted::Switch).ok());
+        let touched = node.and_then(|node| Some((screen, screen.element_of(node)?)));
+        let step = step(action, arguments, touched).zip(self.sign(screen));
+        let step = step.map(|(step, place)| Step { in_app: Some(place.app), on_screen: place.title, ..step });
+        self.remember(Done { step, only_tapped: false, led_to: None });
+    }
+
+    fn remember(&mut self, done: Done) {
+        self.actions.push(done);
+        self.actions.drain(..self.actions.len().saturating_sub(MOST_ACTIONS_KEPT));
     }
 
     fn record(
@@ -153,8 +176,7 @@ impl Trail {
                 (step.in_app, step.on_screen) = (Some(signature.app), signature.title);
             }
         }
-        self.actions.push(Done { step, only_tapped, led_to: None });
-        self.actions.drain(..self.actions.len().saturating_sub(MOST_ACTIONS_KEPT));
+        self.remember(Done { step, only_tapped, led_to: None });
     }
 }
 
@@ -196,7 +218,7 @@ fn step(action: &Action, arguments: Value, touched: Option<(&Screen, &Element)>)
     if action.only_tapped && !["tap", "type_text"].contains(&step.tool.as_str()) {
         step = Step::new("tap", json!({}));
     }
-    step.arguments.retain(|name, _| !["observe", "device"].contains(&name.as_str()));
+    step.arguments.retain(|name, value| !value.is_null() && !["observe", "device"].contains(&name.as_str()));
     let name = touched.and_then(|(screen, element)| Name::of(screen, element));
     if name.is_some() || step.only_scrolls() && step.tool == "swipe" {
         let aiming = ["ref", "label", "id", "near", "index", "x", "y", "device_pixels"];

@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tapgate_host_api::state::{self, Scope};
-use tapgate_host_api::text::quoted;
+use tapgate_host_api::text::{folded, quoted};
 use tapgate_host_api::{Error, Phone, Reply, Result, tool};
 
 use crate::live::Live;
 use crate::observer::{Done, HIDDEN, Trail};
-use crate::routine::{Routine, Step};
+use crate::routine::{Routine, Step, texts_in};
 use crate::travel::Device;
 
 /// The host cuts a longer text before an observer is told of it.
@@ -20,7 +20,7 @@ const LONGEST_WHOLE_TEXT: usize = 300;
 #[derive(Deserialize, JsonSchema)]
 struct SaveRoutine {
     name: String,
-    /// How many actions (default: all of this session, up to 50)
+    /// How many actions (default: all of this session, up to 50); looks and waits don't count
     #[schemars(range(min = 1))]
     last: Option<u32>,
     #[schemars(extend("writeOnly" = true))]
@@ -49,13 +49,18 @@ fn save_routine(phone: &Phone, SaveRoutine { name, last, parameters }: SaveRouti
     }
     let mut steps = steps(&actions[actions.len() - count..], &mut Live::new(phone))?;
     let parameters = take_parameters(&mut steps, parameters)?;
+    let warning = if parameters.is_empty() {
+        ""
+    } else {
+        "\nA label shown without {braces} is tapped whatever the arguments."
+    };
     let routine = Routine { name: name.trim().into(), parameters, steps };
     routine.check()?;
     let key = Routine::key(&name);
     let verb = if state::get::<Routine>(Scope::Device, &key)?.is_some() { "Replaced" } else { "Saved" };
     state::set(Scope::Device, &key, &routine)?;
     let lines = routine.steps.iter().map(|step| format!("\n{} {}", step.tool, json!(step.arguments)));
-    Ok(Reply::text(format!("{verb} the routine {routine}:{}", lines.collect::<String>())))
+    Ok(Reply::text(format!("{verb} the routine {routine}:{}{warning}", lines.collect::<String>())))
 }
 
 fn steps(actions: &[Done], device: &mut impl Device) -> Result<Vec<Step>> {
@@ -130,8 +135,11 @@ fn take_parameters(steps: &mut [Step], chosen: Option<Parameters>) -> Result<Vec
             *title = title.replace('{', "{{");
         }
         for (argument, value) in &mut step.arguments {
-            let Some(text) = value.as_str() else { continue };
-            let whole = known.iter().find(|(_, value)| value == text);
+            let Some(text) = value.as_str() else {
+                texts_in(value).into_iter().for_each(|text| *text = text.replace('{', "{{"));
+                continue;
+            };
+            let whole = known.iter().find(|(_, value)| folded(value) == folded(text));
             *value = match (argument.as_str(), whole) {
                 _ if is_unknown(text) => {
                     let mut spare = std::iter::once(argument.clone())

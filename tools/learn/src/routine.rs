@@ -105,11 +105,8 @@ impl Step {
     }
 
     /// Every text in which a parameter may stand.
-    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
-        let arguments = self.arguments.values_mut();
-        let texts =
-            arguments.filter_map(|value| if let Value::String(text) = value { Some(text) } else { None });
-        texts.chain(&mut self.on_screen)
+    fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        self.arguments.values_mut().flat_map(texts_in).chain(&mut self.on_screen)
     }
 
     fn filled(&self, arguments: &BTreeMap<String, String>) -> std::result::Result<Self, String> {
@@ -118,6 +115,16 @@ impl Step {
             *text = fill(text, arguments)?;
         }
         Ok(step)
+    }
+}
+
+/// At any depth, as in the arguments of `call_tool`.
+pub fn texts_in(value: &mut Value) -> Vec<&mut String> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(values) => values.iter_mut().flat_map(texts_in).collect(),
+        Value::Object(values) => values.values_mut().flat_map(texts_in).collect(),
+        _ => Vec::new(),
     }
 }
 

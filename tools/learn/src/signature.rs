@@ -9,6 +9,9 @@ use tapgate_host_api::{Node, Screen, Traits};
 /// Anything longer is a sentence, and may be someone's message.
 const LONGEST_TITLE: usize = 48;
 
+/// Text with this many digits may be a code, an amount or a phone number.
+const DIGITS_OF_A_CODE: usize = 4;
+
 /// A title lies in this upper part of its window, even when it is drawn large. A bar is the top tenth.
 const TITLE_WITHIN: f64 = 0.3;
 const BAR_WITHIN: f64 = 0.1;
@@ -135,13 +138,21 @@ pub fn hash(text: &str) -> u64 {
 
 /// A label near the top: one whose id says so, else a plain one, else a tappable one in the top bar.
 fn title(screen: &Screen, frame: &[usize]) -> Option<usize> {
+    // A lone field in the lower half, with the keyboard up or down, is where one writes in a chat.
+    let fields: Vec<&usize> =
+        frame.iter().filter(|place| screen.nodes()[**place].has(Traits::EDITABLE)).collect();
+    let may_be_chat = matches!(fields[..], [field]
+        if screen.nodes()[*field].bounds.bottom > screen.window_of(*field).bounds.at(0.0, 0.5).y);
     let ranked = frame.iter().filter_map(|place| {
         let node = &screen.nodes()[*place];
         let label = without_count(node.labels().next()?);
         let above = |part: f64| node.bounds.top < screen.window_of(*place).bounds.at(0.0, part).y;
         let count = |wanted: fn(char) -> bool| label.chars().filter(|character| wanted(*character)).count();
         let id = node.short_id().to_lowercase();
+        let may_be_message =
+            (may_be_chat && !above(BAR_WITHIN)) || count(char::is_numeric) >= DIGITS_OF_A_CODE;
         if label.chars().count() > LONGEST_TITLE
+            || (may_be_message && !names_title(node))
             || count(char::is_alphabetic) <= count(char::is_numeric)
             || !above(TITLE_WITHIN)
             || node.traits.intersects(Traits::EDITABLE | Traits::CHECKABLE)

@@ -1,9 +1,9 @@
 //! Moving about the phone, with a look before each step.
 
 use serde_json::{Value, json};
-use tapgate_host_api::{Error, Result, Screen};
+use tapgate_host_api::{Error, Result, Screen, Traits};
 
-use crate::control::{Trace, is_covered, only_navigates};
+use crate::control::{Trace, answers_dialog, is_covered, only_navigates};
 use crate::map::{Map, Place};
 use crate::signature::{Signature, in_front};
 
@@ -103,7 +103,8 @@ impl<'a, D: Device> Traveller<'a, D> {
     /// Goes to any of `goals`, which are screens of one app.
     pub fn go(&mut self, map: &Map, goals: &[&Place]) -> Result<()> {
         let Some(app) = goals.first().map(|goal| goal.signature.app.as_str()) else { return Ok(()) };
-        if self.app() != Some(app) {
+        let was_elsewhere = self.app() != Some(app);
+        if was_elsewhere {
             if self.device.can_launch(app)? {
                 self.act("launch_app", json!({"app": app}))?;
             } else if self.here(map).and_then(|here| map.route(here, goals)).is_none() {
@@ -113,6 +114,10 @@ impl<'a, D: Device> Traveller<'a, D> {
         }
         for _ in 0..=MOST_BACK_PRESSES {
             let Some(here) = self.here(map) else {
+                if was_elsewhere && self.app() == Some(app) && is_safe_to_leave(&self.screen) {
+                    self.act("press_key", json!({"key": "back"}))?;
+                    continue;
+                }
                 return Err(Error::failed("This screen is not on the map, so no way on from it is known."));
             };
             if let Some(route) = map.route(here, goals) {
@@ -169,6 +174,15 @@ impl<'a, D: Device> Traveller<'a, D> {
         self.signature = Signature::of(&self.screen);
         Ok(())
     }
+}
+
+/// Back would lose what is in a form, and would answer a dialog.
+fn is_safe_to_leave(screen: &Screen) -> bool {
+    let is_at_stake = |node: usize| {
+        screen.nodes()[node].has(Traits::EDITABLE)
+            || screen.element_of(node).is_some_and(|element| answers_dialog(screen, element))
+    };
+    !in_front(screen).any(is_at_stake)
 }
 
 fn main_list(screen: &Screen) -> Option<usize> {

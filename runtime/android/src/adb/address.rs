@@ -49,8 +49,7 @@ impl ServerAddress {
     }
 
     pub(super) fn is_loopback(&self) -> bool {
-        self.host.eq_ignore_ascii_case("localhost")
-            || self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 
     /// Reads `host:port`, or `host` alone.
@@ -100,11 +99,15 @@ fn parse(text: &str) -> Option<ServerAddress> {
     }
 }
 
+/// One spelling for one server, since its emulators are known by it.
 fn parse_host(text: &str) -> Option<String> {
+    if text.eq_ignore_ascii_case("localhost") {
+        return Some(DEFAULT_HOST.to_owned());
+    }
     let bare = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
     let is_name =
         !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
-    (is_name || bare.parse::<Ipv6Addr>().is_ok()).then(|| bare.to_owned())
+    (is_name || bare.parse::<Ipv6Addr>().is_ok()).then(|| bare.to_ascii_lowercase())
 }
 
 fn parse_port(text: &str) -> Option<u16> {
@@ -131,6 +134,8 @@ mod tests {
             ("box:5038", "box:5038"),
             ("tcp:10.0.0.2:5038", "10.0.0.2:5038"),
             ("tcp:5038", "127.0.0.1:5038"),
+            ("LocalHost:5038", "127.0.0.1:5038"),
+            ("Box:5038", "box:5038"),
             ("5038", "127.0.0.1:5038"),
             ("[::1]:5037", "[::1]:5037"),
             ("box", "bad ADB_SERVER_SOCKET"),

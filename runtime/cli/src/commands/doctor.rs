@@ -3,11 +3,12 @@
 use std::net::{Ipv4Addr, TcpListener};
 
 use anyhow::Result;
+use serde::de::IgnoredAny;
 use tapgate_mcp::ServerReport;
 use tapgate_runtime::{NO_PHONE, PackReview, PackState, PackSummary};
 
 use super::server;
-use crate::host::{Examination, Host, PackRequest, Request, ServerRequest, Status};
+use crate::host::{Examination, Host, LibraryRequest, PackRequest, Request, ServerRequest, Status};
 use crate::output::{print, table};
 
 /// What was checked, and what is fine or else the problem with its remedy.
@@ -92,6 +93,8 @@ fn ask_host(host: &Host) -> Result<Vec<Finding>> {
             findings.extend([("writes", Ok(writes.into())), ("port", port(status, http_port))]);
         }
     }
+    let library = host.ask::<IgnoredAny>(Request::Library(LibraryRequest::Usage));
+    findings.extend(library.err().map(|error| problem("library", error)));
     findings.extend(packs(host)?);
     findings.extend(servers(host)?);
     Ok(findings)

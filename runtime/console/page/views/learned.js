@@ -39,7 +39,7 @@ export function learned(chosen = "") {
 function knowledge(device) {
   /** @type {{ since: string | undefined, entries: [string, any][] } | undefined} */
   let known;
-  // Reading is itself a logged call, so it is done again only after someone else's.
+  // Reading all of it takes a while, so it is done again only after a call that may have taught it something.
   const load = async () => {
     const since = (await latest(RECENT_CALLS)).find((entry) => entry.client !== "console")?.time;
     if (!known || known.since !== since) known = { since, entries: await readAll(device) };

@@ -11,7 +11,7 @@ use tapgate_sandbox::wit::types::FailureKind;
 use super::{Call, redact};
 use crate::packs::Told;
 use crate::policy::Origin;
-use crate::tools::Tool;
+use crate::tools::{Kind, Tool};
 use crate::{Activity, Arguments, Effect, Outcome, Reply, Result};
 
 const LONGEST_TOOL_NAME: usize = 64;
@@ -38,6 +38,8 @@ pub(crate) struct Notes {
     pub lasting_writes: usize,
     /// Set by its first write to the phone.
     pub trace: Option<Trace>,
+    /// Stands in for that if a write tool looks and finds nothing to do, as with a switch that is set already.
+    pub needless: Option<Trace>,
     /// The screen that its reply shows, and the id of that phone.
     pub shown: Option<(String, Arc<Snapshot>)>,
 }
@@ -137,7 +139,8 @@ impl Drop for Record {
         let (arguments, message) =
             redact::for_log(tool, &notes, std::mem::take(&mut self.arguments), self.message.take());
         let arguments = Value::Object(arguments);
-        if let Some(trace) = &notes.trace {
+        let did_nothing = self.outcome == Outcome::Done && notes.lasting_writes == 0;
+        if let Some(trace) = notes.trace.as_ref().or(notes.needless.as_ref().filter(|_| did_nothing)) {
             let told = Told {
                 tool: self.name.clone(),
                 arguments: arguments.to_string(),
@@ -145,6 +148,12 @@ impl Drop for Record {
                 succeeded: self.outcome == Outcome::Done,
             };
             self.call.tell_observers(told, trace);
+        }
+        // The console reads through these all the time, which would crowd out the clients' calls.
+        let is_owners_look =
+            |tool: &Tool| tool.kind == Kind::OwnerTool && tool.manifest.effect == Effect::Read;
+        if self.outcome == Outcome::Done && tool.is_some_and(is_owners_look) {
+            return;
         }
         // What another server does is beyond the gate.
         let wrote_elsewhere = self.outcome == Outcome::Done

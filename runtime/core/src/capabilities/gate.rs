@@ -12,8 +12,9 @@ use super::privacy::app_in_front;
 use super::touched::Touch;
 use crate::approvals::Question;
 use crate::call::{Place, Trace};
-use crate::devices::Link;
+use crate::devices::{Link, SEVERAL};
 use crate::policy::{Fact, Origin};
+use crate::text::quoted;
 use crate::tools::Tool;
 use crate::{Effect, Error, Result};
 
@@ -161,7 +162,10 @@ impl Capabilities {
             None => {
                 self.check(capability, effect, Place::PENDING)?;
                 let runtime = self.call.runtime();
-                let link = runtime.link(&self.call.session.options.adb, self.call.device.as_deref()).await?;
+                let link = match self.call.device.as_deref() {
+                    Some(device) => runtime.link(&self.call.session.options.adb, Some(device)).await?,
+                    None => self.only_phone().await?,
+                };
                 let name = runtime.tables().device_names.get(&link.known.id).cloned();
                 self.call.notes.lock().device = Some(name.unwrap_or_else(|| link.name.to_string()));
                 self.link.insert(link).clone()
@@ -170,9 +174,28 @@ impl Capabilities {
         self.check(capability, effect, Place { device: Fact::Is(&link.known.id), app: Fact::Pending })?;
         // Reading renews a session's own reservation, and is open to the others.
         match self.call.session.pass_reservation(&link.known.id) {
-            Err(why) if effect == Effect::Write => Err(self.refuse(&why)),
+            Err(why) if effect == Effect::Write => Err(self.refuse(why)),
             _ => Ok(link),
         }
+    }
+
+    /// When a cable is pulled, what was meant for that phone must not land on the one that is left.
+    async fn only_phone(&self) -> Result<Link> {
+        let session = &self.call.session;
+        let link = session.runtime.link(&session.options.adb, None).await.inspect_err(|error| {
+            if error.to_string().starts_with(SEVERAL) {
+                session.assume(None);
+            }
+        })?;
+        if self.tool.manifest.effect == Effect::Write && session.assumed_otherwise(&link.known.id) {
+            return Err(self.refuse(format!(
+                "the attached phones have changed, and {} is the only one now. If you mean it, give it as \
+                 `device`, or look at its `screen` first.",
+                quoted(&link.name)
+            )));
+        }
+        session.assume(Some(&link.known.id));
+        Ok(link)
     }
 
     /// Gives the tool that needs the owner's yes, if one does.

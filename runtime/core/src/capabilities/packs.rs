@@ -105,7 +105,7 @@ impl tapgate_sandbox::Observe for Capabilities {
             snapshot.take_if(|snapshot| !self.may_still_show(snapshot));
         }
         action.target = action.target.filter(|_| action.before.is_some());
-        Ok(action)
+        Ok(*action)
     }
 
     async fn get_shown(&mut self) -> Answer<Option<Shown>> {

@@ -49,6 +49,8 @@ impl Capabilities {
         }
         if let Some(trace) = &mut notes.trace {
             trace.after = Some(Arc::clone(&snapshot));
+        } else if self.tool.manifest.effect == Effect::Write {
+            notes.needless = Some(Trace { after: Some(Arc::clone(&snapshot)), ..Trace::on(&link.known.id) });
         }
         drop(notes);
         (self.link, self.read, self.focus_is_known) = (Some(link), Some(Arc::clone(&snapshot)), true);

@@ -9,12 +9,15 @@ use futures::stream::FuturesUnordered;
 use super::fleet::{Known, Route, Survey};
 use super::servers::Await;
 use super::{AdbAccess, Link};
+use crate::store::WirelessPhone;
 use crate::text::quoted;
 use crate::{Error, Result, Runtime};
 
 /// What to say when adb lists nothing.
 pub const NO_PHONE: &str = "No phone is attached. Plug one in with USB debugging on, start an emulator, or run \
                                    `tapgate connect HOST:PORT`. To try tapgate with no phone, use `tapgate stdio --virtual`.";
+
+pub(crate) const SEVERAL: &str = "Several phones are attached";
 
 /// How long a call waits for its wireless phone to be found again. It leaves the call time to run.
 const RECONNECTING: Duration = Duration::from_secs(3);
@@ -93,7 +96,13 @@ impl Runtime {
         let routes = &survey.routes;
         let listed = routes.iter().find(|route| route.name == wanted);
         if let Some(route) = listed.filter(|route| route.listing.is_ready()) {
-            return route.identified().await;
+            let (known, server) = (route.identified().await?, route.key.server.to_string());
+            let is_anothers = |(id, phone): (&String, &WirelessPhone)| {
+                phone.address == wanted && phone.server == server && *id != known.id
+            };
+            if !self.tables().wireless.iter().any(is_anothers) {
+                return Ok(known);
+            }
         }
         // In the order in which they answer, so that a hung phone delays no other.
         let mut identified: FuturesUnordered<_> = routes.iter().map(Route::identified).collect();
@@ -104,8 +113,12 @@ impl Runtime {
                 return Ok(known);
             }
         }
-        if let Some(unready) = listed {
-            return unready.identified().await;
+        if let Some(route) = listed {
+            route.identified().await?;
+            return Err(Error::unreachable(format!(
+                "The phone that was connected at {wanted} is away, and another is there now. To use that one, its \
+                 owner can run `tapgate connect {wanted}`."
+            )));
         }
         let others = if routes.is_empty() {
             NO_PHONE.into()
@@ -126,7 +139,11 @@ impl Runtime {
 
 impl Chosen {
     pub(super) fn among(routes: &[Route], known: Arc<Known>) -> Self {
-        let leads_there = |route: &&Route| route.known().is_some_and(|other| other.id == known.id);
+        let leads_there = |route: &&Route| {
+            route
+                .known()
+                .is_some_and(|other| other.id == known.id && other.identity.boot_id == known.identity.boot_id)
+        };
         let mut routes: Vec<Route> = routes.iter().filter(leads_there).cloned().collect();
         routes.sort_by_key(Route::is_wireless);
         Self { id: known.id.clone(), known, routes }
@@ -146,9 +163,7 @@ async fn only(survey: &Survey) -> Result<Arc<Known>> {
     let ready: Vec<&Route> = routes.iter().filter(|route| route.listing.is_ready()).collect();
     let several = || {
         let names = names(routes);
-        Error::invalid(format!(
-            "Several phones are attached: {names}. Give `device`, or choose one with `devices {{use}}`."
-        ))
+        Error::invalid(format!("{SEVERAL}: {names}. Give `device`, or choose one with `devices {{use}}`."))
     };
     match (&ready[..], routes) {
         ([], []) => Err(survey.absence(NO_PHONE)),

@@ -1,20 +1,23 @@
 //! A device's id, under which its rules, its pause and what was learned are kept.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-use tapgate_android::Identity;
+use tapgate_android::{Identity, Transport};
 use tokio::sync::Mutex;
 
-use super::fleet::RouteKey;
 use crate::store::Change;
 use crate::{Result, Runtime};
+
+/// A phone that is there says who it is within a fraction of this.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// For each hardware serial, the phone whose id it is.
 #[derive(Default)]
 pub(super) struct Claims(Mutex<HashMap<String, Claim>>);
 
 struct Claim {
-    route: RouteKey,
+    transport: Transport,
     place: String,
     boot_id: Option<String>,
 }
@@ -22,23 +25,38 @@ struct Claim {
 impl Runtime {
     /// The hardware serial, unless another phone has that too, as clones do. `place` names the route on any
     /// server, and stands in where there is no such serial.
-    pub(super) async fn id_for(&self, route: RouteKey, place: String, identity: &Identity) -> Result<String> {
+    pub(super) async fn id_for(
+        &self,
+        transport: Transport,
+        place: String,
+        identity: &Identity,
+    ) -> Result<String> {
         let Some(hardware) = &identity.hardware_serial else { return Ok(place) };
         let mut claims = self.fleet.claims.0.lock().await;
-        let claim = claims.get(hardware).filter(|claim| self.fleet.is_listed(&claim.route));
-        if claim.is_some_and(|claim| claim.place != place && claim.boot_id == identity.boot_id) {
-            return Ok(hardware.clone());
-        }
-        let kept = self.tables().cloned_serials.get(hardware).cloned();
-        let holder = kept.clone().or_else(|| claim.map(|claim| claim.place.clone()));
-        if let Some(holder) = holder.filter(|holder| *holder != place) {
-            // Or whichever answered first after a restart would get the other's permissions.
-            if kept.is_none() {
-                self.change(Change::cloned_serial(hardware.clone(), holder)).await?;
+        let is_clone = match (claims.get(hardware), self.tables().cloned_serials.get(hardware)) {
+            (Some(claim), _) if claim.boot_id == identity.boot_id => false,
+            (_, Some(holder)) => *holder != place,
+            (Some(claim), None) if claim.place != place && claim.is_another_phone(identity).await => {
+                // Or whichever answered first after a restart would get the other's permissions.
+                self.change(Change::cloned_serial(hardware.clone(), claim.place.clone())).await?;
+                true
             }
+            _ => false,
+        };
+        if is_clone {
             return Ok(format!("{hardware}@{place}"));
         }
-        claims.insert(hardware.clone(), Claim { route, place, boot_id: identity.boot_id.clone() });
+        claims.insert(hardware.clone(), Claim { transport, place, boot_id: identity.boot_id.clone() });
         Ok(hardware.clone())
+    }
+}
+
+impl Claim {
+    /// Only if it answers now: a phone that has restarted has another boot id too.
+    async fn is_another_phone(&self, newcomer: &Identity) -> bool {
+        let Ok(Ok(present)) = tokio::time::timeout(PATIENCE, self.transport.identify()).await else {
+            return false;
+        };
+        present.hardware_serial == newcomer.hardware_serial && present.boot_id != newcomer.boot_id
     }
 }

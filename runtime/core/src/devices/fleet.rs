@@ -106,18 +106,18 @@ impl Runtime {
             transport_id: listing.transport_id,
         };
         let transport = list.server.transport(&listing.serial);
-        let identify = || self.identify(transport.clone(), key.clone(), after(&list.qualifier));
+        let identify = || self.identify(transport.clone(), after(&list.qualifier));
         let identifying = listing
             .is_ready()
             .then(|| self.fleet.identities.lock().entry(key.clone()).or_insert_with(identify).clone());
         Route { name: after(&list.name), listing: listing.clone(), key, transport, identifying }
     }
 
-    fn identify(&self, transport: Transport, key: RouteKey, place: String) -> Identifying {
+    fn identify(&self, transport: Transport, place: String) -> Identifying {
         let runtime = self.clone();
         let identifying = async move {
             let identity = transport.identify().await?;
-            Ok(Arc::new(Known { id: runtime.id_for(key, place, &identity).await?, identity }))
+            Ok(Arc::new(Known { id: runtime.id_for(transport, place, &identity).await?, identity }))
         };
         let identifying = identifying.boxed().shared();
         // It has to finish even if nobody waits for it.
@@ -131,10 +131,6 @@ impl Fleet {
         self.identities.lock().clear();
         self.devices.lock().clear();
         self.servers.clear();
-    }
-
-    pub(super) fn is_listed(&self, route: &RouteKey) -> bool {
-        self.identities.lock().contains_key(route)
     }
 
     fn forget_unlisted(&self, list: &ServerList) {

@@ -147,5 +147,5 @@ fn own_address(adb: &AdbAccess, config: &Config) -> Result<ServerAddress> {
 
 fn qualifier(address: &ServerAddress, config: &Config) -> Option<String> {
     let name = config.adb_servers.iter().find(|(_, named)| *named == address).map(|(name, _)| name.clone());
-    name.or_else(|| (*address != config.adb_server).then(|| address.to_string()))
+    (*address != config.adb_server).then(|| name.unwrap_or_else(|| address.to_string()))
 }

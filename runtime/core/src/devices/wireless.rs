@@ -17,6 +17,9 @@ use crate::store::{Change, WirelessPhone};
 use crate::text::quoted;
 use crate::{Error, Result, Runtime};
 
+/// How adb goes on listing a port that has closed.
+const OFFLINE: &str = "offline";
+
 /// The latest attempt for each remembered phone, by id. It gives whether the phone is back.
 #[derive(Default)]
 pub(super) struct Reconnections(Mutex<HashMap<String, Shared<BoxFuture<'static, bool>>>>);
@@ -34,7 +37,7 @@ impl Runtime {
                  tapgate remembers it."
             ));
         }
-        let known = self.choose_attached(adb, Some(serial)).await?.known;
+        let known = self.who_is_at(adb, serial).await?;
         let announced = server.announcements().await.into_iter().find(|one| one.address == *serial);
         let phone = WirelessPhone {
             server: server.address().to_string(),
@@ -91,7 +94,7 @@ impl Runtime {
         let is_there = |id: &String, phone: &WirelessPhone| {
             let leads_there = |route: &Route| match route.known() {
                 Some(known) => known.id == *id,
-                None => route.name == phone.address && route.listing.is_ready(),
+                None => route.name == phone.address && route.listing.state != OFFLINE,
             };
             routes.iter().any(leads_there)
         };
@@ -139,9 +142,10 @@ impl Runtime {
                 continue;
             }
             let Ok(listing) = server.attach(address).await else { continue };
+            // One that waits for its owner's leave stays, or the prompt would go with the connection.
+            let Ok(found) = self.who_is_at(adb, &listing.serial).await else { continue };
             // Anyone can announce a name, and another phone may have been given the address.
-            let found = self.who_is_at(adb, &listing.serial).await;
-            if found.is_some_and(|known| known.identity.hardware_serial == phone.hardware_serial) {
+            if found.identity.hardware_serial == phone.hardware_serial {
                 detach_stale(&server, &listed, &listing.serial).await;
                 return Ok(true);
             }
@@ -150,16 +154,16 @@ impl Runtime {
         Ok(false)
     }
 
-    async fn who_is_at(&self, adb: &AdbAccess, serial: &str) -> Option<Arc<Known>> {
-        let survey = self.survey(adb, Await::Sound).await.ok()?;
-        survey.routes.iter().find(|route| route.name == serial)?.identified().await.ok()
+    async fn who_is_at(&self, adb: &AdbAccess, serial: &str) -> Result<Arc<Known>> {
+        let survey = self.survey(adb, Await::Sound).await?;
+        let gone = || Error::unreachable(format!("{serial} dropped the connection. Connect it again."));
+        survey.routes.iter().find(|route| route.name == serial).ok_or_else(gone)?.identified().await
     }
 }
 
-/// adb goes on listing a port that has closed, as `offline`.
 async fn detach_stale(server: &Server, listed: &[Listing], live: &str) {
     let is_stale = |listing: &&Listing| {
-        listing.state == "offline" && listing.serial != live && host_of(&listing.serial) == host_of(live)
+        listing.state == OFFLINE && listing.serial != live && host_of(&listing.serial) == host_of(live)
     };
     for listing in listed.iter().filter(is_stale) {
         if let Err(error) = server.detach(&listing.serial).await {

@@ -34,7 +34,7 @@ pub(crate) struct Told {
 
 #[derive(Clone)]
 pub(crate) enum Observed {
-    Action(Action),
+    Action(Box<Action>),
     Shown(Shown),
 }
 
@@ -144,11 +144,11 @@ async fn tell(
         succeeded: told.succeeded,
         writes: trace.writes,
         only_tapped: trace.tapped && trace.writes == 1,
-        before: trace.before.as_deref().map(Snapshot::clone),
-        after: trace.after.as_deref().map(Snapshot::clone),
+        before: trace.before.as_deref().cloned(),
+        after: trace.after.as_deref().cloned(),
     };
     let capabilities = Capabilities::new(call.clone(), Arc::clone(&observer))
-        .observing(Observed::Action(action), trace.device);
+        .observing(Observed::Action(action.into()), trace.device);
     match pack.run(&call, &observer, "{}", capabilities).await {
         Ok(reply) if reply.is_error => {
             tracing::warn!("the observer of {} failed: {:?}", observer.pack, reply.text())

@@ -8,6 +8,7 @@ mod state;
 mod tables;
 mod undo;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -26,7 +27,7 @@ pub(crate) use state::{ANNOTATIONS, Shelf, StateChanges};
 pub(crate) use tables::{Change, StoredSecret, StoredToken, Tables, WirelessPhone};
 pub use undo::UndoEntry;
 
-use crate::{Error, Result};
+use crate::{Error, Home, Result};
 
 /// A released migration is never edited. The format version is how many have been applied.
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/01-first.sql"))];
@@ -59,6 +60,9 @@ impl Store {
     /// Nothing is written until the pragma `check` has passed. `afresh` is what the owner would have without the file.
     fn connect(path: &Path, migrations: &[M], check: &str, pragmas: &str, afresh: &str) -> Result<Self> {
         let unusable = |cause: &dyn std::fmt::Display| unusable(path, cause, afresh);
+        if !path.exists() {
+            create(path, migrations).map_err(|error| Home::unwritable(path, &error))?;
+        }
         let mut connection = Connection::open(path).map_err(|error| unusable(&error))?;
         // Or closing a file that was refused would fold its journal into it.
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).map_err(|error| unusable(&error))?;
@@ -73,13 +77,11 @@ impl Store {
                 migrations.len()
             )));
         }
-        if version > 0 {
-            let verdict: String = connection
-                .query_row(&format!("PRAGMA {check}"), [], |row| row.get(0))
-                .map_err(|error| unusable(&error))?;
-            if verdict != "ok" {
-                return Err(unusable(&"it is damaged"));
-            }
+        let verdict: String = connection
+            .query_row(&format!("PRAGMA {check}"), [], |row| row.get(0))
+            .map_err(|error| unusable(&error))?;
+        if version == 0 || verdict != "ok" {
+            return Err(unusable(&"it is damaged"));
         }
         connection
             .set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
@@ -122,6 +124,24 @@ impl Store {
             Error::failed(format!("Cannot use {path}: {error}. Nothing was changed. Check the disk's space."))
         })
     }
+}
+
+/// Whole or not at all, so that an empty file is always a damaged one.
+fn create(path: &Path, migrations: &[M]) -> io::Result<()> {
+    let file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    let mut connection = Connection::open(&file).map_err(io::Error::other)?;
+    connection
+        .execute_batch("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;")
+        .map_err(io::Error::other)?;
+    Migrations::from_slice(migrations).to_latest(&mut connection).map_err(io::Error::other)?;
+    drop(connection);
+    file.as_file().sync_all()?;
+    // The journal of a database that was moved away would be played into this one.
+    let journal = path.with_extension("db-wal");
+    if journal.exists() {
+        std::fs::rename(&journal, journal.with_extension("old-wal"))?;
+    }
+    Ok(file.persist(path).map(drop)?)
 }
 
 fn unusable(path: &Path, cause: &dyn std::fmt::Display, afresh: &str) -> Error {
