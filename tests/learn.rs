@@ -231,3 +231,61 @@ fn saved_dumps_are_identified_without_a_phone() {
     assert!(ids[0] == ids[1] && ids[0] != ids[2], "{printed}");
     assert_mentions(&home.fails(&["learned", "identify", "missing.xml"]), &["missing.xml"]);
 }
+
+#[test]
+fn a_routine_keeps_a_switch_that_was_set_already_and_a_parameter_in_another_case() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    let client = &mut home.client();
+    tap(client, "Settings");
+    client.succeeds("tap", json!({"label": "Bluetooth", "checked": false}));
+    client.succeeds("launch_app", json!({"app": "Notes"}));
+    client.succeeds("type_text", json!({"id": "note", "text": "Milk"}));
+    tap(client, "Add");
+    client.succeeds("type_text", json!({"id": "note", "text": "milk", "submit": null}));
+    client.succeeds("tap", json!({"id": "note_text", "label": "Milk"}));
+    client.succeeds("save_routine", json!({"name": "r", "last": 6, "parameters": {"item": "milk"}}));
+    assert_mentions(&home.succeeds(&["learned", "export", "r"]), &["checked = false", "label = \"{item}\""]);
+    assert!(!home.succeeds(&["activity"]).contains("export"));
+
+    let file = home.path().join("nested.toml");
+    let step =
+        "tool = 'call_tool'\nname = 'type_text'\narguments = {id = 'note', text = '{item}', replace = true}";
+    fs::write(&file, format!("name = 'n'\nparameters = ['item']\n[[step]]\n{step}")).unwrap();
+    home.succeeds(&["learned", "run", file.to_str().unwrap(), "--set", "item=tea"]);
+    assert_eq!(phone.field("note").as_deref(), Some("tea"));
+}
+
+/// A screen of labels, each with its class and top edge.
+fn dump(package: &str, labels: &[(&str, &str, u32)]) -> Vec<u8> {
+    let node = |&(class, text, top): &(&str, &str, u32)| {
+        let (clickable, bottom) = (class != "TextView", top + 100);
+        format!(
+            r#"<node class="android.widget.{class}" text="{text}" package="{package}" enabled="true" clickable="{clickable}" bounds="[0,{top}][900,{bottom}]"/>"#
+        )
+    };
+    let nodes: String = labels.iter().map(node).collect();
+    format!(r#"<hierarchy><node class="Frame" package="{package}" bounds="[0,0][1080,2400]">{nodes}</node></hierarchy>"#).into()
+}
+
+#[test]
+fn the_map_takes_no_message_for_a_title_and_no_deed_for_a_way() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    let client = &mut home.client();
+    let mut show = |labels: &[(&str, &str, u32)], then: Option<&str>| {
+        phone.show_dump(&dump("com.example.mail", labels)).unwrap();
+        client.succeeds("screen", json!({}));
+        let key = ("press_key", json!({"key": 24, "observe": "none"}));
+        let (tool, arguments) = then.map_or(key, |label| ("tap", json!({"label": label, "observe": "none"})));
+        client.succeeds(tool, arguments);
+    };
+    show(&[("TextView", "See you at the clinic", 320), ("EditText", "", 2200)], None);
+    show(&[("TextView", "Your code is 481516", 320)], None);
+    let labels = ["Folders", "Empty trash", "Factory reset"];
+    for (label, page) in labels.into_iter().zip(["Reached", "Emptied", "Wiped"]) {
+        show(&[("TextView", "Mail", 100), ("Button", label, 1000)], Some(label));
+        show(&[("TextView", page, 100)], None);
+    }
+    let (listed, map) = (home.succeeds(&["learned", "list"]), home.succeeds(&["learned", "show"]));
+    assert!(listed.contains("Wiped") && !listed.contains("clinic") && !listed.contains("481516"), "{listed}");
+    assert_eq!(map.matches("-->").count(), 1, "{map}");
+}

@@ -169,4 +169,45 @@ fn another_phone_at_a_remembered_address_is_not_taken_for_it() {
     home.client().fails("press_key", press(address));
     assert_eq!(stranger.take_events(), []);
     eventually("it is listed as away", || listed(&home) == [format!("{address} away")]);
+
+    // Nor when adb attaches it by itself.
+    eventually("it is attached", || {
+        server.attach_route(address, &stranger);
+        home.client().fails("press_key", press(address)).contains("another is there")
+    });
+    assert_eq!(stranger.take_events(), []);
+    home.succeeds(&["connect", address]);
+    home.client().succeeds("press_key", press(address));
+}
+
+#[test]
+fn a_write_that_names_no_phone_does_not_pass_to_the_one_that_is_left() {
+    let Fixture { home, server, .. } = &Fixture::writable();
+    let (mut used_first, mut saw_both) = (home.client(), home.client());
+    used_first.succeeds("press_key", press(""));
+    let other = server.attach("other");
+    eventually("both are there", || listed(home).len() == 2);
+    saw_both.fails("screen", json!({}));
+    server.detach(SERIAL);
+    eventually("one is left", || listed(home).len() == 1);
+    for mut client in [used_first, saw_both] {
+        assert_mentions(&client.fails("press_key", press("")), &["have changed", "other"]);
+        assert_eq!(other.take_events(), []);
+        client.succeeds("screen", json!({}));
+        client.succeeds("press_key", press(""));
+        assert_eq!(other.take_events(), [Event::Key(24)]);
+    }
+}
+
+#[test]
+fn a_phone_that_restarts_and_comes_by_another_server_keeps_its_pause() {
+    let (Fixture { home, server, .. }, first) = (&Fixture::writable(), VirtualServer::start().unwrap());
+    first.attach("R5MOVED");
+    join(home, "lab", first.address());
+    home.succeeds(&["pause", "--device", "lab/R5MOVED"]);
+    home.configure_quietly("");
+    drop(first);
+    server.attach("R5MOVED");
+    eventually("it is there", || listed(home).len() == 2);
+    assert_mentions(&home.client().fails("press_key", press("R5MOVED")), &["paused"]);
 }

@@ -21,7 +21,7 @@ fn both_eras_operate_the_phone_and_survive_a_restart_of_the_host() {
         let waiting = client.begin_call("wait_for", json!({"label": "Never", "timeout_ms": 60_000}));
         client.tools();
         home.succeeds(&["stop"]);
-        assert!(client.answer(waiting).is_error);
+        assert_mentions(&client.answer(waiting).text, &["host stopped", "before you repeat"]);
         client.succeeds("tap", json!({"label": "Bluetooth"}));
         assert_eq!(phone.is_checked("Bluetooth"), Some(true));
     }

@@ -100,3 +100,24 @@ fn an_upgraded_program_replaces_the_host_under_a_connected_client() {
     client.succeeds("tap", json!({"label": "Bluetooth"}));
     assert_eq!((phone.is_checked("Bluetooth"), host_id(home)), (Some(true), new));
 }
+
+#[test]
+fn a_yes_to_an_earlier_hosts_prompt_approves_nothing() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    home.succeeds(&["permit", "press_key", "ask"]);
+    let mut client =
+        Client::with_capabilities(&mut home.command(&["stdio"]), Era::Sessions, &json!({"elicitation": {}}));
+    let mut ask = |key| {
+        let call = client.begin_call("press_key", json!({"key": key, "observe": "none"}));
+        (call, client.receive(|message| message["method"] == "elicitation/create")["id"].take())
+    };
+    let (_, old) = ask(24);
+    home.succeeds(&["stop"]);
+    let (call, new) = ask(25);
+    for (id, allow) in [(old, true), (new, false)] {
+        client.send(json!({"id": id, "result": {"action": "accept", "content": {"allow": allow}}}));
+    }
+    let answer = client.answer(call);
+    assert_mentions(&client.outcome(answer).text, &["said no"]);
+    assert_eq!(phone.take_events(), []);
+}

@@ -49,6 +49,7 @@ fn a_damaged_or_newer_database_is_refused_and_left_untouched() {
         };
         let mut cases = vec![
             (with(FORMAT_VERSION..FORMAT_VERSION + 1), "newer tapgate"),
+            (Vec::new(), "backup"),
             (with(0..PAGE), "backup"),
             (with(PAGE..whole.len()), "backup"),
             (whole[..whole.len() / 2].to_vec(), "backup"),
@@ -59,6 +60,7 @@ fn a_damaged_or_newer_database_is_refused_and_left_untouched() {
             fs::write(&path, &bytes).unwrap();
             let name = path.file_name().unwrap().to_str().unwrap();
             assert_mentions(&home.fails(command), &[name, "left as it is", remedy]);
+            assert_mentions(&home.fails(&["doctor"]), &[name]);
             home.succeeds(&["stop"]);
             assert!(fs::read(&path).unwrap() == bytes, "{file} was changed");
         }

@@ -63,7 +63,10 @@ pub(super) struct Shared {
 pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
     // Libraries log whole requests, typed passwords included, so only tapgate's own lines are kept.
     let own = Targets::new().with_target("tapgate", tracing::Level::INFO);
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish().with(own).init();
+    // Its complaint about a line that it cannot write, as on a full disk, would panic.
+    let log =
+        tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    log.finish().with(own).init();
     return_large_buffers();
     let starting = (lifetime == Lifetime::Foreground).then(|| host.make_room()).transpose()?;
     let threads = std::thread::available_parallelism().map_or(2, usize::from).clamp(2, MOST_THREADS);
@@ -129,7 +132,8 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
     let http = Http::new(http, runtime.clone(), adb.map_err(|error| format!("{error:#}")));
     match (http.follow_config().await, lifetime) {
         (Ok(None), _) => {}
-        (Ok(Some(url)), _) => {
+        (Ok(Some(url)), Lifetime::OnDemand) => tracing::info!("MCP over HTTP at {url}"),
+        (Ok(Some(url)), Lifetime::Foreground) => {
             eprintln!("MCP over HTTP, with a token from `tapgate token create NAME`: {url}")
         }
         (Err(error), Lifetime::Foreground) => return Err(error),
