@@ -49,7 +49,8 @@ enum Durability {
 impl Store {
     /// Opens the database, and reads what the runtime keeps in memory.
     pub fn open(path: &Path) -> Result<(Self, Tables)> {
-        let pragmas = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;";
+        // It then needs no shared-memory file, and so opens on a full disk.
+        let pragmas = "PRAGMA locking_mode = EXCLUSIVE";
         let afresh = "no permissions";
         let store = Self::connect(path, MIGRATIONS, "quick_check(1)", pragmas, afresh)?;
         let tables =
@@ -66,6 +67,7 @@ impl Store {
         let mut connection = Connection::open(path).map_err(|error| unusable(&error))?;
         // Or closing a file that was refused would fold its journal into it.
         connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).map_err(|error| unusable(&error))?;
+        connection.execute_batch(pragmas).map_err(|error| unusable(&error))?;
         let version: u32 = connection
             .pragma_query_value(None, "user_version", |row| row.get(0))
             .map_err(|error| unusable(&error))?;
@@ -86,7 +88,7 @@ impl Store {
         connection
             .set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)
             .map_err(|error| unusable(&error))?;
-        connection.execute_batch(pragmas).map_err(|error| unusable(&error))?;
+        connection.execute_batch("PRAGMA journal_mode = WAL").map_err(|error| unusable(&error))?;
         Migrations::from_slice(migrations).to_latest(&mut connection).map_err(|error| unusable(&error))?;
         Ok(Self {
             path: Arc::new(path.into()),
@@ -146,8 +148,8 @@ fn create(path: &Path, migrations: &[M]) -> io::Result<()> {
 
 fn unusable(path: &Path, cause: &dyn std::fmt::Display, afresh: &str) -> Error {
     Error::failed(format!(
-        "Cannot read {}: {cause}. It was left as it is. Restore it from a backup, or move it away to start with \
-         {afresh}.",
+        "Cannot read {}: {cause}. It was left as it is. If the disk is full, make room. Otherwise restore it from a \
+         backup, or move it away to start with {afresh}.",
         path.display()
     ))
 }

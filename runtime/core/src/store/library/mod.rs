@@ -36,7 +36,7 @@ impl Index {
         // Checking the words too would take seconds.
         let open =
             |pragmas| Store::connect(path, MIGRATIONS, "quick_check(items)", pragmas, "an empty library");
-        Ok(Self { writer: open("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")?, reader: open("")? })
+        Ok(Self { writer: open("PRAGMA foreign_keys = ON")?, reader: open("")? })
     }
 }
 
