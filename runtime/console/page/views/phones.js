@@ -54,7 +54,11 @@ export function phones() {
  * @param {boolean} areAllPaused
  * @param {HTMLElement | undefined} screen
  */
-function phone({ serial, name, state, remedy, model, android, driver, paused, reserved_by }, areAllPaused, screen) {
+function phone(
+  { serial, name, state, remedy, model, android, driver, paused, reserved_by },
+  areAllPaused,
+  screen,
+) {
   const about = name ?? serial;
   const [label, operation, tone] = paused ? ["Resume", "resume", "primary"] : ["Pause", "pause", "danger"];
   const control = areAllPaused
