@@ -62,7 +62,9 @@ pub(super) fn draw(canvas: &mut Canvas, region: Rect, marks: &[Mark]) {
 fn free_place(mut plate: Rectangle, taken: &[Rectangle], canvas: Size) -> Rectangle {
     let last = Point::zero() + canvas.saturating_sub(plate.size);
     plate.top_left = plate.top_left.component_min(last);
-    while let Some(other) = taken.iter().find(|other| !other.intersection(&plate).is_zero_sized()) {
+    let is_level = |other: &&Rectangle| other.top_left.y.abs_diff(plate.top_left.y) < plate.size.height;
+    let level: Vec<&Rectangle> = taken.iter().filter(is_level).collect();
+    while let Some(other) = level.iter().find(|other| !other.intersection(&plate).is_zero_sized()) {
         let beside = other.top_left.x + other.size.width as i32;
         if beside > last.x {
             break;
