@@ -229,13 +229,14 @@ fn a_lost_phone_comes_back(Scene { client, home, phone }: &mut Scene) {
     assert!(
         home.command(&["status"]).env("PATH", "").env("HOME", home.path()).output().unwrap().status.success()
     );
+    assert_eq!(phone.adb(&["disconnect"]).status, 0);
+    eventually("the phone is missed", || client.call("screen", json!({})).text.contains("tapgate connect"));
+    home.succeeds(&["connect", &phone.serial]);
+    client.succeeds("screen", json!({}));
+    // Now it is remembered.
     for loss in ["disconnect", "kill-server"] {
         assert_eq!(phone.adb(&[loss]).status, 0);
-        eventually("the phone is missed", || {
-            client.call("screen", json!({})).text.contains("tapgate connect")
-        });
-        home.succeeds(&["connect", &phone.serial]);
-        client.succeeds("screen", json!({}));
+        eventually("the phone is found again", || !client.call("screen", json!({})).is_error);
     }
     home.succeeds(&["connect", &other]);
 }

@@ -42,7 +42,8 @@ fn the_automation_slot_is_released_when_idle(Scene { client, home, phone }: &mut
     assert!(can_dump());
 }
 
-fn being_killed_costs_one_call_at_most(Scene { client, phone, .. }: &mut Scene) {
+fn being_killed_costs_one_call_at_most(Scene { client, home, phone }: &mut Scene) {
+    home.configure_quietly("spending_words = []");
     phone.show(SIGN_IN);
     let tapping = client.begin_call("tap", json!({"label": "Pay now", "count": 10}));
     let mut taps = 0;
