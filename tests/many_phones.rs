@@ -22,13 +22,25 @@ fn join(home: &Home, name: &str, address: std::net::SocketAddr) {
 
 #[test]
 fn two_servers_that_show_one_serial_have_two_phones_with_their_own_rules() {
-    // The second has no hardware serial of its own.
-    for serial in ["R5CLONE", "emulator-5554"] {
+    // An emulator has no hardware serial of its own.
+    for (serial, meets_lab_first) in [("R5CLONE", false), ("R5CLONE", true), ("emulator-5554", true)] {
         let (here, lab) = (VirtualServer::start().unwrap(), VirtualServer::start().unwrap());
         let (home, near, far) = (Home::new(here.address()), here.attach(serial), lab.attach(serial));
         let remote = format!("lab/{serial}");
-        join(&home, "lab", lab.address());
         home.succeeds(&["writes", "on"]);
+        if meets_lab_first {
+            here.detach(serial);
+            join(&home, "lab", lab.address());
+        }
+        let mut early = home.client();
+        early.succeeds("devices", json!({"use": if meets_lab_first { &remote } else { serial }}));
+        join(&home, "lab", lab.address());
+        if meets_lab_first {
+            here.attach_route(serial, &near);
+        }
+        eventually("both are there", || listed(&home).len() == 2);
+        early.succeeds("press_key", press(""));
+        assert_eq!(if meets_lab_first { &far } else { &near }.take_events(), [Event::Key(24)]);
         assert_eq!(listed(&home), [format!("{serial} ready"), format!("{remote} ready")]);
         let mut client = home.client();
         assert_mentions(&client.fails("screen", json!({})), &["Several phones", &remote]);

@@ -6,7 +6,7 @@ use tapgate_host_api::manifest::Capability;
 
 use super::{About, Capabilities, Deed, STATE_QUOTA_BYTES, at_most};
 use crate::Result;
-use crate::devices::Link;
+use crate::devices::{Link, by_id};
 use crate::policy::Origin;
 use crate::store::{Shelf, StateChanges};
 use crate::text::quoted;
@@ -20,7 +20,7 @@ impl Capabilities {
     pub const UNDOING: Capability = Capability::Settings;
 
     pub async fn cleared_to_undo(&mut self, device: &str, app: Option<&str>, label: &str) -> Result<Link> {
-        self.call.device = Some(device.into());
+        self.call.device = Some(by_id(device));
         // A plain `ask` was put before the tool began.
         if self.call.notes.lock().asked {
             self.consented.push(app.map(Into::into));

@@ -22,6 +22,13 @@ pub(crate) const SEVERAL: &str = "Several phones are attached";
 /// How long a call waits for its wireless phone to be found again. It leaves the call time to run.
 const RECONNECTING: Duration = Duration::from_secs(3);
 
+const ID_MARK: char = '#';
+
+/// For `wanted`: this device and no other, where one clone's id may be the other's serial.
+pub(crate) fn by_id(id: &str) -> String {
+    format!("{ID_MARK}{id}")
+}
+
 pub(crate) struct Chosen {
     pub id: String,
     pub(super) known: Arc<Known>,
@@ -125,13 +132,17 @@ impl Runtime {
         } else {
             format!("Attach it, or choose from: {}.", names(routes))
         };
-        Err(survey.absence(&format!("`device` {} is not attached. {others}", quoted(wanted))))
+        Err(survey.absence(&format!(
+            "`device` {} is not attached. {others}",
+            quoted(wanted.trim_start_matches(ID_MARK))
+        )))
     }
 
     /// A wireless phone keeps answering to the address that the owner connected it at.
     fn is_called(&self, id: &str, wanted: &str) -> bool {
         let tables = self.tables();
-        id == wanted
+        let is_plain = tables.cloned_serials.get(id).is_none_or(|holder| holder == id);
+        wanted.strip_prefix(ID_MARK).map_or(is_plain && id == wanted, |marked| marked == id)
             || tables.device_names.get(id).is_some_and(|name| name == wanted)
             || tables.wireless.get(id).is_some_and(|phone| phone.address == wanted)
     }

@@ -17,7 +17,7 @@ mod wireless;
 
 pub(crate) use actor::Link;
 pub use choosing::NO_PHONE;
-pub(crate) use choosing::SEVERAL;
+pub(crate) use choosing::{SEVERAL, by_id};
 pub(crate) use fleet::Fleet;
 pub(crate) use lease::Lease;
 pub(crate) use ref_counter::RefCounter;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tapgate_android::{Examination, Identity};
 
 use super::AdbAccess;
-use super::choosing::Chosen;
+use super::choosing::{Chosen, by_id};
 use super::fleet::{Route, Survey};
 use super::servers::Await;
 use crate::{Result, Runtime};
@@ -51,6 +51,7 @@ impl DeviceReport {
             .into_iter()
             .chain(&self.other_routes)
             .chain(&self.id)
+            .chain(&self.id.as_deref().map(by_id))
             .chain(&self.name)
             .any(|name| name == wanted)
     }

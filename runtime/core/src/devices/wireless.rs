@@ -10,9 +10,9 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tapgate_android::{Announcement, Listing, Server};
 
-use super::AdbAccess;
 use super::fleet::{Known, Route};
 use super::servers::Await;
+use super::{AdbAccess, by_id};
 use crate::store::{Change, WirelessPhone};
 use crate::text::quoted;
 use crate::{Error, Result, Runtime};
@@ -72,8 +72,11 @@ impl Runtime {
     pub async fn disconnect(&self, adb: &AdbAccess, device: &str) -> Result<()> {
         let id = self.device_id(adb, device).await?;
         let server = self.running_server(adb).await?;
-        let mut routes =
-            self.choose_attached(adb, Some(&id)).await.map(|chosen| chosen.routes).unwrap_or_default();
+        let mut routes = self
+            .choose_attached(adb, Some(&by_id(&id)))
+            .await
+            .map(|chosen| chosen.routes)
+            .unwrap_or_default();
         routes.retain(|route| route.is_wireless() && route.key.server == *server.address());
         if routes.is_empty() && !self.tables().wireless.contains_key(&id) {
             return Err(Error::invalid(format!(

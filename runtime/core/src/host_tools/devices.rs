@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::HostTool;
 use crate::call::Call;
-use crate::devices::NO_PHONE;
+use crate::devices::{NO_PHONE, by_id};
 use crate::text::quoted;
 use crate::{DeviceReport, Error, Reply, Result};
 
@@ -34,7 +34,7 @@ impl HostTool for Devices {
                 Some(false) => session.release(Some(&id)),
                 None => {}
             }
-            chosen = Some(id);
+            chosen = Some(by_id(&id));
             session.choose(chosen.clone());
         } else if self.reserve == Some(false) {
             session.release(None);

@@ -15,6 +15,7 @@ use super::Packs;
 use super::loaded::Pack;
 use crate::call::{Call, Place, Trace};
 use crate::capabilities::Capabilities;
+use crate::devices::by_id;
 use crate::policy::Origin;
 use crate::tools::{Kind, Tool};
 
@@ -112,7 +113,7 @@ impl Call {
 
     pub(super) fn for_observer(&self, device: &str) -> Call {
         let mut call = Call::first(self.session.clone());
-        call.device = Some(device.into());
+        call.device = Some(by_id(device));
         call
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Reversal, Reversed, Undoable, author};
 use crate::call::Call;
 use crate::capabilities::Capabilities;
-use crate::devices::{Lease, Link};
+use crate::devices::{Lease, Link, by_id};
 use crate::{AdbAccess, Error, Result, Runtime, UndoEntry};
 
 /// What a reversal can reach.
@@ -27,7 +27,7 @@ impl Undoing {
         match &mut self.by {
             By::Client(gate) => gate.cleared_to_undo(device, app, &self.label).await,
             By::Owner(adb, lease) => {
-                let link = self.runtime.link(adb, Some(device)).await?;
+                let link = self.runtime.link(adb, Some(&by_id(device))).await?;
                 lease.take(&link).await?;
                 Ok(link)
             }
