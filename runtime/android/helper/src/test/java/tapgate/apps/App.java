@@ -1,12 +1,17 @@
 package tapgate.apps;
 
 import android.app.Activity;
+import android.graphics.Rect;
 import android.os.Bundle;
+import android.view.MotionEvent;
 import android.view.View;
 import android.view.ViewGroup;
 import android.widget.Button;
+import android.widget.FrameLayout;
 import android.widget.LinearLayout;
 import android.widget.TextView;
+import java.util.ArrayList;
+import java.util.List;
 import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
@@ -17,7 +22,9 @@ public abstract class App extends Activity {
   static final int WRAP = ViewGroup.LayoutParams.WRAP_CONTENT;
 
   /** The names of the controls that fired, in order. */
-  private final JSONArray pressed = new JSONArray();
+  private final List<String> pressed = new ArrayList<>();
+
+  private int touches;
 
   protected App() {}
 
@@ -41,15 +48,23 @@ public abstract class App extends Activity {
     setContentView(content);
   }
 
-  final void press(String name) {
-    pressed.put(name);
+  @Override
+  public boolean dispatchTouchEvent(MotionEvent event) {
+    if (event.getActionMasked() == MotionEvent.ACTION_DOWN) {
+      touches++;
+    }
+    return super.dispatchTouchEvent(event);
   }
 
-  /** The controls that fired, with the given names and values. */
+  final void press(String name) {
+    pressed.add(name);
+  }
+
+  /** The given names and values, what was pressed, and how often the main window was touched. */
   final JSONObject stateWith(Object... namesAndValues) {
     JSONObject state = json(namesAndValues);
     try {
-      return state.put("pressed", new JSONArray(pressed.toString()));
+      return state.put("pressed", new JSONArray(pressed)).put("touches", touches);
     } catch (JSONException e) {
       throw new IllegalStateException(e);
     }
@@ -92,6 +107,28 @@ public abstract class App extends Activity {
           effect.run();
         });
     return button;
+  }
+
+  /** The whole of a view, whatever clips or covers it. */
+  static Rect bounds(View view) {
+    int[] corner = new int[2];
+    view.getLocationOnScreen(corner);
+    return new Rect(
+        corner[0], corner[1], corner[0] + view.getWidth(), corner[1] + view.getHeight());
+  }
+
+  final FrameLayout stack(View... children) {
+    FrameLayout stack = new FrameLayout(this);
+    for (View child : children) {
+      stack.addView(child);
+    }
+    return stack;
+  }
+
+  /** Gives a view its place in a {@link #stack}. */
+  static <V extends View> V placed(V view, int width, int height, int gravity) {
+    view.setLayoutParams(new FrameLayout.LayoutParams(width, height, gravity));
+    return view;
   }
 
   final LinearLayout column(View... children) {

@@ -9,6 +9,23 @@ public final class Apps {
 
   static {
     ALL.put("Network", Network.class);
+    ALL.put("Contacts", Contacts.class);
+    ALL.put("Recipes", Recipes.class);
+    ALL.put("Plans", Plans.class);
+    ALL.put("Notes", Notes.class);
+    ALL.put("Mail", Mail.class);
+    ALL.put("Files", Files.class);
+    ALL.put("Rooms", Rooms.class);
+    ALL.put("Sound", Sound.class);
+    ALL.put("Timer", Timer.class);
+    ALL.put("Birthday", Birthday.class);
+    ALL.put("Calendar", Calendar.class);
+    ALL.put("Account", Account.class);
+    ALL.put("Verify", Verify.class);
+    ALL.put("Terms", Terms.class);
+    ALL.put("Silent", Silent.class);
+    ALL.put("Freezer", Freezer.class);
+    ALL.put("Layouts", Layouts.class);
   }
 
   private Apps() {}
