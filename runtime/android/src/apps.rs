@@ -26,6 +26,8 @@ const CATEGORIES: [&str; 2] =
 /// How long to wait for an app's first frame. One that takes longer has still been started.
 const FIRST_FRAME_WAIT: Duration = Duration::from_secs(4);
 
+const NO_HANDLER: &str = "No app on the phone can open that. Install one that can, or check the link.";
+
 impl Apps {
     pub fn new(transport: Transport, identity: &Identity) -> Self {
         Self(Phone::new(transport, identity))
@@ -87,15 +89,23 @@ impl Apps {
         Ok(())
     }
 
-    /// Opens a link of any scheme: which ones are allowed is the caller's decision.
-    pub async fn open(&self, url: &str) -> Result<()> {
+    /// Opens a link of any scheme: which ones are allowed is the caller's decision. With a `package`, only
+    /// that app may open it.
+    pub async fn open(&self, url: &str, package: Option<&str>) -> Result<()> {
         if url.is_empty() || url.contains(char::is_control) {
             return Err(Error::failed(
                 "A link cannot be empty or hold control characters. Percent-encode them.",
             ));
         }
         let command = Command::new("am start -W -a android.intent.action.VIEW -d").with([url])?;
-        self.start(command, Deadline::from_now()).await
+        let Some(package) = package else { return self.start(command, Deadline::from_now()).await };
+        check_package(package)?;
+        match self.start(command.with(["-p", package])?, Deadline::from_now()).await {
+            Err(error) if error.message == NO_HANDLER => Err(Error::failed(format!(
+                "{package} cannot open that link, or is not installed. Check both, or name no app."
+            ))),
+            outcome => outcome,
+        }
     }
 
     /// The packages that offer to open a link.
@@ -168,9 +178,7 @@ pub(crate) fn packages(list: &str) -> BTreeSet<&str> {
 pub(crate) fn check_started(output: &Output) -> Result<()> {
     let report = output.report();
     let message = match report.lines().find_map(|line| line.strip_prefix("Error: ")) {
-        Some(error) if error.contains("unable to resolve") => {
-            "No app on the phone can open that. Install one that can, or check the link."
-        }
+        Some(error) if error.contains("unable to resolve") => NO_HANDLER,
         Some(error) if error.contains("does not exist") => {
             "The app's activity does not exist or is disabled. Enable or reinstall the app."
         }

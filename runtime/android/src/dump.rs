@@ -150,6 +150,7 @@ fn read_node<'a>(element: &'a BytesStart) -> Result<(Node, Cow<'a, str>)> {
         "class" => node.class = unescape(&value),
         "content-desc" => node.description = unescape(&value),
         "hint" => node.hint = unescape(&value),
+        "drawing-order" => node.drawing_order = value.parse().unwrap_or_default(),
         "package" => package = value,
         "bounds" => node.bounds = read_bounds(&value).unwrap_or_default(),
         _ if value == "true" => node.flags |= flag(name),
@@ -207,7 +208,7 @@ fn unescape(value: &str) -> String {
 }
 
 /// Reads `[left,top][right,bottom]`.
-fn read_bounds(text: &str) -> Option<Rect> {
+pub(crate) fn read_bounds(text: &str) -> Option<Rect> {
     let mut numbers = text.split(['[', ',', ']']).filter(|part| !part.is_empty());
     let mut next = || numbers.next()?.parse().ok();
     Some(Rect { left: next()?, top: next()?, right: next()?, bottom: next()? })
@@ -279,9 +280,11 @@ mod tests {
 
     #[test]
     fn reads_flags_and_bounds() {
-        let dump =
-            single("class='android.widget.EditText' focused='true' checked='false' bounds='[-1,2][3,4]'");
+        let dump = single(
+            "class='android.widget.EditText' focused='true' checked='false' drawing-order='3' bounds='[-1,2][3,4]'",
+        );
         let node = &parse_dump(dump.as_bytes()).unwrap()[0].nodes[0];
         assert_eq!((node.flags, node.bounds), (NodeFlags::EDITABLE | NodeFlags::FOCUSED, rect(-1, 2, 3, 4)));
+        assert_eq!(node.drawing_order, 3);
     }
 }

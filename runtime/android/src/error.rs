@@ -70,6 +70,12 @@ impl Error {
         )
     }
 
+    pub(crate) fn not_responding() -> Self {
+        Self::unreadable(
+            "The app is not responding, so nothing was sent. Wait for it, or stop it and launch it again.",
+        )
+    }
+
     /// Android's own words for this differ by version, but all name the permission.
     pub(crate) fn refuses_input(report: &str) -> bool {
         report.contains("INJECT_EVENTS")

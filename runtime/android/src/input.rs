@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Error, Point, Result, keys};
+use crate::{Error, Point, Rect, Result, keys};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
@@ -17,6 +17,8 @@ pub enum Input {
     /// Types at the focused field's cursor. With `replace`, first empties the field, which holds at most
     /// that many characters. Text that cannot be typed fails before anything changes.
     Text { text: String, replace: Option<u32> },
+    /// Sets the value of the one adjustable node that has exactly these bounds, in the topmost window that has any.
+    SetProgress { bounds: Rect, value: f32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +47,7 @@ impl Input {
                 fingers.iter().flatten().map(|point| point.time).max().unwrap_or_default()
             }
             Self::Key { hold, .. } => *hold,
-            Self::Text { .. } => Duration::ZERO,
+            Self::Text { .. } | Self::SetProgress { .. } => Duration::ZERO,
         }
     }
 
@@ -59,6 +61,11 @@ impl Input {
                 "One input can last at most {} s and hold at most {MAX_TAPS} taps. Split it into several.",
                 MAX_DURATION.as_secs()
             )));
+        }
+        if matches!(self, Self::SetProgress { value, .. } if !value.is_finite()) {
+            return Err(Error::unsupported(
+                "A value must be a finite number. Give one within the control's range.",
+            ));
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ pub use examine::{Examination, ExaminedStep, examine};
 pub use identity::Identity;
 pub use input::{Input, Waypoint};
 pub use picture::thumbnail;
-pub use screen::{Display, Foreground, Node, NodeFlags, Point, Rect, Tree, Window, WindowKind};
+pub use screen::{Display, Foreground, Node, NodeFlags, Point, Range, Rect, Tree, Window, WindowKind};
 pub use services::{
     Activity, Apk, Battery, CommandOutput, Commands, CpuTimes, Crash, CrashKind, DarkMode, DisplayMetrics,
     Existing, Files, Info, InstallOptions, LogEntry, LogLevel, LogMark, LogPage, LogQuery, Logs, Memory,

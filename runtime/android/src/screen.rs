@@ -15,6 +15,8 @@ pub struct Tree {
     pub version: u64,
     /// The reading itself waited for the screen to hold still.
     pub settled: bool,
+    /// The package, empty if unknown, of an app that is not responding. Its windows may have no nodes.
+    pub frozen: Option<String>,
 }
 
 /// The active display, as it is turned now.
@@ -43,7 +45,7 @@ pub struct Window {
     pub bounds: Rect,
     /// Has the user's attention: keys go here.
     pub active: bool,
-    /// In document order: a parent comes before its children.
+    /// In document order: a parent comes before its children. None where only the window's place is known.
     pub nodes: Vec<Node>,
 }
 
@@ -69,11 +71,28 @@ pub struct Node {
     pub hint: String,
     pub bounds: Rect,
     pub flags: NodeFlags,
+    /// Among its siblings, a higher one is in front. Zero where unknown.
+    pub drawing_order: u32,
+    /// The app's own words for its state, such as `50%` or `Expanded`.
+    pub state: String,
+    /// What a field says is wrong with its text.
+    pub error: String,
+    pub range: Option<Range>,
+}
+
+/// A slider's or a progress bar's value. All its numbers are finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    pub min: f32,
+    pub max: f32,
+    pub value: f32,
+    /// It takes only whole numbers.
+    pub is_whole: bool,
 }
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct NodeFlags: u16 {
+    pub struct NodeFlags: u32 {
         const CHECKABLE = 1;
         const CHECKED = 1 << 1;
         const CLICKABLE = 1 << 2;
@@ -85,6 +104,16 @@ bitflags! {
         const SELECTED = 1 << 8;
         const EDITABLE = 1 << 9;
         const PASSWORD = 1 << 10;
+        /// It can scroll further on, down or right. Only the helper tells this and the flags after it.
+        const SCROLLS_FORWARD = 1 << 12;
+        const SCROLLS_BACKWARD = 1 << 13;
+        /// Set only where the node names the axis.
+        const SCROLLS_VERTICALLY = 1 << 14;
+        const SCROLLS_SIDEWAYS = 1 << 15;
+        /// It takes [`crate::Input::SetProgress`].
+        const ADJUSTABLE = 1 << 16;
+        /// It cannot be seen, and has no words, but it or something inside it still takes touches.
+        const UNSEEN = 1 << 17;
     }
 }
 

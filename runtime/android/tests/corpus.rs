@@ -143,7 +143,7 @@ async fn starts_are_judged_by_their_words() {
         ("class-missing", "exist"),
     ] {
         let transport = phone([("am start", corpus.command(&format!("am-start/{name}.txt")).into())]).await;
-        let outcome = Apps::new(transport, &identity()).open("https://example.com").await;
+        let outcome = Apps::new(transport, &identity()).open("https://example.com", None).await;
         let message = outcome.map_or_else(|error| error.message, |()| "started".to_owned());
         assert!(message.contains(expected), "{name}: {message}");
     }

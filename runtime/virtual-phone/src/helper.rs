@@ -29,10 +29,15 @@ const TYPE: u8 = 10;
 const CLIPBOARD: u8 = 11;
 const SET_CLIPBOARD: u8 = 12;
 const LABELS: u8 = 13;
+const SET_PROGRESS: u8 = 14;
 
 const DONE: u8 = 0;
 const FAILED: u8 = 1;
 const ASLEEP: u8 = 2;
+
+/// No screen here has a slider.
+const NOTHING_ADJUSTABLE: u8 = 1;
+const UNKNOWN_ORDER: u32 = 0;
 
 /// A started helper. Dropping it frees the automation slot.
 pub struct Process<'a> {
@@ -131,7 +136,7 @@ async fn wait(phone: &VirtualPhone, mut body: Bytes) -> Fallible<Vec<u8>> {
 }
 
 fn perform(State { model, changes, .. }: &mut State, operation: u8, body: &mut Bytes) -> Fallible<Vec<u8>> {
-    if matches!(operation, TOUCH | KEYS | TYPE) && body.try_get_u8()? != 0 && !model.ui.awake {
+    if matches!(operation, TOUCH | KEYS | TYPE | SET_PROGRESS) && body.try_get_u8()? != 0 && !model.ui.awake {
         return Ok(vec![ASLEEP]);
     }
     let mut reply = vec![DONE];
@@ -162,6 +167,7 @@ fn perform(State { model, changes, .. }: &mut State, operation: u8, body: &mut B
             let label = |package: &String| App::with_package(package).map_or("", App::label);
             put_strings(&mut reply, &packages.iter().map(label).collect::<Vec<_>>());
         }
+        SET_PROGRESS => reply.put_u8(NOTHING_ADJUSTABLE),
         _ => return Err(format!("unknown operation {operation}").into()),
     }
     Ok(reply)
@@ -219,8 +225,9 @@ fn put_tree(reply: &mut Vec<u8>, ui: &Ui) {
         for node in &window.nodes {
             let view = &node.view;
             encoded.put_i32(node.parent.map_or(-1, |parent| parent as i32));
-            encoded.put_u16(view.flags());
+            encoded.put_u32(view.flags().into());
             put_rectangle(&mut encoded, node.visible);
+            encoded.put_u32(UNKNOWN_ORDER);
             put_places(
                 &mut encoded,
                 &[view.class(), &window.id_of(view), &view.text, &view.description, view.hint()],
@@ -229,6 +236,8 @@ fn put_tree(reply: &mut Vec<u8>, ui: &Ui) {
     }
     put_strings(reply, &table);
     reply.put_slice(&encoded);
+    reply.put_u8(false.into());
+    put_bytes(reply, "");
     put_strings(reply, &ui.recent_toasts());
 }
 

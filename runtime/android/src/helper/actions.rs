@@ -6,7 +6,7 @@ use super::events;
 use super::reply::Field;
 use super::request::{Operation, Request};
 use super::session::{Fault, Session};
-use crate::{Error, Input, keys};
+use crate::{Error, Input, Rect, keys};
 
 pub(super) async fn perform(mut session: Session, input: &Input) -> Result<(), Fault> {
     let request = match *input {
@@ -17,8 +17,23 @@ pub(super) async fn perform(mut session: Session, input: &Input) -> Result<(), F
         Input::Gesture { ref fingers } => Request::touch(&events::gesture(fingers)?),
         Input::Key { code, hold } => Request::keys(&events::key_press(code, hold), input.needs_screen_on()),
         Input::Text { ref text, replace } => return type_text(session, text, replace).await,
+        Input::SetProgress { bounds, value } => return set_progress(session, bounds, value).await,
     };
     session.act(request, |_| Ok(())).await
+}
+
+async fn set_progress(mut session: Session, bounds: Rect, value: f32) -> Result<(), Fault> {
+    let message = match session.act(Request::set_progress(bounds, value), |reply| reply.byte()).await? {
+        0 => return Ok(()),
+        1 => "Nothing was set: no control whose value can be set is at that place. Look at the screen again.",
+        2 => {
+            "Nothing was set: several controls whose value can be set are at that place. Drag the one you mean."
+        }
+        _ => {
+            "The control refused the value. Check that it is enabled and that the value is in its range, or drag it."
+        }
+    };
+    Err(Error::failed(message).into())
 }
 
 #[derive(Debug, PartialEq)]

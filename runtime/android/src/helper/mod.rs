@@ -26,7 +26,7 @@ use crate::slot::Slot;
 use crate::timing::Deadline;
 use crate::{
     Display, Driver, DriverStatus, Foreground, Input, Picture, PictureRequest, Result, Transport, Tree,
-    driver,
+    Window, driver,
 };
 
 pub(crate) struct HelperDriver {
@@ -70,6 +70,20 @@ impl HelperDriver {
         deadline: Deadline,
     ) -> Result<Outcome<Picture>> {
         self.attempt(deadline, |session| reads::picture(session, request)).await
+    }
+
+    /// A frozen app's window gives no root, and so no package. The window manager still knows it.
+    async fn name_frozen_app(&self, mut tree: Tree, deadline: Deadline) -> Tree {
+        let is_nameless = |window: &&mut Window| window.active && window.package.is_empty();
+        if tree.frozen.as_deref() == Some("")
+            && let Some(window) = tree.windows.iter_mut().find(is_nameless)
+            && let Ok(Some(app)) = deadline.enforce(self.shell.foreground()).await
+        {
+            window.package.clone_from(&app.package);
+            tree.frozen = Some(app.package.clone());
+            tree.foreground = Some(Foreground { activity: None, ..app });
+        }
+        tree
     }
 
     async fn read<T: Send + 'static>(
@@ -142,7 +156,7 @@ impl Driver for HelperDriver {
         let deadline = Deadline::from_now();
         loop {
             if let Outcome::Done(tree) = self.own_tree(deadline).await? {
-                return Ok(tree);
+                return Ok(self.name_frozen_app(tree, deadline).await);
             }
             tokio::select! {
                 biased;

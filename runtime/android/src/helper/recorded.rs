@@ -29,6 +29,7 @@ fn trees() {
             panic!("not 8 nodes at API {api}")
         };
 
+        assert!(0 < title.drawing_order && title.drawing_order < switch.drawing_order);
         assert_eq!((title.parent, title.bounds), (Some(3), rect(0, 0, 360, 60)));
         assert_eq!((&title.id[..], &title.text[..]), ("android:id/title", "Sign in"));
         assert!(

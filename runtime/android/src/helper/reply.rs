@@ -1,12 +1,12 @@
 //! The bodies of replies, as `docs/helper-protocol.md` lays them out.
 
 use std::borrow::Cow;
-use std::ops::{Range, RangeInclusive};
+use std::ops::{self, RangeInclusive};
 
 use bytes::{Buf, TryGetError};
 
 use crate::nodes::{self, NodeIntake};
-use crate::{Display, Error, Node, NodeFlags, Picture, Rect, Result, Tree, Window, WindowKind};
+use crate::{Display, Error, Node, NodeFlags, Picture, Range, Rect, Result, Tree, Window, WindowKind};
 
 /// What is still to be read of a body.
 pub(super) struct Reply<'a>(pub(super) &'a [u8]);
@@ -18,10 +18,13 @@ pub(super) struct Field {
     /// Empty while it shows its hint.
     pub(super) text: String,
     /// In UTF-16 units.
-    pub(super) selection: Option<Range<usize>>,
+    pub(super) selection: Option<ops::Range<usize>>,
 }
 
-const SHOWS_HINT: u16 = 1 << 11;
+/// The flags that are not [`NodeFlags`].
+const SHOWS_HINT: u32 = 1 << 11;
+const HAS_STATE_OR_ERROR: u32 = 1 << 18;
+const HAS_RANGE: u32 = 1 << 19;
 
 /// Of a display, as the shell driver reads them too. Sums of coordinates then stay far from overflowing.
 const SIDES: RangeInclusive<u32> = 1..=u16::MAX as u32;
@@ -31,7 +34,11 @@ const MAX_TREE_TEXT: usize = 64 << 20;
 
 impl<'a> Reply<'a> {
     pub(super) fn boolean(&mut self) -> Result<bool> {
-        Ok(self.number(Buf::try_get_u8)? != 0)
+        Ok(self.byte()? != 0)
+    }
+
+    pub(super) fn byte(&mut self) -> Result<u8> {
+        self.number(Buf::try_get_u8)
     }
 
     pub(super) fn counter(&mut self) -> Result<u64> {
@@ -51,7 +58,7 @@ impl<'a> Reply<'a> {
         if !SIDES.contains(&width) || !SIDES.contains(&height) {
             return Err(malformed());
         }
-        let rotation = self.number(Buf::try_get_u8)? % 4;
+        let rotation = self.byte()? % 4;
         Ok(Display { width, height, rotation, awake: self.boolean()?, locked: self.boolean()? })
     }
 
@@ -67,7 +74,7 @@ impl<'a> Reply<'a> {
         if !found {
             return Ok((awake, None));
         }
-        let (flags, text) = (self.number(Buf::try_get_u16)?, self.string()?);
+        let (flags, text) = (u32::from(self.number(Buf::try_get_u16)?), self.string()?);
         let (start, end) = (self.index()?, self.index()?);
         let field = Field {
             is_password: flags & NodeFlags::PASSWORD.bits() != 0,
@@ -85,13 +92,14 @@ impl<'a> Reply<'a> {
         let mut intake = NodeIntake::default();
         let windows = self.list(|reply| reply.window(&mut table, &mut intake))?;
         let foreground = nodes::foreground(&windows);
-        Ok(Tree { display, foreground, windows, toasts: self.strings()?, version, settled: false })
+        let frozen = self.boolean()?.then_some(self.string()?);
+        Ok(Tree { display, foreground, windows, toasts: self.strings()?, version, settled: false, frozen })
     }
 
     fn window(&mut self, table: &mut Table, intake: &mut NodeIntake) -> Result<Window> {
         intake.begin_window()?;
         // The numbers are `AccessibilityWindowInfo`'s.
-        let kind = match self.number(Buf::try_get_u8)? {
+        let kind = match self.byte()? {
             1 => WindowKind::Application,
             2 => WindowKind::Keyboard,
             4 | 6 => WindowKind::Overlay,
@@ -107,9 +115,13 @@ impl<'a> Reply<'a> {
     }
 
     fn node(&mut self, table: &mut Table) -> Result<Node> {
-        let (parent, bits, bounds) = (self.index()?, self.number(Buf::try_get_u16)?, self.rect()?);
+        let (parent, bits, bounds) = (self.index()?, self.unsigned()?, self.rect()?);
+        let drawing_order = self.unsigned()?;
         let mut next = || table.take(self.unsigned()?);
         let (class, id, mut text, description, mut hint) = (next()?, next()?, next()?, next()?, next()?);
+        let (state, error) =
+            if bits & HAS_STATE_OR_ERROR == 0 { Default::default() } else { (next()?, next()?) };
+        let range = if bits & HAS_RANGE == 0 { None } else { self.range()? };
         if bits & SHOWS_HINT != 0 {
             let shown = std::mem::take(&mut text);
             hint = if hint.is_empty() { shown } else { hint };
@@ -123,7 +135,19 @@ impl<'a> Reply<'a> {
             hint,
             bounds,
             flags: NodeFlags::from_bits_truncate(bits),
+            drawing_order,
+            state,
+            error,
+            range,
         })
+    }
+
+    /// Android allows a range with no ends, which says nothing.
+    fn range(&mut self) -> Result<Option<Range>> {
+        let mut next = || self.number(Buf::try_get_f32);
+        let (min, max, value) = (next()?, next()?, next()?);
+        let range = Range { min, max, value, is_whole: self.boolean()? };
+        Ok([min, max, value].into_iter().all(f32::is_finite).then_some(range))
     }
 
     fn rect(&mut self) -> Result<Rect> {
@@ -190,9 +214,9 @@ mod tests {
     }
 
     /// One window with a root and one child, which has these flags and the text "Search".
-    fn tree(flags: u16) -> Vec<u8> {
-        let node = |parent, flags: u16, text| {
-            [words(&[parent]), flags.to_be_bytes().into(), words(&[1, 2, 3, 4, 0, 0, text, 0, 0])].concat()
+    fn tree(flags: u32) -> Vec<u8> {
+        let node = |parent, flags: u32, text| {
+            [words(&[parent]), flags.to_be_bytes().into(), words(&[1, 2, 3, 4, 5, 0, 0, text, 0, 0])].concat()
         };
         let head = [
             words(&[0, 9, 720, 1600]),
@@ -204,11 +228,11 @@ mod tests {
         ];
         let window =
             [words(&[1]), vec![1, 1], words(&[0, 0, 720, 1600, 1, 0, 2]), node(-1, 0, 0), node(0, flags, 2)];
-        [head.concat(), window.concat(), words(&[1]), string("Saved")].concat()
+        [head.concat(), window.concat(), vec![0], string(""), words(&[1]), string("Saved")].concat()
     }
 
     #[track_caller]
-    fn check(flags: u16, text: &str, hint: &str) {
+    fn check(flags: u32, text: &str, hint: &str) {
         let tree = Reply(&tree(flags)).tree().unwrap();
         assert_eq!(
             tree.display,
@@ -228,6 +252,22 @@ mod tests {
         check(0, "Search", "");
         check(SHOWS_HINT, "", "Search");
         check(NodeFlags::PASSWORD.bits(), "", "");
+    }
+
+    #[test]
+    fn reads_the_parts_that_few_nodes_have() {
+        let read = |max: f32| {
+            let flags = (HAS_STATE_OR_ERROR | HAS_RANGE | NodeFlags::ADJUSTABLE.bits()) as i32;
+            let numbers = [0.0, max, 4.0].map(f32::to_be_bytes).concat();
+            let body = [words(&[-1, flags, 1, 2, 3, 4, 7, 0, 0, 0, 0, 0, 1, 2]), numbers, vec![1]].concat();
+            let mut table = Table { strings: ["", "40%", "Too low"].map(Cow::from).into(), allowance: 99 };
+            Reply(&body).node(&mut table).unwrap()
+        };
+        let node = read(10.0);
+        assert_eq!((node.flags, node.drawing_order), (NodeFlags::ADJUSTABLE, 7));
+        assert_eq!((&node.state[..], &node.error[..]), ("40%", "Too low"));
+        assert_eq!(node.range, Some(Range { min: 0.0, max: 10.0, value: 4.0, is_whole: true }));
+        assert_eq!(read(f32::INFINITY).range, None);
     }
 
     #[test]

@@ -30,6 +30,7 @@ pub(super) enum Operation {
     Clipboard,
     SetClipboard,
     Labels,
+    SetProgress,
 }
 
 pub(super) const MAX_FRAME: usize = 16 << 20;
@@ -49,8 +50,7 @@ impl Request {
 
     pub(super) fn picture(crop: Option<Rect>, longest_side: u32, quality: u8) -> Self {
         let mut request = Self::new(Operation::Picture);
-        let Rect { left, top, right, bottom } = crop.unwrap_or_default();
-        request.body.extend([left, top, right, bottom].map(i32::to_be_bytes).as_flattened());
+        request.put_rect(crop.unwrap_or_default());
         request.body.put_u32(longest_side);
         request.body.put_u8(quality);
         request
@@ -122,6 +122,14 @@ impl Request {
         request
     }
 
+    pub(super) fn set_progress(bounds: Rect, value: f32) -> Self {
+        let mut request = Self::new(Operation::SetProgress);
+        request.body.put_u8(true.into());
+        request.put_rect(bounds);
+        request.body.put_f32(value);
+        request
+    }
+
     /// `None` if it is too large.
     pub(super) fn frame(&self, id: u32) -> Option<Vec<u8>> {
         let length = size_of::<u32>() + size_of::<u8>() + self.body.len();
@@ -136,6 +144,10 @@ impl Request {
     /// A length that does not fit is in a request that is too large to be sent.
     fn put_length(&mut self, length: usize) {
         self.body.put_u32(length as u32);
+    }
+
+    fn put_rect(&mut self, Rect { left, top, right, bottom }: Rect) {
+        self.body.extend([left, top, right, bottom].map(i32::to_be_bytes).as_flattened());
     }
 
     fn put_string(&mut self, text: &str) {
@@ -178,6 +190,10 @@ mod tests {
         check(Request::type_keys("a"), "0a 01 00000001 61");
         check(Request::set_clipboard(""), "0c 00000000");
         check(Request::labels(&["a".to_owned()]), "0d 00000001 00000001 61");
+        check(
+            Request::set_progress(rect(1, 2, 3, 4), 1.0),
+            "0e 01 00000001 00000002 00000003 00000004 3f800000",
+        );
         assert!(Request::set_clipboard(&"a".repeat(MAX_FRAME)).frame(7).is_none());
     }
 }

@@ -35,6 +35,7 @@ const LARGE_REPLY: usize = 512 << 10;
 
 const DONE: u8 = 0;
 const ASLEEP: u8 = 2;
+const FROZEN: u8 = 3;
 
 impl Session {
     pub(super) fn new(connection: Arc<Connection>, deadline: Deadline) -> Self {
@@ -61,10 +62,11 @@ impl Session {
                 None => return Err(Error::no_answer().into()),
             }
         };
-        if answer.status != DONE {
-            return Err(Fault::Unable(format!("it failed: {}", complaint(&answer)?)));
+        match answer.status {
+            DONE => self.decode(answer, decode).await,
+            FROZEN => Err(Error::not_responding().into()),
+            _ => Err(Fault::Unable(format!("it failed: {}", complaint(&answer)?))),
         }
-        self.decode(answer, decode).await
     }
 
     pub(super) async fn act<T: Send + 'static>(
@@ -80,6 +82,7 @@ impl Session {
         match answer.status {
             DONE => self.decode(answer, decode).await,
             ASLEEP => Err(Error::asleep().into()),
+            FROZEN => Err(Error::not_responding().into()),
             _ => {
                 let complaint = complaint(&answer)?;
                 if Error::refuses_input(&complaint) {

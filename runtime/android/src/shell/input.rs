@@ -72,6 +72,7 @@ pub(super) fn plan(input: &Input, api: u32, lacks: impl Fn(&str) -> Error) -> Re
         },
         Input::Key { code, hold } if hold.is_zero() => vec![Command::new("input keyevent").with([code])?],
         Input::Key { code, .. } => vec![Command::new("input keyevent --longpress").with([code])?],
+        Input::SetProgress { .. } => return Err(lacks("Setting a control's value")),
         Input::Text { ref text, .. } if !keys::can_type(text) => {
             return Err(lacks("Nothing was typed: text outside printable ASCII"));
         }

@@ -1,6 +1,7 @@
 //! The driver that uses only Android's own commands. It is slow, and works on every phone.
 
 mod capture;
+mod covers;
 mod dumper;
 #[cfg(any(test, feature = "fuzz"))]
 pub(crate) mod fuzz;
@@ -24,8 +25,8 @@ use crate::input::TAP_GAP;
 use crate::slot::Slot;
 use crate::timing::{Deadline, compute};
 use crate::{
-    Display, Driver, DriverStatus, Error, Foreground, Input, Picture, PictureRequest, Result, Transport,
-    Tree, driver, nodes, picture,
+    Display, Driver, DriverStatus, Error, Foreground, Input, NodeFlags, Picture, PictureRequest, Result,
+    Transport, Tree, Window, driver, nodes, picture,
 };
 
 pub(crate) struct ShellDriver {
@@ -64,12 +65,12 @@ impl ShellDriver {
 
     pub(crate) async fn tree_by(&self, deadline: Deadline) -> Result<Tree> {
         let version = self.counter.fetch_add(1, Ordering::Relaxed);
-        let tree = |State { display, foreground }, windows: Vec<_>| {
+        let tree = |State { display, foreground, frozen, .. }, windows: Vec<_>| {
             let foreground = match nodes::foreground(&windows) {
                 Some(dumped) => foreground.filter(|named| named.package == dumped.package).or(Some(dumped)),
                 None => foreground,
             };
-            Tree { display, foreground, windows, toasts: Vec::new(), version, settled: true }
+            Tree { display, foreground, windows, toasts: Vec::new(), version, settled: true, frozen }
         };
         // Read beside the dump, the state tells a sleeping or silent phone from a screen that keeps moving.
         let awake = async {
@@ -81,11 +82,11 @@ impl ShellDriver {
         let dump = async { Ok(self.dumper.read(deadline.sooner_by(STATE_TIME)).await) };
         match tokio::try_join!(biased; dump, awake) {
             Ok((windows, (state, read))) => {
-                let windows = windows?;
-                Ok(tree(
-                    if read.elapsed() < STATE_TRUST { state } else { self.state(deadline).await? },
-                    windows,
-                ))
+                let mut windows = windows?;
+                let is_current = read.elapsed() < STATE_TRUST && !has_focused_field(&windows);
+                let mut state = if is_current { state } else { self.state_with_keyboard(deadline).await? };
+                std::mem::take(&mut state.covers).lay_over(&mut windows, state.display.bounds());
+                Ok(tree(state, windows))
             }
             Err(state) => Ok(tree(state?, Vec::new())),
         }
@@ -131,6 +132,14 @@ impl ShellDriver {
         State::parse(&self.transport.run(&State::command(self.api), deadline).await?.report())
     }
 
+    async fn state_with_keyboard(&self, deadline: Deadline) -> Result<State> {
+        let command = Command::new(covers::KEYBOARD_COMMAND);
+        let (mut state, keyboard) =
+            tokio::try_join!(self.state(deadline), self.transport.run(&command, deadline))?;
+        state.covers.place_keyboard(&keyboard.text(), state.display.bounds());
+        Ok(state)
+    }
+
     fn lacks(&self, what: &str) -> Error {
         Error::unsupported(format!(
             "{what} needs tapgate's helper on the phone, which is not in use ({}). `tapgate doctor --phone` \
@@ -138,6 +147,11 @@ impl ShellDriver {
             self.reason.lock()
         ))
     }
+}
+
+fn has_focused_field(windows: &[Window]) -> bool {
+    let mut nodes = windows.iter().flat_map(|window| &window.nodes);
+    nodes.any(|node| node.flags.contains(NodeFlags::EDITABLE | NodeFlags::FOCUSED))
 }
 
 #[async_trait]

@@ -2,7 +2,9 @@
 //!
 //! They also say whether the phone is awake, which spares `dumpsys power` and its long history of wake locks.
 
+use super::covers::Covers;
 use crate::adb::Command;
+use crate::apps::is_package;
 use crate::error::gist;
 use crate::{Display, Error, Foreground, Result};
 
@@ -10,6 +12,9 @@ use crate::{Display, Error, Foreground, Result};
 pub(super) struct State {
     pub(super) display: Display,
     pub(super) foreground: Option<Foreground>,
+    /// The app that Android's own dialog says is not responding.
+    pub(super) frozen: Option<String>,
+    pub(super) covers: Covers,
 }
 
 const SYSTEM_UI: &str = "com.android.systemui";
@@ -63,7 +68,11 @@ impl State {
         let foreground = component("mCurrentFocus=")
             .or_else(|| is_covered.then(|| Foreground { package: SYSTEM_UI.to_owned(), activity: None }))
             .or_else(|| component("mFocusedApp="));
-        Ok(Self { display, foreground })
+        // The dialog's title names a process, which is the package or `package:name`.
+        let frozen = focus.split_once(" Application Not Responding: ").map(|(_, process)| {
+            process.split([':', '}']).next().filter(|name| is_package(name)).unwrap_or_default().to_owned()
+        });
+        Ok(Self { display, foreground, frozen, covers: Covers::parse(&lines, display.bounds()) })
     }
 }
 
@@ -109,13 +118,14 @@ mod tests {
             "Display: mDisplayId=2\n cur=1x1 mAwake=false\n mCurrentFocus=Window{{1 u0 cast.app/.Cast}}\n\
              Display: mDisplayId=0 (organized)\n  init=720x1600 cur=1600x720 app=1500x720\n{lines}"
         );
-        let State { display, foreground } = State::parse(&dumps).unwrap();
+        let State { display, foreground, frozen, .. } = State::parse(&dumps).unwrap();
         assert_eq!((display.width, display.height), (1600, 720));
         let facts = [
             (display.rotation > 0).then(|| format!("turned {}", display.rotation)),
             (!display.awake).then(|| "asleep".to_owned()),
             display.locked.then(|| "locked".to_owned()),
             foreground.and_then(|foreground| foreground.activity),
+            frozen.map(|package| format!("{package} frozen")),
         ];
         assert_eq!(facts.into_iter().flatten().collect::<Vec<_>>().join(", "), expected);
     }
@@ -145,6 +155,7 @@ mod tests {
         let app = "mFocusedApp=ActivityRecord{12 u0 a.b/.Behind} t4}";
         check(&format!("mCurrentFocus=Window{{c0 u0 a.b/a.b.Shell$Home}}\n{app}"), "a.b.Shell$Home");
         check(&format!("mCurrentFocus=Window{{c0 u0 PopupWindow:9f}}\n{app}"), "a.b.Behind");
+        check("mCurrentFocus=Window{c0 u0 Application Not Responding: a.b:ui}", "a.b frozen");
         check("mCurrentFocus=null\nmFocusedApp=null", "");
         assert!(State::parse("Can't find service: window").is_err());
     }

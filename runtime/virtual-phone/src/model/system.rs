@@ -1,6 +1,7 @@
 //! What Android keeps besides the screen: settings, the log, notifications and the package manager's records.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::UNIX_EPOCH;
 
 use super::ui::Deed;
 use super::{App, Event, Model};
@@ -31,6 +32,8 @@ pub struct System {
     pub battery: u8,
     /// As `logcat -v threadtime -v uid -v year -v usec` prints them.
     pub log: VecDeque<String>,
+    /// The crash buffer, as `logcat -v threadtime -v epoch` prints it.
+    pub crashes: VecDeque<String>,
     /// Each one's number, package, title and text.
     pub notifications: VecDeque<(u32, [String; 3])>,
     /// Packages with their permissions.
@@ -47,6 +50,7 @@ impl Default for System {
         Self {
             battery: 100,
             log: VecDeque::new(),
+            crashes: VecDeque::new(),
             notifications: VecDeque::new(),
             grants: BTreeSet::new(),
             locales: BTreeMap::new(),
@@ -62,6 +66,11 @@ impl System {
     pub fn tick(&mut self) -> u32 {
         self.ticks += 1;
         self.ticks
+    }
+
+    /// Seconds since 1970. Only crashes go by real time, so that they grow old.
+    pub fn now() -> String {
+        format!("{:.6}", UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64())
     }
 
     pub fn log(&mut self, app: Option<App>, level: char, tag: &str, message: &str) {
@@ -134,6 +143,11 @@ impl Model {
                          Crash was pressed\n\tat {package}.MainActivity.onClick(MainActivity.java:12)"
                     );
                     self.system.log(Some(app), 'E', "AndroidRuntime", &trace);
+                    let (crashes, now) = (&mut self.system.crashes, System::now());
+                    crashes.extend(
+                        trace.lines().map(|line| format!("{now} {pid} {pid} E AndroidRuntime: {line}")),
+                    );
+                    crashes.drain(..crashes.len().saturating_sub(LOG_LIMIT));
                 }
             }
         }

@@ -143,7 +143,7 @@ impl Window {
                 saved_class: node.class.clone(),
                 saved_hint: node.hint.clone(),
                 action: node.flags.contains(NodeFlags::CLICKABLE).then_some(Action::Nothing),
-                ..View::new(Widget::Saved { flags: node.flags.bits() }, "", rectangle(node.bounds))
+                ..View::new(Widget::Saved { flags: node.flags.bits() as u16 }, "", rectangle(node.bounds))
             };
             let index = *children.entry(node.parent).and_modify(|index| *index += 1).or_insert(0);
             Node { parent: node.parent.map(|parent| parent as usize), index, visible: view.bounds, view }

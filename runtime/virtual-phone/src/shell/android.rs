@@ -199,6 +199,7 @@ fn dumpsys(ui: &Ui, arguments: &[&str]) -> Reply {
         ["window"] => format!("{policy}\n{displays}"),
         ["window", "displays"] => displays,
         ["window", "policy"] => policy,
+        ["window", name] => format!("Bad window command, or no windows match: {name}"),
         ["SurfaceFlinger", "--display-id"] => {
             format!("Display {DISPLAY_ID} (HWC display 0): port=0 pnpId=GGL")
         }

@@ -11,6 +11,7 @@ mod tools;
 use std::collections::HashMap;
 
 use crate::Fault;
+use crate::model::System;
 use crate::phone::State;
 use parse::{Command, Condition, Part, Pipeline, Redirection, Script, Word};
 
@@ -38,7 +39,7 @@ pub fn run(state: &mut State, line: &str, mode: Mode, stdin: Vec<u8>) -> Outcome
     let mut shell = Shell {
         state,
         mode,
-        variables: HashMap::new(),
+        variables: HashMap::from([("EPOCHREALTIME".to_owned(), System::now())]),
         pipes: vec![stdin, Vec::new(), Vec::new()],
         status: 0,
         ending: None,

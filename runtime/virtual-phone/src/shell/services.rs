@@ -115,6 +115,9 @@ fn reports(model: &mut Model, words: &[&str]) -> Option<String> {
                 model.system.locales.get(package).map_or("", String::as_str)
             )
         }
+        ["logcat", "-b", "crash", "-v", "threadtime", "-v", "epoch", ..] => {
+            model.system.crashes.make_contiguous().join("\n")
+        }
         ["logcat", .., "-d", "-t", count] => {
             let log = model.system.log.make_contiguous();
             format!(

@@ -255,8 +255,8 @@ async fn apps_are_listed_launched_and_stopped(bench: &Bench) {
 
 async fn links_arrive_exactly(bench: &Bench) {
     let link = "https://example.com/?a=1&b='$2'#c";
-    bench.apps.open(link).await.unwrap();
-    bench.apps.open("unknown:thing").await.unwrap_err();
+    bench.apps.open(link, None).await.unwrap();
+    bench.apps.open("unknown:thing", None).await.unwrap_err();
     assert_eq!(bench.phone.take_events(), [Event::Open(link.into())]);
     bench.node(link).await;
 }

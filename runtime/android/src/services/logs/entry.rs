@@ -74,8 +74,13 @@ fn parse_line(line: &str) -> Option<LogEntry> {
     if !is_stamp(date, "-") || !is_stamp(clock, ":.") {
         return None;
     }
+    after_time(format!("{date} {clock}"), rest)
+}
+
+/// Reads the `rest` of a line, which follows its time.
+pub(super) fn after_time(time: String, rest: &str) -> Option<LogEntry> {
     let entry = |uid, pid, tid, level, tag: &str, message: &str| LogEntry {
-        time: format!("{date} {clock}"),
+        time,
         uid,
         pid,
         tid,

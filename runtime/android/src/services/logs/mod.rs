@@ -6,10 +6,13 @@ mod entry;
 pub(super) mod fuzz;
 mod mark;
 mod owners;
+mod recent;
 
 pub use crash::{Crash, CrashKind};
 pub use entry::{LogEntry, LogLevel};
 pub use mark::LogMark;
+
+use std::time::Duration;
 
 use self::owners::Owners;
 use super::{Info, Phone};
@@ -75,6 +78,13 @@ impl Logs {
             crashes
         };
         self.page(query, select, |crash| crash.lines.iter().map(LogEntry::size).sum()).await
+    }
+
+    /// Whether that app had a Java or a native crash in the last `within`, by the phone's own clock.
+    pub async fn has_crashed(&self, package: &str, within: Duration) -> Result<bool> {
+        self.0
+            .read(Command::new(recent::COMMAND), |answer| recent::has_crashed(answer, package, within))
+            .await
     }
 
     async fn page<T: Send + 'static>(

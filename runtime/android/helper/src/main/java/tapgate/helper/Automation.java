@@ -9,15 +9,26 @@ import android.os.Looper;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 
 /** The connection to UiAutomation. Every read starts from an empty node cache. */
 final class Automation {
+  /** Stands for whichever window is active, where its id is not known. */
+  static final int ACTIVE_WINDOW = Integer.MAX_VALUE;
+
+  final Errands errands;
   private final UiAutomation automation;
   private final AccessibilityServiceInfo service;
 
+  /** Asks apps on the caller's thread, and so with no deadline. */
   Automation(UiAutomation automation) {
+    this(automation, Runnable::run);
+  }
+
+  Automation(UiAutomation automation, Executor threads) {
+    errands = new Errands(threads);
     this.automation = automation;
     service = automation.getServiceInfo();
     service.flags |= AccessibilityServiceInfo.FLAG_RETRIEVE_INTERACTIVE_WINDOWS;
@@ -29,39 +40,37 @@ final class Automation {
     UiAutomation automation = new UiAutomation(looper, new UiAutomationConnection());
     automation.connect(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES);
     automation.setOnAccessibilityEventListener(changes);
-    return new Automation(automation);
+    return new Automation(automation, Executors.newCachedThreadPool());
   }
 
-  /** The default display's windows, topmost first; none if the active one has no root. */
-  List<Window> windows() {
+  /** The default display's windows, topmost first. No app is asked. */
+  List<AccessibilityWindowInfo> windows() {
     dropCache();
     List<AccessibilityWindowInfo> listed = new ArrayList<>(automation.getWindows());
     listed.sort((first, second) -> Integer.compare(second.getLayer(), first.getLayer()));
-    List<Window> windows = new ArrayList<>();
-    for (AccessibilityWindowInfo window : listed) {
-      AccessibilityNodeInfo root = window.getRoot();
-      if (root != null) {
-        windows.add(Window.listed(window, root));
-      } else if (window.isActive()) {
-        // The system bars alone would pass for an empty screen.
-        return activeWindowAlone();
-      }
+    return listed;
+  }
+
+  /** Null if there is none. It asks the app, so it belongs in an errand. */
+  AccessibilityNodeInfo activeRoot() {
+    return automation.getRootInActiveWindow();
+  }
+
+  /** Null if the active window gives no root, or none in time. */
+  CharSequence foregroundPackage() throws InterruptedException {
+    dropCache();
+    try {
+      AccessibilityNodeInfo root = errands.start(ACTIVE_WINDOW, progress -> activeRoot()).result();
+      return root == null ? null : root.getPackageName();
+    } catch (Errands.Frozen silent) {
+      return null;
     }
-    // Android lists none just after connecting, and some builds never do.
-    return windows.isEmpty() ? activeWindowAlone() : windows;
   }
 
-  CharSequence foregroundPackage() {
+  /** The editable node with input focus, or null. */
+  AccessibilityNodeInfo focusedField() throws Errands.Frozen, InterruptedException {
     dropCache();
-    AccessibilityNodeInfo root = automation.getRootInActiveWindow();
-    return root == null ? null : root.getPackageName();
-  }
-
-  /** The node with input focus, else the active window's root, else null. */
-  AccessibilityNodeInfo inputFocus() {
-    dropCache();
-    AccessibilityNodeInfo focus = automation.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
-    return focus == null ? automation.getRootInActiveWindow() : focus;
+    return errands.start(ACTIVE_WINDOW, this::findField).result();
   }
 
   /** Null where Android refuses, as it does for a secure window before API 34. */
@@ -69,11 +78,10 @@ final class Automation {
     return automation.takeScreenshot();
   }
 
-  private List<Window> activeWindowAlone() {
-    AccessibilityNodeInfo root = automation.getRootInActiveWindow();
-    return root == null
-        ? Collections.emptyList()
-        : Collections.singletonList(Window.unlisted(root));
+  private AccessibilityNodeInfo findField(Errands.Progress progress) {
+    AccessibilityNodeInfo focus = automation.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
+    progress.made();
+    return Field.find(focus == null ? activeRoot() : focus, progress);
   }
 
   /** Events are meant to keep the cache true, but they come late and some views send none. */

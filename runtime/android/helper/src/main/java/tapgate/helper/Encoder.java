@@ -1,5 +1,6 @@
 package tapgate.helper;
 
+import android.graphics.Rect;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -28,6 +29,17 @@ class Encoder extends ByteArrayOutputStream {
   final void putLong(long value) {
     putInt((int) (value >> 32));
     putInt((int) value);
+  }
+
+  final void putFloat(float value) {
+    putInt(Float.floatToIntBits(value));
+  }
+
+  final void putRect(Rect rect) {
+    putInt(rect.left);
+    putInt(rect.top);
+    putInt(rect.right);
+    putInt(rect.bottom);
   }
 
   final void putString(CharSequence text) {

@@ -9,8 +9,7 @@ import java.util.Deque;
 final class Field {
   private Field() {}
 
-  static void describe(AccessibilityNodeInfo focus, Encoder reply) {
-    AccessibilityNodeInfo field = find(focus);
+  static void describe(AccessibilityNodeInfo field, Encoder reply) {
     reply.putBoolean(field != null);
     if (field != null) {
       reply.putShort(Nodes.flags(field));
@@ -21,7 +20,7 @@ final class Field {
   }
 
   static boolean setText(AccessibilityNodeInfo focus, String text, int cursor) {
-    AccessibilityNodeInfo field = find(focus);
+    AccessibilityNodeInfo field = find(focus, () -> {});
     Bundle content = new Bundle();
     content.putCharSequence(AccessibilityNodeInfo.ACTION_ARGUMENT_SET_TEXT_CHARSEQUENCE, text);
     if (field == null || !field.performAction(AccessibilityNodeInfo.ACTION_SET_TEXT, content)) {
@@ -36,7 +35,7 @@ final class Field {
   }
 
   /** A view that draws its own fields, as a web view does, may name itself as the focus. */
-  private static AccessibilityNodeInfo find(AccessibilityNodeInfo focus) {
+  static AccessibilityNodeInfo find(AccessibilityNodeInfo focus, Errands.Progress progress) {
     Deque<AccessibilityNodeInfo> waiting = new ArrayDeque<>();
     int nodesLeft = Tree.MOST_NODES;
     for (AccessibilityNodeInfo node = focus; node != null; node = waiting.poll()) {
@@ -46,6 +45,7 @@ final class Field {
       for (int index = 0; index < node.getChildCount() && nodesLeft > 0; index++) {
         nodesLeft--;
         AccessibilityNodeInfo child = node.getChild(index);
+        progress.made();
         if (child != null) {
           waiting.add(child);
         }

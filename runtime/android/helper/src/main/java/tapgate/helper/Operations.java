@@ -1,6 +1,7 @@
 package tapgate.helper;
 
 import android.hardware.input.IInputManager;
+import android.view.accessibility.AccessibilityNodeInfo;
 
 /** The table of operations in docs/helper-protocol.md. */
 final class Operations {
@@ -17,8 +18,10 @@ final class Operations {
   static final int CLIPBOARD = 11;
   static final int SET_CLIPBOARD = 12;
   static final int LABELS = 13;
+  static final int SET_PROGRESS = 14;
 
   private final Automation automation;
+  private final Windows windows;
   private final Changes changes;
   private final ShellContext context;
   private final Screen screen;
@@ -35,6 +38,7 @@ final class Operations {
     this.changes = changes;
     this.screen = screen;
     this.context = context;
+    windows = new Windows(automation);
     touch = new Touch(input);
     keys = new Keys(input);
   }
@@ -48,6 +52,8 @@ final class Operations {
       Reply reply = Reply.done(request);
       perform(request, reply);
       return reply.finish();
+    } catch (Errands.Frozen silent) {
+      return Reply.frozen(request);
     } catch (Throwable failure) {
       return Reply.failed(request, failure);
     }
@@ -60,7 +66,16 @@ final class Operations {
   }
 
   private static boolean sendsInput(int operation) {
-    return operation == TOUCH || operation == KEYS || operation == TYPE;
+    return operation == TOUCH
+        || operation == KEYS
+        || operation == TYPE
+        || operation == SET_PROGRESS;
+  }
+
+  private boolean setText(String text, int cursor) throws Errands.Frozen, InterruptedException {
+    AccessibilityNodeInfo field = automation.focusedField();
+    return automation.errands.act(
+        Automation.ACTIVE_WINDOW, progress -> Field.setText(field, text, cursor));
   }
 
   private void perform(Request request, Reply reply) throws Exception {
@@ -73,7 +88,7 @@ final class Operations {
         break;
       case TREE:
         reply.putLong(changes.counter());
-        Tree.describe(automation.windows(), screen.describe(reply), reply);
+        Tree.describe(windows.read(screen.describe(reply)), reply);
         reply.putStrings(changes.recentToasts());
         break;
       case PICTURE:
@@ -92,11 +107,10 @@ final class Operations {
         break;
       case FIELD:
         reply.putBoolean(screen.isAwake());
-        Field.describe(automation.inputFocus(), reply);
+        Field.describe(automation.focusedField(), reply);
         break;
       case SET_TEXT:
-        reply.putBoolean(
-            Field.setText(automation.inputFocus(), request.readString(), request.readInt()));
+        reply.putBoolean(setText(request.readString(), request.readInt()));
         break;
       case TYPE:
         reply.putBoolean(keys.type(request.readString()));
@@ -109,6 +123,14 @@ final class Operations {
         break;
       case LABELS:
         Labels.describe(context, request, reply);
+        break;
+      case SET_PROGRESS:
+        reply.putByte(
+            Slider.set(
+                windows.read(screen.bounds()),
+                request.readRect(),
+                request.readFloat(),
+                automation.errands));
         break;
       default:
         throw new UnsupportedOperationException("no operation " + request.operation);

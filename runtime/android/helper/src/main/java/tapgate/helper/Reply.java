@@ -5,6 +5,7 @@ final class Reply extends Encoder {
   private static final int DONE = 0;
   private static final int FAILED = 1;
   private static final int ASLEEP = 2;
+  private static final int FROZEN = 3;
 
   private Reply(Request request, int status) {
     reserveInt();
@@ -25,6 +26,10 @@ final class Reply extends Encoder {
 
   static Reply asleep(Request request) {
     return new Reply(request, ASLEEP).finish();
+  }
+
+  static Reply frozen(Request request) {
+    return new Reply(request, FROZEN).finish();
   }
 
   Reply finish() {

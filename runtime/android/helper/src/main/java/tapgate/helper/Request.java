@@ -47,6 +47,10 @@ final class Request {
     return readInt() & 0xffffffffL;
   }
 
+  float readFloat() {
+    return body.getFloat();
+  }
+
   long readLong() {
     return body.getLong();
   }

@@ -22,18 +22,30 @@ final class Screen {
 
   /** Writes a {@code display}, and returns its bounds. */
   Rect describe(Encoder reply) {
-    DisplayInfo info = DisplayManagerGlobal.getInstance().getDisplayInfo(Display.DEFAULT_DISPLAY);
+    DisplayInfo info = info();
     reply.putInt(info.logicalWidth);
     reply.putInt(info.logicalHeight);
     reply.putByte(info.rotation);
     reply.putBoolean(isAwake());
     reply.putBoolean(isLocked());
-    return new Rect(0, 0, info.logicalWidth, info.logicalHeight);
+    return boundsOf(info);
+  }
+
+  Rect bounds() {
+    return boundsOf(info());
   }
 
   /** True where unknown, so that a vendor's change does not block all input. */
   boolean isAwake() {
     return Fallback.attempt("power state", () -> power.isInteractive(), true);
+  }
+
+  private static DisplayInfo info() {
+    return DisplayManagerGlobal.getInstance().getDisplayInfo(Display.DEFAULT_DISPLAY);
+  }
+
+  private static Rect boundsOf(DisplayInfo info) {
+    return new Rect(0, 0, info.logicalWidth, info.logicalHeight);
   }
 
   private boolean isLocked() {

@@ -1,90 +1,82 @@
 package tapgate.helper;
 
-import android.graphics.Rect;
-import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityNodeInfo.RangeInfo;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One walk over the windows' visible nodes. */
+/** Writes windows and their nodes. */
 final class Tree {
   /** Far deeper than real layouts go; it ends the cycles that broken node providers make. */
   static final int DEEPEST = 200;
 
-  /** About five times the largest screen captured from a real app. */
+  /** In one window. About five times the largest screen captured from a real app. */
   static final int MOST_NODES = 10_000;
+
+  // Few nodes have these parts, so a flag says whether each follows.
+  private static final int HAS_STATE_OR_ERROR = 1 << 18;
+  private static final int HAS_RANGE = 1 << 19;
 
   private final Map<String, Integer> table = new LinkedHashMap<>();
   private final Encoder windows = new Encoder();
-  private final Rect bounds = new Rect();
-  private final Rect display;
-  private int nodesLeft = MOST_NODES;
-  private int nodesInWindow;
 
-  private Tree(Rect display) {
-    this.display = display;
+  private Tree() {
     table.put("", 0);
   }
 
-  /** Writes the table of strings, then the windows. */
-  static void describe(List<Window> windows, Rect display, Encoder reply) {
-    Tree tree = new Tree(display);
+  /** Writes the table of strings, the windows, and which app is frozen. */
+  static void describe(List<Window> windows, Encoder reply) {
+    Tree tree = new Tree();
+    Window frozen = null;
     for (Window window : windows) {
       tree.putWindow(window);
+      if (window.frozen && (frozen == null || window.active)) {
+        frozen = window;
+      }
     }
     reply.putStrings(tree.table.keySet());
     reply.putInt(windows.size());
     reply.putAll(tree.windows);
+    reply.putBoolean(frozen != null);
+    reply.putString(frozen == null ? null : frozen.packageName);
   }
 
   private void putWindow(Window window) {
     windows.putByte(window.type);
     windows.putBoolean(window.active);
-    putClipped(window.bounds);
-    putString(window.root.getPackageName());
+    windows.putRect(window.bounds);
+    putString(window.packageName);
     putString(window.title);
-    int countPlace = windows.reserveInt();
-    nodesInWindow = 0;
-    putSubtree(window.root, -1, 1);
-    windows.setInt(countPlace, nodesInWindow);
-  }
-
-  private void putSubtree(AccessibilityNodeInfo node, int parent, int depth) {
-    int place = nodesInWindow++;
-    putNode(node, parent);
-    int children = depth < DEEPEST ? node.getChildCount() : 0;
-    for (int index = 0; index < children && nodesLeft > 0; index++) {
-      // Hidden nodes count too: fetching them is what takes the time.
-      nodesLeft--;
-      // Null if the view went away during the walk.
-      AccessibilityNodeInfo child = node.getChild(index);
-      if (child != null && child.isVisibleToUser()) {
-        putSubtree(child, place, depth + 1);
-      }
+    windows.putInt(window.nodes.size());
+    for (Node node : window.nodes) {
+      putNode(node);
     }
   }
 
-  private void putNode(AccessibilityNodeInfo node, int parent) {
-    windows.putInt(parent);
-    windows.putShort(Nodes.flags(node));
-    node.getBoundsInScreen(bounds);
-    putClipped(bounds);
-    putString(node.getClassName());
-    putString(node.getViewIdResourceName());
-    putString(Nodes.text(node));
-    putString(node.getContentDescription());
-    putString(Nodes.hint(node));
-  }
-
-  private void putClipped(Rect rect) {
-    windows.putInt(clamp(rect.left, display.right));
-    windows.putInt(clamp(rect.top, display.bottom));
-    windows.putInt(clamp(rect.right, display.right));
-    windows.putInt(clamp(rect.bottom, display.bottom));
-  }
-
-  private static int clamp(int value, int most) {
-    return Math.max(0, Math.min(value, most));
+  private void putNode(Node node) {
+    boolean hasStateOrError = node.state != null || node.error != null;
+    windows.putInt(node.parent);
+    windows.putInt(
+        node.flags
+            | (hasStateOrError ? HAS_STATE_OR_ERROR : 0)
+            | (node.range != null ? HAS_RANGE : 0));
+    windows.putRect(node.bounds);
+    windows.putInt(node.drawingOrder);
+    putString(node.className);
+    putString(node.id);
+    putString(node.text);
+    putString(node.description);
+    putString(node.hint);
+    if (hasStateOrError) {
+      putString(node.state);
+      putString(node.error);
+    }
+    if (node.range != null) {
+      windows.putFloat(node.range.getMin());
+      windows.putFloat(node.range.getMax());
+      windows.putFloat(node.range.getCurrent());
+      windows.putBoolean(node.range.getType() == RangeInfo.RANGE_TYPE_INT);
+    }
   }
 
   private void putString(CharSequence text) {

@@ -1,5 +1,7 @@
 package android.graphics;
 
+import java.util.Objects;
+
 public final class Rect {
   public int left;
   public int top;
@@ -20,6 +22,20 @@ public final class Rect {
     top = other.top;
     right = other.right;
     bottom = other.bottom;
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Rect rect
+        && left == rect.left
+        && top == rect.top
+        && right == rect.right
+        && bottom == rect.bottom;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(left, top, right, bottom);
   }
 
   public int width() {

@@ -14,6 +14,22 @@ public final class Bundle {
     values.put(key, value);
   }
 
+  public void putFloat(String key, float value) {
+    values.put(key, value);
+  }
+
+  public void remove(String key) {
+    values.remove(key);
+  }
+
+  public boolean getBoolean(String key) {
+    return Boolean.TRUE.equals(values.get(key));
+  }
+
+  public Parcelable[] getParcelableArray(String key) {
+    return (Parcelable[]) values.get(key);
+  }
+
   public Object get(String key) {
     return values.get(key);
   }

@@ -14,6 +14,7 @@ public final class Element {
   public String text = "";
   public String description = "";
   public String hint = "";
+  public int drawingOrder;
   public boolean visible = true;
   public boolean checkable;
   public boolean checked;
@@ -50,6 +51,7 @@ public final class Element {
       case "text" -> text = value;
       case "content-desc" -> description = value;
       case "hint" -> hint = value;
+      case "drawing-order" -> drawingOrder = Integer.parseInt(value);
       case "bounds" -> setBounds(value);
       case "visible-to-user" -> visible = "true".equals(value);
       case "checkable" -> checkable = "true".equals(value);

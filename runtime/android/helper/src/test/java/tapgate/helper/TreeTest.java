@@ -60,7 +60,7 @@ public class TreeTest {
     View above = dialog.getWindow().getDecorView();
     phone.system.windows.add(
         ShadowWindow.of(phone.system.activeRoot, TYPE_APPLICATION, 0, "app", WHOLE));
-    phone.system.windows.add(ShadowWindow.of(null, TYPE_SYSTEM, 2, "rootless", WHOLE));
+    phone.system.windows.add(ShadowWindow.of(null, TYPE_APPLICATION, 2, "rootless", WHOLE));
     phone.system.windows.add(
         ShadowWindow.of(above, TYPE_SYSTEM, 1, "above", new Rect(-5, 9, 999, 99)));
     List<Wire.Window> windows = phone.tree().windows();

@@ -23,6 +23,7 @@ final class Wire {
       case Boolean value -> body.write(value ? 1 : 0);
       case Byte value -> body.write(value);
       case Integer value -> body.writeBytes(ByteBuffer.allocate(4).putInt(value).array());
+      case Float value -> body.writeBytes(ByteBuffer.allocate(4).putFloat(value).array());
       case Long value -> body.writeBytes(ByteBuffer.allocate(8).putLong(value).array());
       case String value -> {
         byte[] bytes = value.getBytes(StandardCharsets.UTF_8);
@@ -50,15 +51,21 @@ final class Wire {
 
   record Display(int width, int height, int rotation, boolean awake, boolean locked) {}
 
+  record Range(float min, float max, float value, boolean whole) {}
+
   record Node(
       int parent,
       int flags,
       List<Integer> bounds,
+      int drawingOrder,
       String className,
       String id,
       String text,
       String description,
-      String hint) {
+      String hint,
+      String state,
+      String error,
+      Range range) {
     boolean is(int flag) {
       return (flags & flag) != 0;
     }
@@ -72,7 +79,9 @@ final class Wire {
       String title,
       List<Node> nodes) {}
 
-  record Tree(long counter, Display display, List<Window> windows, List<String> toasts) {
+  /** {@code frozen} is null unless an app is. */
+  record Tree(
+      long counter, Display display, List<Window> windows, String frozen, List<String> toasts) {
     List<Node> nodes() {
       return windows.stream().flatMap(window -> window.nodes.stream()).toList();
     }
@@ -120,20 +129,33 @@ final class Wire {
       Display display = display();
       List<String> table = strings();
       Supplier<String> text = () -> table.get(body.getInt());
-      Supplier<Node> node =
-          () ->
-              new Node(
-                  body.getInt(),
-                  body.getShort(),
-                  rect(),
-                  text.get(),
-                  text.get(),
-                  text.get(),
-                  text.get(),
-                  text.get());
+      Supplier<Node> node = () -> node(text);
       List<Window> windows =
           list(() -> new Window(body.get(), bool(), rect(), text.get(), text.get(), list(node)));
-      return new Tree(counter, display, windows, strings());
+      boolean isFrozen = bool();
+      String frozen = string();
+      return new Tree(counter, display, windows, isFrozen ? frozen : null, strings());
+    }
+
+    private Node node(Supplier<String> text) {
+      int parent = body.getInt();
+      int flags = body.getInt();
+      Supplier<String> rare = (flags & 1 << 18) == 0 ? () -> "" : text;
+      return new Node(
+          parent,
+          flags,
+          rect(),
+          body.getInt(),
+          text.get(),
+          text.get(),
+          text.get(),
+          text.get(),
+          text.get(),
+          rare.get(),
+          rare.get(),
+          (flags & 1 << 19) == 0
+              ? null
+              : new Range(body.getFloat(), body.getFloat(), body.getFloat(), bool()));
     }
 
     /** Null if none was found. */

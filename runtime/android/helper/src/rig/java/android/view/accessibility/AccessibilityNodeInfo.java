@@ -3,12 +3,15 @@ package android.view.accessibility;
 import android.graphics.Rect;
 import android.os.Build;
 import android.os.Bundle;
+import java.util.List;
 import tapgate.rig.Element;
 import tapgate.rig.NodeCache;
 import tapgate.rig.Phone;
 
 public final class AccessibilityNodeInfo {
   public static final int FOCUS_INPUT = 1;
+  public static final int ACTION_SCROLL_FORWARD = 0x1000;
+  public static final int ACTION_SCROLL_BACKWARD = 0x2000;
   public static final int ACTION_SET_SELECTION = 0x20000;
   public static final int ACTION_SET_TEXT = 0x200000;
   public static final int MOVEMENT_GRANULARITY_CHARACTER = 1;
@@ -18,6 +21,19 @@ public final class AccessibilityNodeInfo {
       "ACTION_ARGUMENT_SELECTION_START_INT";
   public static final String ACTION_ARGUMENT_SELECTION_END_INT =
       "ACTION_ARGUMENT_SELECTION_END_INT";
+  public static final String ACTION_ARGUMENT_PROGRESS_VALUE = "progress";
+  public static final String EXTRA_DATA_TEXT_CHARACTER_LOCATION_KEY = "locations";
+  public static final String EXTRA_DATA_TEXT_CHARACTER_LOCATION_ARG_START_INDEX = "start";
+  public static final String EXTRA_DATA_TEXT_CHARACTER_LOCATION_ARG_LENGTH = "length";
+
+  public record AccessibilityAction(int getId) {
+    public static final AccessibilityAction ACTION_SET_PROGRESS =
+        new AccessibilityAction(0x0102003d);
+  }
+
+  public record RangeInfo(int getType, float getMin, float getMax, float getCurrent) {
+    public static final int RANGE_TYPE_INT = 0;
+  }
 
   private NodeCache.Entry unread;
   private Element element;
@@ -93,6 +109,42 @@ public final class AccessibilityNodeInfo {
 
   public CharSequence getContentDescription() {
     return element().description;
+  }
+
+  public int getDrawingOrder() {
+    return element().drawingOrder;
+  }
+
+  /** A dump has no actions, state, error, range or extras. */
+  public List<AccessibilityAction> getActionList() {
+    return List.of();
+  }
+
+  public CharSequence getStateDescription() {
+    Build.requireLevel(30);
+    return null;
+  }
+
+  public CharSequence getError() {
+    return null;
+  }
+
+  public RangeInfo getRangeInfo() {
+    return null;
+  }
+
+  public Bundle getExtras() {
+    return new Bundle();
+  }
+
+  public List<String> getAvailableExtraData() {
+    Build.requireLevel(26);
+    return List.of();
+  }
+
+  public boolean refreshWithExtraData(String key, Bundle arguments) {
+    Build.requireLevel(26);
+    return false;
   }
 
   public boolean isVisibleToUser() {

@@ -8,6 +8,10 @@ public record AccessibilityWindowInfo(int getType, int getLayer, Element root) {
   public static final int TYPE_INPUT_METHOD = 2;
   public static final int TYPE_SYSTEM = 3;
 
+  public int getId() {
+    return -getLayer;
+  }
+
   public boolean isActive() {
     return getType == TYPE_APPLICATION;
   }
