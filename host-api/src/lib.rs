@@ -24,11 +24,16 @@
 //! # fn main() { assert_eq!(manifest().tools[0].description, "Press the back key."); }
 //! ```
 
+mod captions;
 mod changes;
+mod elements;
 mod geometry;
 mod library;
+mod lists;
 pub mod manifest;
+mod matching;
 pub mod naming;
+mod node;
 mod outline;
 mod pack;
 mod phone;
@@ -53,18 +58,23 @@ pub mod bindings {
         pub_export_macro: true,
         default_bindings_module: "::tapgate_host_api::bindings",
         additional_derives: [PartialEq, Eq, Hash],
+        // These hold floats.
+        additional_derives_ignore: ["range", "detail", "extras", "reading"],
     });
 }
 
 /// The host's capabilities, as `wit/` defines them.
 pub use bindings::tapgate::host;
+pub use elements::Element;
 pub use geometry::{DEFAULT_PICTURE_SIDE, Space};
 pub use host::screen::{Node, Traits};
 pub use host::types::{Content, Display, Failure as Error, FailureKind as ErrorKind, Point, Rect, Reply};
+pub use lists::List;
+pub use matching::{Pattern, Strictness};
 pub use outline::Detail;
 pub use pack::{Export, NoArguments, call, parse_arguments};
 pub use phone::{Observe, Phone};
 pub use reply::Result;
-pub use screen::{Element, Screen};
+pub use screen::Screen;
 pub use tapgate_host_api_macros::{observer, prompt, resource, tool};
 pub use target::{Target, Wanted};

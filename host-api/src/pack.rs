@@ -79,7 +79,7 @@ pub fn call(exports: &[Export], name: &str, arguments: &str) -> Reply {
         .iter()
         .find(|export| export.name == name)
         .ok_or_else(|| Error::invalid(format!("This pack has nothing named {name}.")))
-        .and_then(|export| (export.run)(&Phone(()), arguments))
+        .and_then(|export| (export.run)(&Phone::new(), arguments))
         .unwrap_or_else(Reply::from)
 }
 

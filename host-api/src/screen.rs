@@ -2,45 +2,45 @@
 
 use std::ops::Range;
 
-use crate::host::screen::{Snapshot, Window, WindowKind};
-use crate::{Display, Node, Traits};
+use tapgate_reach::Layout;
 
-/// A tappable thing with more labels than this is a page or a panel, not a row or a card.
-const MOST_LABELS_IN_A_ROW: usize = 8;
+use crate::elements::{Element, Elements};
+use crate::host::scene::{self, Abilities, Extras, Layer};
+use crate::host::screen::{Snapshot, Window, WindowKind};
+use crate::{Display, Node, Traits, touch};
 
 /// One reading of the screen. Nodes are named by their place in [`Self::nodes`].
 pub struct Screen {
     snapshot: Snapshot,
-    elements: Vec<Element>,
-    /// For each node, the element that shows it.
-    shown_by: Vec<Option<usize>>,
+    extras: Extras,
+    layout: Layout,
+    elements: Elements,
+    /// The app that crashed during the action that led here.
+    pub(crate) crashed_app: Option<String>,
     /// For each node, the place after its last descendant.
     ends: Vec<usize>,
 }
 
-/// A control with the labels inside it, or a label by itself: one line of an outline.
-#[derive(Debug)]
-pub struct Element {
-    pub node: usize,
-    /// The nodes whose labels it shows.
-    pub labelled: Vec<usize>,
-    /// The node that is on or off: its own, or a row's one switch that takes no taps itself.
-    pub switch: Option<usize>,
-    /// How many controls it lies inside.
-    pub depth: usize,
-}
-
 impl Screen {
+    /// Without the drawing order and the other extras, which [`crate::Phone::screen`] has.
     pub fn new(snapshot: Snapshot) -> Self {
+        Self::with_extras(snapshot, None)
+    }
+
+    pub fn with_extras(snapshot: Snapshot, extras: Option<Extras>) -> Self {
         let count = snapshot.nodes.len();
+        let mut extras = extras.unwrap_or(Extras { layers: Vec::new(), details: Vec::new(), frozen: None });
+        extras.layers.resize(count, Layer { drawing_order: 0, abilities: Abilities::empty() });
         let mut ends: Vec<usize> = (1..=count).collect();
         for (place, node) in snapshot.nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent() {
                 ends[parent] = ends[parent].max(ends[place]);
             }
         }
-        let mut screen = Self { snapshot, elements: Vec::new(), shown_by: vec![None; count], ends };
-        screen.gather_elements();
+        let layout = touch::layout(&snapshot, &extras);
+        let mut screen =
+            Self { snapshot, extras, layout, elements: Elements::default(), crashed_app: None, ends };
+        screen.elements = Elements::of(&screen);
         screen
     }
 
@@ -56,14 +56,14 @@ impl Screen {
         &self.snapshot.nodes
     }
 
-    /// In reading order, window by window. A keyboard's keys are left out.
+    /// In reading order, window by window. A keyboard's keys and whatever is wholly covered are left out.
     pub fn elements(&self) -> &[Element] {
-        &self.elements
+        &self.elements.all
     }
 
     /// The element that shows this node.
     pub fn element_of(&self, node: usize) -> Option<&Element> {
-        self.shown_by[node].map(|element| &self.elements[element])
+        self.elements.shown_by[node].map(|element| &self.elements.all[element])
     }
 
     pub fn window_of(&self, node: usize) -> &Window {
@@ -80,9 +80,21 @@ impl Screen {
         std::iter::successors(Some(node), |node| self.nodes()[*node].parent())
     }
 
-    /// Whether the node can be seen, and is not a key of the keyboard.
+    pub fn children(&self, node: usize) -> impl Iterator<Item = usize> {
+        let inside = move |child: usize| Some(child).filter(|child| *child < self.ends[node]);
+        std::iter::successors(inside(node + 1), move |child| inside(self.ends[*child]))
+    }
+
+    /// Whether the node can be seen, or labels a row that can.
     pub fn shows(&self, node: usize) -> bool {
-        self.nodes()[node].bounds.area() > 0 && self.window_of(node).kind != WindowKind::Keyboard
+        self.element_of(node).is_some() || (self.takes_room(node) && !self.layout.is_hidden(node))
+    }
+
+    /// Whether the node is drawn, covered or not, and is not a key of the keyboard.
+    pub fn takes_room(&self, node: usize) -> bool {
+        self.nodes()[node].bounds.area() > 0
+            && self.window_of(node).kind != WindowKind::Keyboard
+            && !self.abilities(node).contains(Abilities::UNSEEN)
     }
 
     /// Whether the node, and the control that it labels, take input.
@@ -92,7 +104,7 @@ impl Screen {
     }
 
     pub fn focused_field(&self) -> Option<usize> {
-        let focused = self.elements.iter().map(|element| element.node);
+        let focused = self.elements().iter().map(|element| element.node);
         focused
             .filter(|node| self.nodes()[*node].has(Traits::EDITABLE | Traits::FOCUSED))
             .min_by_key(|node| !self.window_of(*node).active)
@@ -123,6 +135,7 @@ impl Screen {
         let (mine, theirs) = (&self.snapshot, &other.snapshot);
         mine.display == theirs.display
             && mine.app == theirs.app
+            && self.frozen_app() == other.frozen_app()
             && mine.toasts.iter().all(|toast| theirs.toasts.contains(toast))
             && self.keyboard().is_some() == other.keyboard().is_some()
             && self.appearance().eq(other.appearance())
@@ -130,123 +143,92 @@ impl Screen {
 
     /// Whether there is anything to read or tap besides the system's bars.
     pub fn has_content(&self) -> bool {
-        self.elements.iter().any(|element| !self.window_of(element.node).is_bar())
+        self.elements().iter().any(|element| !self.window_of(element.node).is_bar())
     }
 
     /// Whether the tree says anything of the app. A game's or a canvas's does not.
     pub fn has_labels(&self) -> bool {
-        self.elements.iter().any(|element| {
+        self.elements().iter().any(|element| {
             let named = !element.labelled.is_empty() || self.nodes()[element.node].has(Traits::EDITABLE);
             named && !self.window_of(element.node).is_bar()
         })
     }
 
+    /// The package of the app that has the user's attention.
+    pub fn app(&self) -> Option<&str> {
+        let active = self.snapshot.windows.iter().find(|window| window.active).map(|window| &window.package);
+        active.or(self.snapshot.app.as_ref().map(|app| &app.package)).map(String::as_str)
+    }
+
+    /// The package of an app that is not responding, or empty if that is unknown.
+    pub fn frozen_app(&self) -> Option<&str> {
+        self.extras.frozen.as_deref()
+    }
+
+    /// Its state, error and range, if it has any of them.
+    pub fn detail(&self, node: usize) -> Option<&scene::Detail> {
+        let details = &self.extras.details;
+        details.binary_search_by_key(&node, |detail| detail.node as usize).ok().map(|place| &details[place])
+    }
+
+    pub fn abilities(&self, node: usize) -> Abilities {
+        self.extras.layers[node].abilities
+    }
+
+    pub fn is_slider(&self, node: usize) -> bool {
+        self.nodes()[node].class.ends_with("SeekBar") || self.abilities(node).contains(Abilities::ADJUSTABLE)
+    }
+
+    /// The labels and controls that are wholly covered, and so are no elements.
+    pub fn covered(&self) -> &[usize] {
+        &self.elements.covered
+    }
+
+    /// The same screen as it would be if the keyboard went away and nothing moved.
+    #[must_use]
+    pub fn without_keyboard(&self) -> Self {
+        let mut snapshot = self.snapshot.clone();
+        for keyboard in snapshot.windows.iter_mut().filter(|window| window.kind == WindowKind::Keyboard) {
+            keyboard.bounds.bottom = keyboard.bounds.top;
+        }
+        Self::with_extras(snapshot, Some(self.extras.clone()))
+    }
+
+    pub(crate) fn is_control(&self, node: usize) -> bool {
+        self.nodes()[node].is_control() || self.is_slider(node)
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Whether this is another page than `earlier`, and not the same one with changes.
+    pub(crate) fn replaces(&self, earlier: &Screen) -> bool {
+        let refs = |screen: &Screen| {
+            let own = screen.elements().iter().filter(|element| screen.window_of(element.node).active);
+            own.filter_map(|element| screen.nodes()[element.node].ref_).collect::<Vec<_>>()
+        };
+        let (mine, theirs) = (refs(self), refs(earlier));
+        // Refs only grow, so one that is no newer than the earlier screen's newest was on that too.
+        let newest = theirs.iter().max();
+        self.app() != earlier.app()
+            || 2 * mine.iter().filter(|number| Some(*number) <= newest).count() < theirs.len()
+    }
+
     fn appearance(&self) -> impl Iterator<Item = impl PartialEq> {
-        let shown = |node: &usize| self.shown_by[*node].is_some() && !self.window_of(*node).is_bar();
+        let shown = |node: &usize| self.element_of(*node).is_some() && !self.window_of(*node).is_bar();
         (0..self.nodes().len()).filter(shown).map(|place| {
             let node = &self.nodes()[place];
-            (&node.id, &node.text, &node.description, node.bounds, node.traits)
-        })
-    }
-
-    fn gather_elements(&mut self) {
-        // For each node, the nearest control around it, and whether that control takes in its labels.
-        let mut around: Vec<Option<(usize, bool)>> = vec![None; self.nodes().len()];
-        for place in 0..self.nodes().len() {
-            let node = &self.snapshot.nodes[place];
-            let outer = node.parent().and_then(|parent| around[parent]);
-            around[place] = outer;
-            if !self.shows(place) {
-                continue;
-            }
-            let row = outer.and_then(|(element, is_row)| is_row.then_some(element));
-            let depth = outer.map_or(0, |(element, _)| self.elements[element].depth + 1);
-            let switch = node.has(Traits::CHECKABLE).then_some(place);
-            let labelled = node.labels().next().is_some();
-            let joins = |row: &usize| {
-                !node.takes_touches() && (switch.is_none() || self.elements[*row].switch.is_none())
-            };
-            let element = match row.filter(joins) {
-                Some(row) if labelled || switch.is_some() => row,
-                None if labelled || node.is_control() => {
-                    self.elements.push(Element { node: place, labelled: Vec::new(), switch: None, depth });
-                    if node.is_control() {
-                        around[place] = Some((self.elements.len() - 1, self.is_row(place)));
-                    }
-                    self.elements.len() - 1
-                }
-                _ => continue,
-            };
-            self.shown_by[place] = Some(element);
-            let element = &mut self.elements[element];
-            element.switch = element.switch.or(switch);
-            element.labelled.extend(labelled.then_some(place));
-        }
-    }
-
-    fn is_row(&self, control: usize) -> bool {
-        let mut labels = 0;
-        self.subtree(control).filter(|node| self.shows(*node)).all(|node| {
-            let node = &self.nodes()[node];
-            labels += usize::from(node.labels().next().is_some());
-            labels <= MOST_LABELS_IN_A_ROW && !node.is_list()
+            let detail = self
+                .detail(place)
+                .map(|detail| (&detail.state, &detail.error, detail.range.map(|range| range.value)));
+            (&node.id, &node.text, &node.description, node.bounds, node.traits, detail)
         })
     }
 }
 
-impl Node {
-    pub fn has(&self, traits: Traits) -> bool {
-        self.traits.contains(traits)
-    }
-
-    pub fn parent(&self) -> Option<usize> {
-        self.parent.map(|parent| parent as usize)
-    }
-
-    /// Its text, description and hint, where they are not blank.
-    pub fn labels(&self) -> impl Iterator<Item = &str> {
-        [&self.text, &self.description, &self.hint]
-            .into_iter()
-            .map(|label| label.trim())
-            .filter(|label| !label.is_empty())
-    }
-
-    /// `title` for `com.android.settings:id/title`.
-    pub fn short_id(&self) -> &str {
-        self.id.split_once(":id/").map_or(&self.id, |(_, short)| short)
-    }
-
-    pub fn is_control(&self) -> bool {
-        self.takes_touches() || self.has(Traits::CHECKABLE) || self.has(Traits::FOCUSED)
-    }
-
-    /// Whether a touch stops here rather than at something around it.
-    pub fn takes_touches(&self) -> bool {
-        self.traits
-            .intersects(Traits::CLICKABLE | Traits::LONG_CLICKABLE | Traits::EDITABLE | Traits::SCROLLABLE)
-            || self.class.ends_with("SeekBar")
-    }
-
-    /// Android does not say which way a view scrolls, so its class and shape have to.
-    pub fn scrolls_along(&self, vertical: bool) -> bool {
-        let sideways =
-            ["HorizontalScrollView", "ViewPager", "Gallery"].iter().any(|class| self.class.ends_with(class))
-                || self.bounds.width() > self.bounds.height().saturating_mul(3);
-        self.has(Traits::SCROLLABLE) && self.is_list() && sideways != vertical
-    }
-
-    /// Old lists take the taps for their rows, and say that they scroll only when they overflow.
-    pub fn is_list(&self) -> bool {
-        (self.has(Traits::SCROLLABLE) && !self.has(Traits::EDITABLE) && !self.class.ends_with("Spinner"))
-            || ["ListView", "GridView", "RecyclerView", "WebView"]
-                .iter()
-                .any(|class| self.class.ends_with(class))
-    }
-}
-
-impl Window {
-    /// The status bar, the navigation bar and the like.
-    pub(crate) fn is_bar(&self) -> bool {
-        self.kind == WindowKind::System && !self.active
+impl From<scene::Reading> for Screen {
+    fn from(scene::Reading { snapshot, extras }: scene::Reading) -> Self {
+        Self::with_extras(snapshot, Some(extras))
     }
 }

@@ -1,4 +1,5 @@
-//! Waiting for the screen to answer an action.
+//! Waiting for the screen to answer an action. Compose and web pages change without telling the helper, so an
+//! event only hurries the next reading, and rest is two readings that agree.
 
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,7 @@ use crate::{Phone, Result, Screen};
 /// An app that is going to react has begun to within about a second.
 const REACTION: Duration = Duration::from_millis(1000);
 
-/// Android sends a moving view's changes every 100 ms, so a longer silence means that it has stopped.
+/// A screen that is the same after this long has come to rest. It is also the longest time between two readings.
 const QUIET: Duration = Duration::from_millis(150);
 
 /// A screen that keeps changing, or stays blank, is shown as it is after this long.
@@ -19,15 +20,18 @@ const PACE: Duration = Duration::from_millis(30);
 impl Phone {
     /// The screen once it has reacted to an action and come to rest. `before` was read before the action.
     pub fn settle(&self, before: Option<&Screen>) -> Result<Screen> {
-        let Some(before) = before.filter(|_| self.notices_changes()) else { return self.screen() };
+        let Some(before) = before else { return self.screen() };
+        if !self.notices_changes() {
+            return self.screen_after(before, before);
+        }
         let acted = Instant::now();
-        let mut version = before.snapshot().version;
-        let (mut screen, mut seen) = loop {
-            self.wait_for_change(version, REACTION.saturating_sub(acted.elapsed()))?;
-            let began = Instant::now();
-            let screen = self.screen()?;
+        let (mut version, mut began) = (before.snapshot().version, acted);
+        let mut screen = loop {
+            self.wait_for_change(version, QUIET.saturating_sub(began.elapsed()))?;
+            began = Instant::now();
+            let screen = self.screen_after(before, before)?;
             if !screen.looks_like(before) {
-                break (screen, began);
+                break screen;
             }
             if acted.elapsed() >= REACTION {
                 return Ok(screen);
@@ -35,28 +39,45 @@ impl Phone {
             version = screen.snapshot().version;
             self.pace(began);
         };
+        let mut changed = began;
         loop {
             // A splash screen is quiet, and not what the action was for. A game is blank before and after.
-            let quiet = if screen.has_content() || !before.has_content() { QUIET } else { CAP };
-            let left = quiet.saturating_sub(seen.elapsed()).min(CAP.saturating_sub(acted.elapsed()));
-            if !self.wait_for_change(screen.snapshot().version, left)? {
+            let is_blank = screen.frozen_app().is_some() || (!screen.has_content() && before.has_content());
+            let rests_at = if is_blank { acted + CAP } else { changed + QUIET };
+            if began >= rests_at || acted.elapsed() >= CAP {
                 return Ok(screen);
             }
-            let began = Instant::now();
-            let next = self.screen()?;
+            self.await_change(&screen, began, rests_at)?;
+            began = Instant::now();
+            let next = self.screen_after(before, &screen)?;
             if !next.looks_like(&screen) {
-                seen = began;
-            }
-            if acted.elapsed() >= CAP || began.duration_since(seen) >= quiet {
-                return Ok(next);
+                changed = began;
             }
             screen = next;
-            self.pace(began);
         }
+    }
+
+    /// Waits until the next reading is due, when that of `screen` `began` then: at a change, after a short
+    /// while in case one went unannounced, or at the `latest`.
+    pub fn await_change(&self, screen: &Screen, began: Instant, latest: Instant) -> Result<()> {
+        self.pace(began);
+        let left = latest.min(began + QUIET).saturating_duration_since(Instant::now());
+        self.wait_for_change(screen.snapshot().version, left).map(drop)
     }
 
     /// Holds off the next reading of the screen, when the last one `began` only just now.
     pub fn pace(&self, began: Instant) {
         std::thread::sleep(PACE.saturating_sub(began.elapsed()));
+    }
+
+    /// Whenever one page gives way to another, asks whether that was a crash. The screen has yet to be seen at
+    /// rest then, so the asking takes none of the caller's time.
+    fn screen_after(&self, before: &Screen, previous: &Screen) -> Result<Screen> {
+        let mut screen = self.screen()?;
+        screen.crashed_app = previous.crashed_app.clone();
+        if screen.crashed_app.is_none() && screen.replaces(previous) {
+            screen.crashed_app = self.crashed(before.app());
+        }
+        Ok(screen)
     }
 }

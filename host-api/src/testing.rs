@@ -1,13 +1,31 @@
 //! Screens for tests, sketched as indented lines: a class, then traits and `key=value` pairs.
 
+use crate::host::scene::{Detail, Extras, Range};
 use crate::host::screen::{Snapshot, Window, WindowKind};
 use crate::{Display, Node, Rect, Screen, Traits};
 
 pub(crate) fn screen(sketch: &str) -> Screen {
-    Screen::new(snapshot(sketch))
+    let detail = |(node, line): (u32, &str)| {
+        let value = |key| {
+            line.split_whitespace().find_map(|word| word.strip_prefix(key)).map(|text| text.replace('_', " "))
+        };
+        let range = value("range=").map(|numbers| {
+            let numbers: Vec<f32> = numbers.split(',').map(|number| number.parse().unwrap()).collect();
+            Range { min: numbers[0], max: numbers[1], value: numbers[2], is_whole: true }
+        });
+        Detail {
+            node,
+            state: value("state=").unwrap_or_default(),
+            error: value("error=").unwrap_or_default(),
+            range,
+        }
+    };
+    let details = (0..).zip(sketch.trim().lines()).map(detail).collect();
+    Screen::with_extras(snapshot(sketch), Some(Extras { layers: Vec::new(), details, frozen: None }))
 }
 
 /// Each node's ref is its line number, from 0, and it lies below the line before unless `at` says otherwise.
+/// A parent grows down to hold its children.
 pub(crate) fn snapshot(sketch: &str) -> Snapshot {
     let display = Display { width: 1080, height: 2400, rotation: 0, awake: true, locked: false };
     let mut nodes = Vec::new();
@@ -34,6 +52,7 @@ pub(crate) fn snapshot(sketch: &str) -> Snapshot {
                 Some(("text", text)) => node.text = text.replace('_', " "),
                 Some(("desc", text)) => node.description = text.replace('_', " "),
                 Some(("hint", text)) => node.hint = text.replace('_', " "),
+                Some(("range" | "state" | "error", _)) => {}
                 Some((_, edges)) => {
                     let edges: Vec<i32> = edges.split(',').map(|edge| edge.parse().unwrap()).collect();
                     node.bounds = Rect { left: edges[0], top: edges[1], right: edges[2], bottom: edges[3] };
@@ -41,6 +60,10 @@ pub(crate) fn snapshot(sketch: &str) -> Snapshot {
                 None if word == "disabled" => node.traits.remove(Traits::ENABLED),
                 None => node.traits |= Traits::from_name(&word.to_uppercase()).unwrap(),
             }
+        }
+        for outer in &ancestors {
+            let outer: &mut Node = &mut nodes[*outer as usize];
+            outer.bounds.bottom = outer.bounds.bottom.max(node.bounds.bottom);
         }
         ancestors.push(place);
         nodes.push(node);

@@ -1,5 +1,7 @@
 //! Quoting and comparing text that comes from a screen or a caller.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// Below this likeness, a suggestion is more noise than help.
 const LEAST_LIKENESS: f64 = 0.7;
 
@@ -58,7 +60,28 @@ pub fn is_hidden(character: char) -> bool {
     )
 }
 
-/// Lower case, single spaces and plain punctuation: what a person would call the same label.
+/// Whether there is nothing to read in it: only spaces, hidden characters and an icon font's glyphs.
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(|character| character.is_whitespace() || is_unread(character) || is_glyph(character))
+}
+
+/// What a person would call the same label, for comparing: Unicode's compatibility form (NFKC) in one case, with
+/// single spaces and plain quotes and dashes, and without hidden characters and an icon font's glyphs.
+pub fn normalized(text: &str) -> String {
+    if text.is_ascii() {
+        return text.split_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
+    }
+    // A toolkit joins an icon's glyph to the label beside it with a comma.
+    let is_lead = |character: char| character.is_whitespace() || character == ',' || is_glyph(character);
+    let text = if text.trim_start().starts_with(is_glyph) { text.trim_start_matches(is_lead) } else { text };
+    let kept = text.chars().filter(|character| !is_unread(*character) && !is_glyph(*character));
+    // Through upper case, as Android shows a button, so that ß is SS and ı is I.
+    let cased = kept.map(plain_punctuation).nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+    let cased: String = cased.nfc().collect();
+    cased.replace("i\u{307}", "i").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Lower case, single spaces and plain punctuation. Stored keys and hashes are made of this, so it cannot change.
 pub fn folded(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for word in text.split_whitespace() {
@@ -75,6 +98,29 @@ pub fn folded(text: &str) -> String {
         }
     }
     folded
+}
+
+/// Also joiners, variation selectors and marks of trade, which nobody types.
+fn is_unread(character: char) -> bool {
+    is_hidden(character)
+        || matches!(
+            character,
+            '\u{61c}' | '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}' | '\u{fffc}' | '™' | '®'
+        )
+}
+
+/// Icon fonts use Unicode's private areas.
+fn is_glyph(character: char) -> bool {
+    matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
+}
+
+fn plain_punctuation(character: char) -> char {
+    match character {
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+        '\u{2018}'..='\u{201b}' | '\u{2032}' | '\u{2bc}' => '\'',
+        '\u{201c}'..='\u{201f}' | '\u{2033}' | '«' | '»' => '"',
+        other => other,
+    }
 }
 
 /// Appends `text` as [`quoted`] does. Past `limit` characters it is cut, which `…` after the quote shows.
@@ -108,6 +154,27 @@ mod tests {
     #[test]
     fn typography_does_not_tell_labels_apart() {
         assert_eq!(folded(" Don\u{2019}t use\u{a0}\nWi\u{2011}Fi\u{200e}…"), "don't use wi-fi...");
+    }
+
+    #[test]
+    fn labels_that_read_the_same_are_normalized_the_same() {
+        for (shown, typed) in [
+            ("Cafe\u{301} menu", "café MENU"),
+            ("\u{200e}Remove “Groceries”\u{a0} ", "Remove \"Groceries\""),
+            ("❤\u{fe0f} Likes", "❤ Likes"),
+            ("\u{f2b9}, Contacts", "Contacts"),
+            ("Don’t\nask…", "Don't ask..."),
+            ("ＷｉＦｉ　５", "wifi 5"),
+            ("ｶﾞｲﾄﾞ", "ガイド"),
+            ("SCHLIESSEN", "Schließen"),
+            ("İPTAL", "iptal"),
+            ("AYARLARI", "Ayarları"),
+            ("ΈΞΟΔΟΣ", "έξοδος"),
+        ] {
+            assert_eq!(normalized(shown), normalized(typed));
+        }
+        assert_ne!(normalized("schon"), normalized("schön"));
+        assert!(is_blank("\u{f0f3} ") && !is_blank("❤"));
     }
 
     #[test]

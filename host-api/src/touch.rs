@@ -1,55 +1,104 @@
-//! Where a finger has to land to reach a node.
+//! Where a finger has to land to reach a node. The rules are `tapgate-reach`'s.
 
+use tapgate_reach::{Blocked, Layout, ViewFacts, WindowFacts};
+
+use crate::host::scene::{Abilities, Extras};
+use crate::host::screen::{Snapshot, Window, WindowKind};
+use crate::text::quoted;
 use crate::{Error, Point, Rect, Result, Screen, Traits};
 
-/// Fractions across and down to try, from the middle outwards.
-const SPOTS: [f64; 5] = [0.5, 0.25, 0.75, 0.08, 0.92];
-
 impl Screen {
-    /// A point on the node that no other control is in the way of, if there is one, else its middle.
+    /// A point at which a touch goes to the node or, for a label, to the control that it names.
     pub fn touch_point(&self, node: usize) -> Result<Point> {
-        let area = self.reachable_area(node)?;
-        let window = self.nodes()[node].window;
-        let in_the_way = |(place, other): (usize, &crate::Node)| {
-            let above = other.window < window || (other.window == window && place > node);
-            (above && other.has(Traits::CLICKABLE) && self.shows(place)).then_some(other.bounds)
-        };
-        let obstacles: Vec<Rect> = self.nodes().iter().enumerate().filter_map(in_the_way).collect();
-        let spots = SPOTS.iter().flat_map(|down| SPOTS.iter().map(|across| area.at(*across, *down)));
-        let mut free = spots.filter(|spot| !obstacles.iter().any(|obstacle| obstacle.contains(*spot)));
-        Ok(free.next().unwrap_or(area.center()))
+        let (x, y) = self.layout().touch_point(node).map_err(|blocked| self.refusal(node, blocked))?;
+        Ok(Point { x, y })
     }
 
-    /// The part of the node that is on the display and above the keyboard.
+    /// The largest part of the node that nothing outside it is in front of.
     pub fn reachable_area(&self, node: usize) -> Result<Rect> {
-        let mut area = self.nodes()[node].bounds.intersection(self.display().bounds());
-        if area.area() == 0 {
-            return Err(Error::failed(format!(
-                "{} is off the screen. Use `scroll_to` first.",
-                self.name(node)
-            )));
-        }
-        if let Some(keys) = self.keys_over(node).filter(|keys| keys.intersection(area).area() > 0) {
-            area.bottom = keys.top;
-        }
-        if area.area() == 0 {
-            return Err(Error::failed(format!(
-                "{} is under the keyboard. Hide that with `press_key {{key: \"back\"}}` first.",
-                self.name(node)
-            )));
-        }
-        Ok(area)
+        self.layout().free_area(node).map(Rect::from).map_err(|blocked| self.refusal(node, blocked))
     }
 
-    /// A keyboard's window may claim the whole screen, so its keys count where it lists any.
-    fn keys_over(&self, node: usize) -> Option<Rect> {
-        let (place, window) =
-            self.keyboard().filter(|(place, _)| *place < self.nodes()[node].window as usize)?;
-        let keys =
-            self.nodes().iter().filter(|key| key.window as usize == place && key.labels().next().is_some());
-        let docked = window.bounds.top > self.display().bounds().at(0.0, 0.25).y;
-        let top = keys.map(|key| key.bounds.top).min().or(docked.then_some(window.bounds.top))?;
-        Some(Rect { top, ..window.bounds })
+    /// The largest part of the display that the keyboard leaves.
+    pub fn area_beside_keyboard(&self) -> Rect {
+        self.layout().area_beside_keyboard().into()
+    }
+
+    pub fn is_under_keyboard(&self, node: usize) -> bool {
+        self.keyboard().is_some() && self.layout().free_area(node) == Err(Blocked::Keyboard)
+    }
+
+    /// What is in the way of a node that is hidden.
+    pub(crate) fn explain_cover(&self, node: usize) -> String {
+        self.refusal(node, self.layout().free_area(node).err().unwrap_or(Blocked::Sliver)).message
+    }
+
+    fn refusal(&self, node: usize, blocked: Blocked) -> Error {
+        let other = |other: usize| {
+            let shown = self.subtree(other).find(|inner| self.element_of(*inner).is_some());
+            shown.map_or_else(|| "something with no label".into(), |shown| self.name(shown))
+        };
+        let trouble = match blocked {
+            Blocked::OffScreen => "is off the screen. Use `scroll_to` first.".into(),
+            Blocked::Sliver => "shows only as a sliver, too thin to touch. Use `scroll_to` first.".into(),
+            Blocked::Keyboard => "is under the keyboard. Use `hide_keyboard` first.".into(),
+            Blocked::Window(window) if !self.snapshot().windows[window].is_bar() => format!(
+                "is covered by another window, of {}. Close that first.",
+                quoted(&self.snapshot().windows[window].package)
+            ),
+            Blocked::Bar | Blocked::Window(_) => {
+                "is under a bar of the system. Use `scroll_to` first.".into()
+            }
+            Blocked::Covered(cover) => {
+                format!("is covered by {}. Close that, or scroll it clear with `scroll_to`.", other(cover))
+            }
+            Blocked::Unsure(rival) => format!(
+                "lies in the same place as {}, and the screen's tree does not say which would take the touch. \
+                 Look at a `screenshot`, and use x,y.",
+                other(rival)
+            ),
+        };
+        Error::failed(format!("{} {trouble}", self.name(node)))
+    }
+}
+
+pub(crate) fn layout(snapshot: &Snapshot, extras: &Extras) -> Layout {
+    let views = snapshot.nodes.iter().zip(&extras.layers).map(|(node, layer)| ViewFacts {
+        window: node.window as usize,
+        parent: node.parent(),
+        bounds: node.bounds.into(),
+        class: &node.class,
+        id: &node.id,
+        text: &node.text,
+        description: &node.description,
+        drawing_order: layer.drawing_order,
+        takes_taps: node.traits.intersects(Traits::CLICKABLE | Traits::LONG_CLICKABLE | Traits::EDITABLE)
+            || layer.abilities.intersects(Abilities::ADJUSTABLE | Abilities::INTERCEPTS),
+        scrollable: node.has(Traits::SCROLLABLE),
+        unseen: layer.abilities.contains(Abilities::UNSEEN),
+    });
+    let windows: Vec<_> = snapshot.windows.iter().map(window_facts).collect();
+    Layout::new(snapshot.display.bounds().into(), &windows, &views.collect::<Vec<_>>())
+}
+
+fn window_facts(window: &Window) -> WindowFacts<'_> {
+    let kind = match window.kind {
+        WindowKind::Application => tapgate_reach::WindowKind::Application,
+        WindowKind::Keyboard => tapgate_reach::WindowKind::Keyboard,
+        WindowKind::System | WindowKind::Overlay => tapgate_reach::WindowKind::Other,
+    };
+    WindowFacts { kind, package: &window.package, bounds: window.bounds.into(), active: window.active }
+}
+
+impl From<Rect> for tapgate_reach::Rect {
+    fn from(Rect { left, top, right, bottom }: Rect) -> Self {
+        Self { left, top, right, bottom }
+    }
+}
+
+impl From<tapgate_reach::Rect> for Rect {
+    fn from(tapgate_reach::Rect { left, top, right, bottom }: tapgate_reach::Rect) -> Self {
+        Self { left, top, right, bottom }
     }
 }
 
@@ -63,7 +112,7 @@ mod tests {
     fn a_row_is_tapped_beside_the_button_in_its_middle() {
         let screen =
             screen("LinearLayout clickable at=0,0,1000,200\n Button clickable text=Buy at=400,0,600,200");
-        assert_eq!(screen.touch_point(0), Ok(Point { x: 250, y: 100 }));
+        assert_eq!(screen.touch_point(0), Ok(Point { x: 200, y: 100 }));
         assert_eq!(screen.touch_point(1), Ok(Point { x: 500, y: 100 }));
     }
 

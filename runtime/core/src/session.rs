@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
+use crate::devices::Reading;
 use actix::{Actor, Addr, Context, Handler, Message};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tapgate_sandbox::wit::screen::Snapshot;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::call::Call;
@@ -227,11 +227,11 @@ impl Session {
         matches!(&*self.choice.lock(), DeviceChoice::Assumed(last) if last.as_deref() != Some(device))
     }
 
-    pub(crate) async fn last_shown(&self, device: String) -> Result<Option<Arc<Snapshot>>> {
+    pub(crate) async fn last_shown(&self, device: String) -> Result<Option<Arc<Reading>>> {
         self.with(move |state| state.shown.get(&device).cloned()).await
     }
 
-    pub(crate) fn set_shown(&self, device: String, snapshot: Arc<Snapshot>) {
+    pub(crate) fn set_shown(&self, device: String, snapshot: Arc<Reading>) {
         self.actor.do_send(With(|state: &mut SessionActor| drop(state.shown.insert(device, snapshot))));
     }
 
@@ -286,7 +286,7 @@ impl Admission {
 struct SessionActor {
     /// actix does not hold to a mailbox's bound, so this does.
     slots: Arc<Semaphore>,
-    shown: HashMap<String, Arc<Snapshot>>,
+    shown: HashMap<String, Arc<Reading>>,
     grants: HashSet<Grant>,
     told: HashSet<String>,
     shelf: Option<(Store, String)>,

@@ -4,6 +4,7 @@ use crate::pack::Instance;
 use crate::wit::info::App;
 use crate::wit::input::Waypoint;
 use crate::wit::observe::{Action, Shown};
+use crate::wit::scene::{Extras, Reach, Reading};
 use crate::wit::screen::{Picture, PictureRequest, Snapshot};
 use crate::wit::state::Scope;
 use crate::wit::types::{Display, Failure, ForegroundApp, Point, Reply};
@@ -48,6 +49,22 @@ interfaces! {
         fn wait_for_change(since: u64, timeout_ms: u32) -> Answer<u64>;
         fn last_shown() -> Answer<Option<Snapshot>>;
         fn mark_shown() -> ();
+    }
+    Scene for scene {
+        fn read() -> Answer<Reading>;
+        fn last_shown() -> Answer<Option<Reading>>;
+        fn get_reach(node: u32) -> Answer<Reach>;
+        fn hidden() -> Answer<Vec<u32>>;
+        fn observed() -> Answer<(Option<Extras>, Option<Extras>)>;
+    }
+    Health for health {
+        fn has_crashed(package: String, within_ms: u32) -> Answer<bool>;
+    }
+    Controls for controls {
+        fn set_progress(node: u32, value: f32) -> Answer<()>;
+    }
+    Links for links {
+        fn open_in(url: String, package: String) -> Answer<()>;
     }
     Info for info {
         fn installed_apps() -> Answer<Vec<App>>;

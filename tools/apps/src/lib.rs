@@ -44,11 +44,29 @@ struct OneApp {
     observe: Observe,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct LaunchApp {
+    #[serde(flatten)]
+    which: OneApp,
+    /// Stop it first, so that it starts afresh
+    #[serde(default)]
+    restart: bool,
+}
+
 /// Open an app, or bring it to the front. Returns its screen.
 #[tool(write, uses(apps, info, screen))]
-fn launch_app(phone: &Phone, OneApp { app, observe }: OneApp) -> Result<Reply> {
+fn launch_app(
+    phone: &Phone,
+    LaunchApp { which: OneApp { app, observe }, restart }: LaunchApp,
+) -> Result<Reply> {
     let package = naming::package_of(&app)?;
-    phone.act(observe, || host::apps::launch(&package).map(|()| format!("Launched {package}.")))
+    phone.act_starting(&package, observe, || {
+        if restart {
+            host::apps::stop(&package)?;
+        }
+        host::apps::launch(&package)?;
+        Ok(format!("{} {package}.", if restart { "Restarted" } else { "Launched" }))
+    })
 }
 
 /// Force an app to stop.
@@ -62,12 +80,20 @@ fn stop_app(phone: &Phone, OneApp { app, observe }: OneApp) -> Result<Reply> {
 struct OpenUrl {
     /// http or https, unless the owner allows more
     url: String,
+    /// Open it in this app and no other
+    app: Option<String>,
     #[serde(default)]
     observe: Observe,
 }
 
 /// Open a link in the app that handles it. Returns its screen.
-#[tool(write, uses(apps, screen))]
-fn open_url(phone: &Phone, OpenUrl { url, observe }: OpenUrl) -> Result<Reply> {
-    phone.act(observe, || host::apps::open_link(url.trim()).map(|()| "Opened the link.".into()))
+#[tool(write, uses(apps, info, screen))]
+fn open_url(phone: &Phone, OpenUrl { url, app, observe }: OpenUrl) -> Result<Reply> {
+    let Some(app) = app else {
+        return phone.act(observe, || host::apps::open_link(url.trim()).map(|()| "Opened the link.".into()));
+    };
+    let package = naming::package_of(&app)?;
+    phone.act_starting(&package, observe, || {
+        host::links::open_in(url.trim(), &package).map(|()| format!("Opened the link in {package}."))
+    })
 }

@@ -142,16 +142,6 @@ pub fn answers_dialog(screen: &Screen, element: &Element) -> bool {
         || (node.class.ends_with("Button") && window.left > 0 && window.top > 0)
 }
 
-/// Whether a touch meant for this element would land on something else.
-pub fn is_covered(screen: &Screen, node: usize) -> bool {
-    let Ok(point) = screen.touch_point(node) else { return true };
-    let window = screen.nodes()[node].window;
-    screen.nodes().iter().enumerate().any(|(place, other)| {
-        let above = other.window < window || (other.window == window && place >= screen.subtree(node).end);
-        above && other.has(Traits::CLICKABLE) && other.bounds.contains(point)
-    })
-}
-
 fn controls(screen: &Screen) -> impl Iterator<Item = &Element> {
     in_front(screen).filter_map(|node| screen.element_of(node).filter(|element| element.node == node))
 }

@@ -1,7 +1,6 @@
 //! `go_to` and `run_routine` on the real phone, which they touch only through other tools.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,8 +15,6 @@ use crate::map::Place;
 use crate::routine::Routine;
 use crate::store;
 use crate::travel::{Device, Traveller};
-
-const PAUSE: Duration = Duration::from_secs(1);
 
 pub struct Live<'a> {
     phone: &'a Phone,
@@ -128,7 +125,8 @@ impl Device for Live<'_> {
     }
 
     fn wait(&mut self, since: &Screen) -> Result<()> {
-        if self.phone.wait_for_change(since.snapshot().version, PAUSE)? {
+        // The shell driver's next look waits by itself.
+        if self.phone.notices_changes() {
             self.phone.settle(Some(since))?;
         }
         Ok(())

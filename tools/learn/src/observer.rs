@@ -82,7 +82,9 @@ impl Trail {
     }
 
     fn hear(&mut self, mut action: Action) -> Result<()> {
-        let (before, after) = (action.before.take().map(Screen::new), action.after.take().map(Screen::new));
+        let (before, after) = host::scene::observed()?;
+        let before = action.before.take().map(|snapshot| Screen::with_extras(snapshot, before));
+        let after = action.after.take().map(|snapshot| Screen::with_extras(snapshot, after));
         if action.writes > 0 {
             let from = self.arrive(before.as_ref())?;
             if action.succeeded {
@@ -184,11 +186,12 @@ impl Step {
     pub fn only_scrolls(&self) -> bool {
         let is_upright = matches!(self.text("direction"), Some("up" | "down"));
         self.tool == "scroll_to"
+            || (self.tool == "scroll" && is_upright)
             || (self.tool == "swipe" && is_upright && !self.arguments.contains_key("hold_ms"))
     }
 
     fn needs_its_screen(&self) -> bool {
-        ["type_text", "swipe"].contains(&self.tool.as_str())
+        ["type_text", "swipe", "scroll", "set_value"].contains(&self.tool.as_str())
             || (self.tool == "press_key" && self.text("key") != Some("home"))
     }
 }
@@ -201,8 +204,10 @@ fn touched<'a>(action: &Action, arguments: &Value, screen: &'a Screen) -> Option
     let target = action.target.map(|node| node as usize);
     let node = match action.tool.as_str() {
         "type_text" => target.or(screen.focused_field()),
-        "swipe" => Target::deserialize(arguments).ok()?.find(screen, Wanted::Anything).ok(),
+        "swipe" | "scroll" => Target::deserialize(arguments).ok()?.find(screen, Wanted::Anything).ok(),
         "tap" => target,
+        // It is known by its caption or its id, as the caller gave them, and not by the value that it had.
+        "set_value" => None,
         _ => target.filter(|_| action.only_tapped),
     };
     screen.element_of(node?)
@@ -215,13 +220,13 @@ fn step(action: &Action, arguments: Value, touched: Option<(&Screen, &Element)>)
     if step.arguments.iter().any(|(name, value)| value == HIDDEN && name != "text") {
         return None;
     }
-    if action.only_tapped && !["tap", "type_text"].contains(&step.tool.as_str()) {
+    if action.only_tapped && !["tap", "type_text", "set_value"].contains(&step.tool.as_str()) {
         step = Step::new("tap", json!({}));
     }
     step.arguments.retain(|name, value| !value.is_null() && !["observe", "device"].contains(&name.as_str()));
     let name = touched.and_then(|(screen, element)| Name::of(screen, element));
-    if name.is_some() || step.only_scrolls() && step.tool == "swipe" {
-        let aiming = ["ref", "label", "id", "near", "index", "x", "y", "device_pixels"];
+    if name.is_some() || step.only_scrolls() && step.tool != "scroll_to" {
+        let aiming = ["ref", "label", "id", "near", "index", "exact", "contains", "x", "y", "device_pixels"];
         step.arguments.retain(|name, _| !aiming.contains(&name.as_str()));
     }
     if let Some((name, (screen, element))) = name.as_ref().zip(touched) {
@@ -231,6 +236,9 @@ fn step(action: &Action, arguments: Value, touched: Option<(&Screen, &Element)>)
             step.arguments.insert("checked".into(), (!switch.has(Traits::CHECKED)).into());
         }
     }
-    let is_blind = step.arguments.contains_key("ref") || (step.tool == "tap" && name.is_none());
+    let is_ref = |name: &str| name.strip_prefix('e').is_some_and(|number| number.parse::<u64>().is_ok());
+    let is_blind = step.arguments.contains_key("ref")
+        || step.text("in").is_some_and(is_ref)
+        || (step.tool == "tap" && name.is_none());
     (!is_blind).then_some(step)
 }

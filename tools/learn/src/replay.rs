@@ -78,7 +78,9 @@ impl<D: Device> Traveller<'_, D> {
                     "Nothing within reach is exactly {name}. Correct the step, or save it anew."
                 ))
             })?;
-            arguments.retain(|argument, _| !["label", "id", "near", "index"].contains(&argument.as_str()));
+            arguments.retain(|argument, _| {
+                !["label", "id", "near", "index", "exact", "contains"].contains(&argument.as_str())
+            });
             arguments.insert("ref".into(), self.reference(node).into());
         }
         self.act(&step.tool, arguments.into())

@@ -115,11 +115,11 @@ impl Signature {
     }
 }
 
-/// The visible nodes of the window that has the user's attention.
+/// The nodes of the window that has the user's attention, covered or not.
 pub fn in_front(screen: &Screen) -> impl Iterator<Item = usize> {
     let active = screen.snapshot().windows.iter().position(|window| window.active).unwrap_or(0);
     (0..screen.nodes().len())
-        .filter(move |node| screen.nodes()[*node].window as usize == active && screen.shows(*node))
+        .filter(move |node| screen.nodes()[*node].window as usize == active && screen.takes_room(*node))
 }
 
 /// The nearest list of rows that holds the node. What is in one is content.

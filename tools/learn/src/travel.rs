@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tapgate_host_api::{Error, Result, Screen, Traits};
 
-use crate::control::{Trace, answers_dialog, is_covered, only_navigates};
+use crate::control::{Trace, answers_dialog, only_navigates};
 use crate::map::{Map, Place};
 use crate::signature::{Signature, in_front};
 
@@ -70,11 +70,18 @@ impl<'a, D: Device> Traveller<'a, D> {
         for (direction, most) in [("up", MOST_SWIPES_EACH_WAY), ("down", 2 * MOST_SWIPES_EACH_WAY)] {
             for _ in 0..most {
                 match find(&self.screen)[..] {
-                    [node] if !is_covered(&self.screen, node) => return Ok(Some(node)),
+                    [node] if self.screen.touch_point(node).is_ok() => return Ok(Some(node)),
                     [] | [_] => {}
                     _ => return Err(Error::failed(format!("{what} is on the screen more than once."))),
                 }
-                let Some(list) = main_list(&self.screen) else { return Ok(None) };
+                let Some(list) = self
+                    .screen
+                    .main_list(true)
+                    .map(|list| list.node)
+                    .filter(|list| self.reference(*list).is_some())
+                else {
+                    return Ok(None);
+                };
                 self.device.call("swipe", json!({"direction": direction, "ref": self.reference(list)}))?;
                 let before = std::mem::replace(&mut self.screen, self.device.look()?);
                 self.signature = Signature::of(&self.screen);
@@ -183,9 +190,4 @@ fn is_safe_to_leave(screen: &Screen) -> bool {
             || screen.element_of(node).is_some_and(|element| answers_dialog(screen, element))
     };
     !in_front(screen).any(is_at_stake)
-}
-
-fn main_list(screen: &Screen) -> Option<usize> {
-    let lists = in_front(screen).filter(|node| screen.nodes()[*node].scrolls_along(true));
-    lists.max_by_key(|node| screen.nodes()[*node].bounds.area())
 }

@@ -2,12 +2,17 @@
 
 mod clipboard;
 mod fingers;
+mod keyboard;
 mod keys;
 mod look;
+mod picker;
+mod readback;
 mod scroll;
+mod stroke;
 mod swipe;
 mod tap;
 mod typing;
+mod value;
 mod wait;
 
 tapgate_host_api::pack! {
@@ -17,8 +22,11 @@ tapgate_host_api::pack! {
         look::screenshot,
         tap::tap,
         swipe::swipe,
+        scroll::scroll,
         scroll::scroll_to,
         typing::type_text,
+        keyboard::hide_keyboard,
+        value::set_value,
         keys::press_key,
         wait::wait_for,
         fingers::pinch,

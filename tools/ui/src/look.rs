@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapgate_host_api::host::screen::{Mark, PictureRequest};
-use tapgate_host_api::text::{folded, quoted};
+use tapgate_host_api::text::{normalized, quoted};
 use tapgate_host_api::{
     DEFAULT_PICTURE_SIDE, Detail, Error, Phone, Point, Reply, Result, Screen, Space, Target, Wanted, host,
     tool,
@@ -32,14 +32,7 @@ fn screen(phone: &Phone, Look { find, bounds, image }: Look) -> Result<Reply> {
         Some(find) => found(&screen, &find, Detail { bounds, whole_labels: true }),
         None => phone.show(&screen, Detail { bounds, whole_labels: false }),
     };
-    if !image {
-        return Ok(Reply::text(text));
-    }
-    let request = PictureRequest { max_side: DEFAULT_PICTURE_SIDE, crop: None, marks: Vec::new() };
-    Ok(match host::screen::capture(&request) {
-        Ok(picture) => Reply::text(text).with_jpeg(picture.jpeg),
-        Err(error) => Reply::text(format!("{text}\nNo picture: {}", error.message)),
-    })
+    Ok(if image { phone.with_picture(text) } else { Reply::text(text) })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -109,7 +102,7 @@ fn screenshot(phone: &Phone, Screenshot { max_size, r#ref, marks, save }: Screen
 }
 
 fn found(screen: &Screen, find: &str, detail: Detail) -> String {
-    let wanted = folded(find);
+    let wanted = normalized(find);
     let matching = screen.elements().iter().filter(|element| {
         let mut nodes = element.labelled.iter().chain([&element.node]);
         nodes.any(|node| screen.nodes()[*node].mentions(&wanted))
@@ -125,7 +118,11 @@ fn found(screen: &Screen, find: &str, detail: Detail) -> String {
 }
 
 fn marks_of(screen: &Screen) -> Vec<Mark> {
-    let nodes = screen.elements().iter().map(|element| &screen.nodes()[element.node]);
+    let nodes = screen
+        .elements()
+        .iter()
+        .filter(|element| !element.is_container)
+        .map(|element| &screen.nodes()[element.node]);
     nodes
         .filter(|node| node.is_control())
         .filter_map(|node| Some(Mark { bounds: node.bounds, label: format!("e{}", node.ref_?) }))

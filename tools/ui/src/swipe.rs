@@ -3,26 +3,16 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapgate_host_api::{
-    Error, Observe, Phone, Point, Rect, Reply, Result, Space, Target, Wanted, host, tool,
+    Error, ErrorKind, List, Observe, Phone, Point, Reply, Result, Screen, Space, Target, Wanted, host, tool,
 };
+
+use crate::stroke::Direction;
 
 const DEFAULT_DURATION_MS: u32 = 500;
 
-/// A stroke keeps this far from the edges, where the system's own gestures begin.
-const MARGIN: f64 = 0.22;
-
-/// The way the finger moves: up shows what is further down
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Direction {
-    Up,
-    Down,
-    Left,
-    Right,
-}
-
 #[derive(Deserialize, JsonSchema)]
 struct Swipe {
+    /// The way the finger moves: up shows what is further down
     direction: Option<Direction>,
     #[serde(flatten)]
     target: Target,
@@ -54,16 +44,25 @@ fn swipe(phone: &Phone, swipe: Swipe) -> Result<Reply> {
             let (screen, node) = phone.resolve(&target, Wanted::Anything)?;
             // A label stands for its whole row, and a row for its list when the stroke runs along that.
             let row = screen.element_of(node).map_or(node, |element| element.node);
-            let scroller = screen
-                .ancestry(row)
-                .find(|outer| screen.nodes()[*outer].scrolls_along(direction.is_vertical()));
-            let surface = scroller.filter(|_| direction.is_vertical() && hold_ms.is_none()).unwrap_or(row);
-            send(direction.stroke(screen.reachable_area(surface)?))?;
+            let list = screen.lists_around(row).find(|list| list.is_vertical);
+            let area = match list.filter(|_| direction.is_vertical() && hold_ms.is_none()) {
+                Some(list) => list.area,
+                None => screen.reachable_area(row)?,
+            };
+            send(direction.stroke(area))?;
             Ok(phone.observe(observe, Some(&screen), format!("Swiped {direction} on {}.", screen.name(node))))
         }
         (Some(direction), [None, None, None, None], false) => {
-            let area = host::screen::get_display()?.bounds();
-            phone.act(observe, || send(direction.stroke(area)).map(|()| format!("Swiped {direction}.")))
+            let screen = match phone.screen() {
+                // A video has no tree for the shell driver, and can be swiped all the same.
+                Err(error) if error.kind == ErrorKind::Unreadable => None,
+                screen => Some(screen?),
+            };
+            send(match &screen {
+                Some(screen) => stroke_across(screen, direction),
+                None => direction.stroke(host::screen::get_display()?.bounds()),
+            })?;
+            Ok(phone.observe(observe, screen.as_ref(), format!("Swiped {direction}.")))
         }
         (None, [Some(x1), Some(y1), Some(x2), Some(y2)], false) => {
             let space = Space::chosen(device_pixels)?;
@@ -76,25 +75,12 @@ fn swipe(phone: &Phone, swipe: Swipe) -> Result<Reply> {
     }
 }
 
-impl Direction {
-    /// The start and end of a stroke through the middle of `area`.
-    pub fn stroke(self, area: Rect) -> (Point, Point) {
-        let (near, far) = (MARGIN, 1.0 - MARGIN);
-        match self {
-            Self::Up => (area.at(0.5, far), area.at(0.5, near)),
-            Self::Down => (area.at(0.5, near), area.at(0.5, far)),
-            Self::Left => (area.at(far, 0.5), area.at(near, 0.5)),
-            Self::Right => (area.at(near, 0.5), area.at(far, 0.5)),
-        }
-    }
-
-    fn is_vertical(self) -> bool {
-        matches!(self, Self::Up | Self::Down)
-    }
-}
-
-impl std::fmt::Display for Direction {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&format!("{self:?}").to_lowercase())
-    }
+/// Across what the keyboard leaves of the display, unless that would start on something that lies over the list.
+fn stroke_across(screen: &Screen, direction: Direction) -> (Point, Point) {
+    let open = screen.area_beside_keyboard();
+    let (start, end) = direction.stroke(open);
+    let is_covered_there =
+        |list: &List| screen.nodes()[list.node].bounds.contains(start) && !list.area.contains(start);
+    let list = screen.main_list(direction.is_vertical()).filter(is_covered_there);
+    list.map_or((start, end), |list| direction.stroke(list.area))
 }

@@ -2,7 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tapgate_host_api::{Error, Observe, Phone, Reply, Result, Space, Target, Traits, Wanted, host, tool};
+use tapgate_host_api::{
+    Detail, Error, Observe, Phone, Reply, Result, Space, Target, Traits, Wanted, host, tool,
+};
 
 #[derive(Deserialize, JsonSchema)]
 struct Tap {
@@ -45,6 +47,12 @@ fn tap(phone: &Phone, tap: Tap) -> Result<Reply> {
                     &screen,
                     &format!("{} is disabled, so it was not tapped.", screen.name(node)),
                 ));
+            }
+            if screen.is_slider(node) {
+                let line = screen.line(node, Detail { bounds: true, whole_labels: false });
+                return Err(Error::failed(format!(
+                    "A tap would move this slider to its middle, so none was sent: {line}. Use `set_value`, or x,y."
+                )));
             }
             host::input::tap(screen.touch_point(node)?, count, hold_ms)?;
             Ok(phone.observe(observe, Some(&screen), format!("{verb} {}.", screen.name(node))))

@@ -1,14 +1,21 @@
 //! Typing, and checking that the text arrived.
 
+use std::time::{Duration, Instant};
+
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tapgate_host_api::text::quoted;
 use tapgate_host_api::{
     Error, Node, Observe, Phone, Reply, Result, Screen, Target, Traits, Wanted, host, tool,
 };
 
+use crate::keyboard::put_away;
+use crate::readback::{arrived, code_boxes, joined, shortfall};
+
 const ENTER: u32 = 66;
 const MOVE_END: u32 = 123;
+
+/// An app moves the focus to the next box at once, or within a few frames.
+const FOCUS_MOVES_WITHIN: Duration = Duration::from_millis(300);
 
 #[derive(Deserialize, JsonSchema)]
 struct TypeText {
@@ -63,7 +70,13 @@ fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
     let held = old.text.chars().count();
     // A password's length may be hidden along with its text, so clear it generously.
     let to_clear = if old.has(Traits::PASSWORD) { held.max(64) } else { held };
-    send(replace.then_some(to_clear as u32))?;
+    let length = text.chars().count();
+    let is_code = length > 1 && length <= code_boxes(&before, old).len();
+    if is_code && phone.notices_changes() {
+        type_into_boxes(phone, old, &text, replace)?;
+    } else {
+        send(replace.then_some(to_clear as u32))?;
+    }
 
     let after = match phone.settle((!text.is_empty() || secret.is_some() || held > 0).then_some(&before)) {
         Ok(after) => after,
@@ -81,11 +94,16 @@ fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
             )));
         }
     };
-    let done = match same_field(&after, old) {
+    let boxes = is_code.then(|| joined(&after, &code_boxes(&after, old), length)).flatten();
+    let done = match boxes.as_ref().or_else(|| same_field(&after, old)) {
+        None if submit => {
+            let message = format!("Typed into {name}, which then went away, so enter was not pressed.");
+            return Ok(phone.report(observe, Some(&before), &after, message));
+        }
         None => format!("Typed into {name}, which then went away."),
         // Not even its length is known here.
         Some(new) if secret.is_some() && !new.text.is_empty() => format!("Typed the secret into {name}."),
-        Some(new) if secret.is_none() && arrived(old, new, &text, replace) => {
+        Some(new) if secret.is_none() && arrived(old, new, &text, replace || is_code) => {
             if text.is_empty() && replace {
                 format!("Cleared {name}.")
             } else {
@@ -103,7 +121,12 @@ fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
 
 /// The screen once the target, or the field that it opens, has focus and the cursor at its end.
 fn focus(phone: &Phone, target: &Target) -> Result<Screen> {
-    let (before, node) = phone.resolve(target, Wanted::Field)?;
+    target.check()?;
+    let mut before = phone.awake_screen()?;
+    if is_under_keyboard(&before, target) {
+        before = put_away(phone, &before)?;
+    }
+    let node = phone.find_on(&before, target, Wanted::Field)?;
     let name = before.name(node);
     let control = before.element_of(node).map_or(node, |element| element.node);
     if before.focused_field() == Some(control) {
@@ -111,7 +134,13 @@ fn focus(phone: &Phone, target: &Target) -> Result<Screen> {
     }
     let is_button =
         before.nodes()[control].class.ends_with("Button") || before.nodes()[control].has(Traits::CHECKABLE);
-    if !before.nodes()[control].takes_touches() || is_button || !before.is_enabled(control) {
+    // A tap may open a field, as a search bar's does. It would move a slider, and land anywhere in a list.
+    let is_other = before.value_holder(control).is_some()
+        || before.nodes()[control].is_list()
+        || before.nodes()[control].is_link();
+    let is_field = before.nodes()[control].has(Traits::EDITABLE);
+    let may_open_field = before.nodes()[control].takes_touches() && !is_button && !is_other;
+    if !(is_field || may_open_field) || !before.is_enabled(control) {
         return Err(phone
             .failure_on(&before, &format!("{name} is not a field that takes text, so nothing was typed.")));
     }
@@ -134,106 +163,38 @@ fn focus(phone: &Phone, target: &Target) -> Result<Screen> {
     }
 }
 
-/// The field that `old` has become. Focus may have moved on, as in a row of code boxes.
+/// Going from one field of a form to the next often means reaching under the keyboard.
+fn is_under_keyboard(screen: &Screen, target: &Target) -> bool {
+    let is_under = |node: usize| screen.focused_field() != Some(node) && screen.is_under_keyboard(node);
+    screen.keyboard().is_some() && target.find(&screen.without_keyboard(), Wanted::Field).is_ok_and(is_under)
+}
+
+/// The field that `old` has become. Focus may have moved on.
 fn same_field<'a>(screen: &'a Screen, old: &Node) -> Option<&'a Node> {
     let by_ref = screen.nodes().iter().find(|node| node.ref_ == old.ref_);
     let focused = screen.focused_field().map(|field| &screen.nodes()[field]);
     by_ref.or(focused.filter(|field| field.id == old.id))
 }
 
-/// Fields may add spacing and change case, and an empty one may show its hint as its text.
-fn arrived(old: &Node, new: &Node, typed: &str, replace: bool) -> bool {
-    let count = |text: &str| text.encode_utf16().count();
-    let kept = if replace { "" } else { old.text.as_str() };
-    if new.has(Traits::PASSWORD) {
-        return [count(typed), typed.chars().count()].contains(&count(&new.text).wrapping_sub(count(kept)));
-    }
-    if typed.is_empty() {
-        // A hint may be anything, but what is left of a half-deleted text starts like it.
-        let leftover = !new.text.is_empty() && new.text != old.text && old.text.starts_with(&new.text);
-        let known_text = !new.hint.is_empty() && !new.text.is_empty();
-        return !replace || !(leftover || known_text);
-    }
-    let holds_typed = is_spread_in(typed, &new.text);
-    let added = count(&new.text) >= count(kept) + count(typed.trim());
-    // Typing takes the place of a hint or a selection.
-    let took_over = !kept.is_empty() && !is_spread_in(kept, &new.text) || new.text == typed;
-    let stale =
-        replace && !old.text.is_empty() && new.text.contains(&old.text) && !is_spread_in(&old.text, typed);
-    holds_typed && (added || took_over) && !stale
-}
-
-/// Whether `whole` has the characters of `part` in order, whatever their case and spacing.
-fn is_spread_in(part: &str, whole: &str) -> bool {
-    let plain = |character: char| {
-        character.to_lowercase().map(|lower| if lower.is_whitespace() { ' ' } else { lower })
-    };
-    let mut whole = whole.chars().flat_map(plain);
-    part.trim().chars().flat_map(plain).all(|wanted| whole.any(|character| character == wanted))
-}
-
-fn shortfall(name: &str, field: &Node, submit: bool) -> String {
-    let holds = if field.has(Traits::PASSWORD) {
-        format!("{} characters", field.text.chars().count())
-    } else {
-        quoted(&field.text)
-    };
-    let enter = if submit { " Enter was not pressed." } else { "" };
-    format!(
-        "The text did not arrive whole: {name} now holds {holds}. The phone dropped keys, or the field limits \
-         what it takes.{enter} To try again, use `replace: true`."
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use tapgate_host_api::Rect;
-
-    use super::*;
-
-    fn field(text: &str) -> Node {
-        Node {
-            window: 0,
-            parent: None,
-            ref_: Some(1),
-            class: String::new(),
-            id: String::new(),
-            text: text.into(),
-            description: String::new(),
-            hint: String::new(),
-            bounds: Rect { left: 0, top: 0, right: 1, bottom: 1 },
-            traits: if text.starts_with('•') { Traits::PASSWORD } else { Traits::empty() },
+/// The helper sets a field's whole text, of which a box keeps one character. So each waits for the focus to move on.
+fn type_into_boxes(phone: &Phone, first: &Node, text: &str, replace: bool) -> Result<()> {
+    let mut focused = Some(first.bounds);
+    for (place, character) in text.chars().enumerate() {
+        let deadline = Instant::now() + FOCUS_MOVES_WITHIN;
+        while place > 0 && Instant::now() < deadline {
+            let (began, screen) = (Instant::now(), phone.screen()?);
+            let now = screen.focused_field().map(|field| screen.nodes()[field].bounds);
+            if now.is_none() || code_boxes(&screen, first).is_empty() {
+                return Err(
+                    phone.failure_on(&screen, &format!("The boxes lost the focus after {place} characters."))
+                );
+            }
+            if std::mem::replace(&mut focused, now) != now {
+                break;
+            }
+            phone.await_change(&screen, began, deadline)?;
         }
+        host::input::text(character.encode_utf8(&mut [0; 4]), replace.then_some(1))?;
     }
-
-    #[test]
-    fn reading_back_tells_arrival_from_loss() {
-        let (append, replace) = (false, true);
-        for (old, typed, mode, new, expected) in [
-            ("", "hello", append, "hello", true),
-            ("", "hello", append, "ello", false),
-            ("", "'a", append, "a", false),
-            ("Search", "cats", append, "cats", true),
-            ("Search", "ear", append, "Search", false),
-            ("hello", "hello", append, "helloello", false),
-            ("ab", "cd", append, "acdb", true),
-            ("", "5551234", append, "(555) 123-4", true),
-            ("", "code", append, "CODE", true),
-            ("old", "new", replace, "new", true),
-            ("old", "new", replace, "oldnew", false),
-            ("old", "older", replace, "older", true),
-            ("cats", "", replace, "Search", true),
-            ("Search", "", replace, "Search", true),
-            ("cats", "", replace, "ca", false),
-            ("", "abc", append, "•••", true),
-            ("••", "abc", append, "••••", false),
-            ("•••••", "abc", replace, "•••", true),
-        ] {
-            assert_eq!(
-                arrived(&field(old), &field(new), typed, mode),
-                expected,
-                "{old:?} + {typed:?} = {new:?}"
-            );
-        }
-    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tapgate_host_api::text::{folded, quoted};
+use tapgate_host_api::text::quoted;
 use tapgate_host_api::{
     Detail, Error, ErrorKind, Observe, Phone, Reply, Result, Screen, Target, Traits, Wanted, host, tool,
 };
@@ -55,9 +55,7 @@ fn wait_for(phone: &Phone, wait: WaitFor) -> Result<Reply> {
             }
             Err(_) => {}
         }
-        phone.pace(began);
-        phone
-            .wait_for_change(screen.snapshot().version, deadline.saturating_duration_since(Instant::now()))?;
+        phone.await_change(&screen, began, deadline)?;
     }
 }
 
@@ -74,8 +72,9 @@ impl WaitFor {
                 && self.enabled.is_none_or(|enabled| screen.is_enabled(**node) == enabled)
         };
         Ok(match (self.gone, matches.first()) {
-            // A dark screen shows nothing, which says nothing about the target.
+            // A dark or frozen screen shows nothing, which says nothing about the target.
             (_, None) if !screen.display().awake => Err("The screen is off.".into()),
+            (_, None) if screen.frozen_app().is_some() => Err("The app is not responding.".into()),
             (true, None) => Ok(format!("Gone: {}.", self.target)),
             (true, Some(node)) => Err(format!("Still there: {}.", line(node))),
             (false, None) => self.toast(screen).ok_or_else(|| self.target.explain_absence(screen)),
@@ -87,8 +86,8 @@ impl WaitFor {
     }
 
     fn toast(&self, screen: &Screen) -> Option<String> {
-        let label = folded(self.target.label.as_ref()?);
-        let toast = screen.snapshot().toasts.iter().find(|toast| folded(toast).contains(&label))?;
+        let pattern = self.target.pattern()?;
+        let toast = screen.snapshot().toasts.iter().find(|toast| pattern.fits(toast))?;
         (self.checked.is_none() && self.enabled.is_none()).then(|| format!("Found: toast {}.", quoted(toast)))
     }
 }

@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Serialize;
 use tapgate_android::{PictureRequest, Point};
-use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits};
+use tapgate_sandbox::wit::screen::Traits;
 
 use crate::call::Call;
-use crate::devices::Link;
+use crate::devices::{Link, Reading};
 use crate::{AdbAccess, Result, Runtime};
 
 /// Sharp in a column of a page, also on a dense display.
@@ -104,11 +104,14 @@ async fn view(link: &Link) -> Result<View> {
     Ok(view)
 }
 
-fn marks(snapshot: &Snapshot) -> Vec<Mark> {
+fn marks(reading: &Reading) -> Vec<Mark> {
     let control = Traits::CLICKABLE | Traits::LONG_CLICKABLE | Traits::EDITABLE | Traits::CHECKABLE;
-    let mark = |Node { ref_, bounds, .. }: &Node| {
-        let bounds = [bounds.left, bounds.top, bounds.right, bounds.bottom];
-        ref_.map(|number| Mark { name: format!("e{number}"), bounds })
-    };
-    snapshot.nodes.iter().filter(|node| node.traits.intersects(control)).filter_map(mark).collect()
+    let nodes = reading.nodes.iter().enumerate();
+    nodes
+        .filter(|(place, node)| node.traits.intersects(control) && !reading.layout().is_hidden(*place))
+        .filter_map(|(_, node)| {
+            let bounds = [node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom];
+            node.ref_.map(|number| Mark { name: format!("e{number}"), bounds })
+        })
+        .collect()
 }

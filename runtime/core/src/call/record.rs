@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use crate::devices::Reading;
 use jiff::Timestamp;
 use serde_json::Value;
-use tapgate_sandbox::wit::screen::Snapshot;
 use tapgate_sandbox::wit::types::FailureKind;
 
 use super::{Call, redact};
@@ -41,7 +41,7 @@ pub(crate) struct Notes {
     /// Stands in for that if a write tool looks and finds nothing to do, as with a switch that is set already.
     pub needless: Option<Trace>,
     /// The screen that its reply shows, and the id of that phone.
-    pub shown: Option<(String, Arc<Snapshot>)>,
+    pub shown: Option<(String, Arc<Reading>)>,
 }
 
 impl Notes {
@@ -74,10 +74,10 @@ impl Notes {
 #[derive(Clone, Default)]
 pub(crate) struct Trace {
     pub device: String,
-    pub before: Option<Arc<Snapshot>>,
+    pub before: Option<Arc<Reading>>,
     /// In `before`.
     pub target: Option<usize>,
-    pub after: Option<Arc<Snapshot>>,
+    pub after: Option<Arc<Reading>>,
     pub writes: u32,
     /// Its last tap was an ordinary one.
     pub tapped: bool,

@@ -72,20 +72,34 @@ impl tapgate_sandbox::Apps for Capabilities {
     }
 
     async fn open_link(&mut self, url: String) -> Answer<()> {
-        self.check(Capability::Apps, Effect::Write, Place::PENDING)?;
-        let url = &self.check_link(&url)?;
-        let handler = self.link_handler(url).await?;
-        let deed =
-            Deed::new(handler.as_deref().map_or(About::Phone, About::App), format!("open {}", quoted(url)));
-        let opening = self.writing(Capability::Apps, deed, |link| async move {
-            link.driver.wake().await?;
-            link.apps.open(url).await
-        });
-        Ok(opening.await?)
+        Ok(self.open(&url, None).await?)
+    }
+}
+
+#[async_trait]
+impl tapgate_sandbox::Links for Capabilities {
+    async fn open_in(&mut self, url: String, package: String) -> Answer<()> {
+        Ok(self.open(&url, Some(check_package(&package)?)).await?)
     }
 }
 
 impl Capabilities {
+    async fn open(&mut self, url: &str, package: Option<&str>) -> Result<()> {
+        self.check(Capability::Apps, Effect::Write, Place::PENDING)?;
+        let url = &self.check_link(url)?;
+        let handler = match package {
+            Some(package) => Some(package.to_owned()),
+            None => self.link_handler(url).await?,
+        };
+        let deed =
+            Deed::new(handler.as_deref().map_or(About::Phone, About::App), format!("open {}", quoted(url)));
+        let opening = self.writing(Capability::Apps, deed, |link| async move {
+            link.driver.wake().await?;
+            link.apps.open(url, package).await
+        });
+        opening.await
+    }
+
     /// The app that would take the link, where a rule or a block turns on that. Android may offer the choice
     /// among several, so none of them may be blocked or denied.
     async fn link_handler(&mut self, url: &str) -> Result<Option<String>> {

@@ -36,7 +36,7 @@ impl Capabilities {
             .take()
             .ok_or_else(|| Error::invalid("There is no picture to keep. Capture one first."))?;
         let name = timed_name("screenshot");
-        let apps = self.read.as_deref().map(apps_on).unwrap_or_default();
+        let apps = self.read.as_deref().map(|read| apps_on(read)).unwrap_or_default();
         let mut picture = self.capture_of(ItemKind::Screenshot, &format!("{name}.jpg"), apps.clone());
         let mut staged = Vec::new();
         if let Some(snapshot) = &self.read {

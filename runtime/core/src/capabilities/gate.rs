@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::devices::Reading;
 use tapgate_android::ErrorKind;
 use tapgate_host_api::manifest::Capability;
-use tapgate_sandbox::wit::screen::Snapshot;
 use tapgate_sandbox::wit::types::FailureKind;
 
 use super::Capabilities;
@@ -282,7 +282,7 @@ impl Capabilities {
         Ok(())
     }
 
-    async fn scene(&mut self, deed: &Deed<'_>, read: Option<Arc<Snapshot>>) -> Result<Scene> {
+    async fn scene(&mut self, deed: &Deed<'_>, read: Option<Arc<Reading>>) -> Result<Scene> {
         let (About::Front, Some(link)) = (deed.about, self.link.clone()) else { return Ok(Scene::default()) };
         let snapshot = match read {
             Some(read) => Ok(read),

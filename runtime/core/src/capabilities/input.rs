@@ -13,7 +13,7 @@ use tapgate_sandbox::wit::types::{Display, Point};
 use super::privacy::{SYSTEM_UI, app_in_front};
 use super::touched::Touch;
 use super::{About, Capabilities, Deed, at_most};
-use crate::devices::{Convert, Link};
+use crate::devices::{Convert, Link, Reading};
 use crate::text::quoted;
 use crate::{Effect, Error, Result};
 
@@ -45,7 +45,7 @@ impl tapgate_sandbox::Input for Capabilities {
         at_most("`hold_ms` times `count`", (hold_ms as usize).saturating_mul(count as usize), LONGEST_MS)?;
         self.check_on_screen(&[at]).await?;
         // A key of a PIN pad or a keyboard has a label of a character or so, if it is in the tree at all.
-        let is_key = |snapshot: &Snapshot| {
+        let is_key = |snapshot: &Reading| {
             let control = Touch::At(at).control(snapshot).map(|node| &snapshot.nodes[node]);
             let is_short = Touch::At(at).labels(snapshot).iter().all(|label| label.chars().count() <= 1);
             snapshot.display.locked
@@ -209,6 +209,29 @@ impl tapgate_sandbox::Input for Capabilities {
 }
 
 #[async_trait]
+impl tapgate_sandbox::Controls for Capabilities {
+    async fn set_progress(&mut self, node: u32, value: f32) -> Answer<()> {
+        self.allowed_link(Capability::Input, Effect::Write).await?;
+        let (reading, place) = (self.reading_with(node)?, node as usize);
+        let detail = reading.extras.details.iter().find(|detail| detail.node == node);
+        let range = detail.and_then(|detail| detail.range);
+        if !range.is_some_and(|range| (range.min..=range.max).contains(&value)) {
+            let message =
+                format!("Node {node} has no range that holds {value}. `scene.read` gives the ranges.");
+            return Err(Error::invalid(message).into());
+        }
+        // No finger is needed, but it is judged as the touch that would do the same.
+        let (x, y) = reading.layout().touch_point(place).map_err(|_| {
+            Error::invalid(format!("Node {node} is covered or off the screen. Uncover it first."))
+        })?;
+        let at = Point { x, y };
+        self.check_on_screen(&[at]).await?;
+        let input = Input::SetProgress { bounds: reading.nodes[place].bounds.convert(), value };
+        Ok(self.send(input, pressing(&format!("set the value {value} on"), Touch::At(at))).await?)
+    }
+}
+
+#[async_trait]
 impl tapgate_sandbox::Clipboard for Capabilities {
     async fn get(&mut self) -> Answer<String> {
         let mut text = self
@@ -292,7 +315,7 @@ impl Capabilities {
     }
 
     /// While a password or PIN is being asked for, keeps the call's arguments out of the log if `is_part`.
-    fn note_secret_if(&self, is_part: impl Fn(&Snapshot) -> bool) {
+    fn note_secret_if(&self, is_part: impl Fn(&Reading) -> bool) {
         let latest = self.link.as_ref().and_then(|link| link.latest.as_deref());
         if latest
             .is_some_and(|latest| (latest.display.locked || has_password_focus(latest)) && is_part(latest))

@@ -16,6 +16,7 @@ mod packages;
 mod packs;
 mod privacy;
 mod recorder;
+mod scene;
 mod screen;
 mod settings;
 mod touched;
@@ -24,9 +25,9 @@ mod undo;
 
 use std::sync::Arc;
 
+use crate::devices::Reading;
 use async_trait::async_trait;
 use tapgate_host_api::manifest::Capability;
-use tapgate_sandbox::wit::screen::Snapshot;
 
 pub(crate) use apps::check_package;
 pub(crate) use command::is_read_only as is_read_only_command;
@@ -49,7 +50,7 @@ pub(crate) struct Capabilities {
     link: Option<Link>,
     lease: Lease,
     /// The tree that this call read last.
-    read: Option<Arc<Snapshot>>,
+    read: Option<Arc<Reading>>,
     /// No input since `read` can have moved the focus.
     focus_is_known: bool,
     /// The JPEG that this call captured last, if the tool may keep it.

@@ -11,6 +11,7 @@ use super::privacy::app_in_front;
 use super::touched::Touch;
 use super::{Capabilities, at_most};
 use crate::call::Place;
+use crate::devices::Reading;
 use crate::packs::Observed;
 use crate::policy::Fact;
 use crate::store::{Shelf, StateChanges};
@@ -45,7 +46,7 @@ impl tapgate_sandbox::Tools for Capabilities {
 
     async fn would_ask(&mut self, name: String, at: Point) -> Answer<bool> {
         let link = self.allowed_link(Capability::Tools, Effect::Read).await?;
-        let read = self.read.as_ref().ok_or_else(|| Error::invalid("Read the screen before `would-ask`."))?;
+        let read = &self.read_last()?;
         let runtime = self.call.runtime();
         let app = app_in_front(read).map_or(Fact::Unknown, Fact::Is);
         let mut by_itself = self.call.clone();
@@ -96,27 +97,29 @@ impl tapgate_sandbox::State for Capabilities {
 #[async_trait]
 impl tapgate_sandbox::Observe for Capabilities {
     async fn get_action(&mut self) -> Answer<Action> {
-        let Observed::Action(mut action) = self.observed()?.clone() else {
-            return Err(
-                Error::invalid("A screen is being shown, and there is no action. Call `get-shown`.").into()
-            );
-        };
-        for snapshot in [&mut action.before, &mut action.after] {
-            snapshot.take_if(|snapshot| !self.may_still_show(snapshot));
-        }
-        action.target = action.target.filter(|_| action.before.is_some());
-        Ok(*action)
+        let (action, readings) = self.observed_action()?;
+        let [before, after] = readings.map(|reading| reading.map(|reading| reading.snapshot.clone()));
+        Ok(Action { target: action.target.filter(|_| before.is_some()), before, after, ..action.clone() })
     }
 
     async fn get_shown(&mut self) -> Answer<Option<Shown>> {
         Ok(match self.observed()? {
             Observed::Shown(shown) => Some(shown.clone()),
-            Observed::Action(_) => None,
+            Observed::Action(..) => None,
         })
     }
 }
 
 impl Capabilities {
+    /// With the readings before and after it, where they may still be handed out.
+    pub(super) fn observed_action(&self) -> Result<(&Action, [Option<&Reading>; 2])> {
+        let Observed::Action(action, readings) = self.observed()? else {
+            return Err(Error::invalid("A screen is being shown, and there is no action. Call `get-shown`."));
+        };
+        let readings = readings.each_ref().map(Option::as_deref);
+        Ok((action, readings.map(|reading| reading.filter(|reading| self.may_still_show(reading)))))
+    }
+
     fn observed(&self) -> Result<&Observed> {
         let device = self.observed.as_ref().map_or(Fact::Pending, |(_, device)| Fact::Is(device));
         self.check(Capability::Observe, Effect::Read, Place { device, app: Fact::Pending })?;

@@ -8,7 +8,7 @@ use tapgate_sandbox::wit::types::{FailureKind, Point};
 
 use super::Capabilities;
 use crate::call::Trace;
-use crate::devices::Link;
+use crate::devices::{Link, Reading};
 use crate::policy::Refusal;
 use crate::{Effect, Result};
 
@@ -33,12 +33,12 @@ impl Capabilities {
     }
 
     /// The screen now, as a pack may see it. The call remembers it as the tree that it read last.
-    pub(super) async fn read_tree(&mut self, link: &Link) -> Result<Arc<Snapshot>> {
+    pub(super) async fn read_tree(&mut self, link: &Link) -> Result<Arc<Reading>> {
         let tree = self.heed(self.at_phone(link.driver.tree()).await)?;
         self.take_in(link.clone(), tree).await
     }
 
-    pub(super) async fn take_in(&mut self, mut link: Link, mut tree: Tree) -> Result<Arc<Snapshot>> {
+    pub(super) async fn take_in(&mut self, mut link: Link, mut tree: Tree) -> Result<Arc<Reading>> {
         self.withhold(&mut tree).await?;
         let snapshot = link.observe(tree).await?;
         let is_first_look = self.call.runtime().packs.sights.put(&link.known.id, &snapshot);
@@ -124,6 +124,7 @@ impl Capabilities {
             if !tree.windows.is_empty() {
                 self.check_app(front.filter(|package| !package.is_empty()))?;
             }
+            tree.frozen.iter_mut().filter(|app| !self.may_see(Some(app))).for_each(String::clear);
             // A toast does not say whose it is.
             tree.toasts.clear();
             tree.foreground.take_if(|app| !self.may_see(Some(&app.package)));
@@ -148,8 +149,9 @@ impl Capabilities {
                 let keeps_secrets = tables.secrets.values().any(|secret| secret.app == window.package);
                 for node in &mut window.nodes {
                     let is_field = keeps_secrets && node.flags.contains(NodeFlags::EDITABLE);
-                    withheld.secret |=
-                        runtime.secrets.mask(&mut node.text) | runtime.secrets.mask(&mut node.description);
+                    for text in [&mut node.text, &mut node.description, &mut node.state, &mut node.error] {
+                        withheld.secret |= runtime.secrets.mask(text);
+                    }
                     withheld.secret |= is_field && runtime.secrets.mask_field(&mut node.text);
                 }
             }

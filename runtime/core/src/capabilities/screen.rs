@@ -8,14 +8,14 @@ use tapgate_android as android;
 use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::screen::{Picture, PictureRequest, Snapshot};
-use tapgate_sandbox::wit::types::Display;
+use tapgate_sandbox::wit::types::{Display, FailureKind};
 
 use super::privacy::app_in_front;
 use super::{About, Capabilities};
-use crate::Effect;
 use crate::call::Place;
-use crate::devices::{Convert, Link};
+use crate::devices::{Convert, Link, Reading};
 use crate::policy::Fact;
+use crate::{Effect, Error, Result};
 
 /// More would bury the picture.
 const MOST_MARKS: usize = 500;
@@ -24,15 +24,12 @@ const LONGEST_MARK: usize = 24;
 #[async_trait]
 impl tapgate_sandbox::Screen for Capabilities {
     async fn read(&mut self) -> Answer<Snapshot> {
-        // A write tool reads to find its target, which must not move before the write.
-        if self.tool.manifest.effect == Effect::Write {
-            self.leased_link(Capability::Screen, Effect::Read).await?;
+        let reading = self.read_screen().await?;
+        if reading.extras.frozen.is_some() {
+            let message = "The app is not responding, so its screen cannot be read. Wait, or stop it.";
+            return Err(Error::new(FailureKind::Unreadable, message).into());
         }
-        // The tree itself says which app is in front.
-        let read = async |link: &mut Link| Ok((link.driver.tree().await?, link.clone()));
-        let (tree, link) = self.reading(Capability::Screen, About::Phone, read).await?;
-        let snapshot = self.take_in(link, tree).await?;
-        Ok(Snapshot::clone(&snapshot))
+        Ok(reading.snapshot.clone())
     }
 
     async fn get_display(&mut self) -> Answer<Display> {
@@ -85,15 +82,7 @@ impl tapgate_sandbox::Screen for Capabilities {
     }
 
     async fn last_shown(&mut self) -> Answer<Option<Snapshot>> {
-        let link = self.allowed_link(Capability::Screen, Effect::Read).await?;
-        let shown = self.call.session.last_shown(link.known.id.clone()).await?;
-        // A rule against the app that it shows holds here too, whatever is in front by now.
-        let is_allowed = |shown: &Snapshot| {
-            let app = app_in_front(shown).map_or(Fact::Unknown, Fact::Is);
-            let place = Place { device: Fact::Is(&link.known.id), app };
-            self.may_still_show(shown) && self.check(Capability::Screen, Effect::Read, place).is_ok()
-        };
-        Ok(shown.filter(|shown| is_allowed(shown)).map(Arc::unwrap_or_clone))
+        Ok(self.shown_last().await?.map(|shown| shown.snapshot.clone()))
     }
 
     async fn mark_shown(&mut self) {
@@ -102,5 +91,30 @@ impl tapgate_sandbox::Screen for Capabilities {
             self.call.session.set_shown(link.known.id.clone(), Arc::clone(snapshot));
             self.call.notes.lock().shown = Some((link.known.id.clone(), Arc::clone(snapshot)));
         }
+    }
+}
+
+impl Capabilities {
+    pub(super) async fn read_screen(&mut self) -> Result<Arc<Reading>> {
+        // A write tool reads to find its target, which must not move before the write.
+        if self.tool.manifest.effect == Effect::Write {
+            self.leased_link(Capability::Screen, Effect::Read).await?;
+        }
+        // The tree itself says which app is in front.
+        let read = async |link: &mut Link| Ok((link.driver.tree().await?, link.clone()));
+        let (tree, link) = self.reading(Capability::Screen, About::Phone, read).await?;
+        self.take_in(link, tree).await
+    }
+
+    pub(super) async fn shown_last(&mut self) -> Result<Option<Arc<Reading>>> {
+        let link = self.allowed_link(Capability::Screen, Effect::Read).await?;
+        let shown = self.call.session.last_shown(link.known.id.clone()).await?;
+        // A rule against the app that it shows holds here too, whatever is in front by now.
+        let is_allowed = |shown: &Snapshot| {
+            let app = app_in_front(shown).map_or(Fact::Unknown, Fact::Is);
+            let place = Place { device: Fact::Is(&link.known.id), app };
+            self.may_still_show(shown) && self.check(Capability::Screen, Effect::Read, place).is_ok()
+        };
+        Ok(shown.filter(|shown| is_allowed(shown)))
     }
 }

@@ -1,9 +1,10 @@
 //! What a touch or a key would press, judged on a tree.
 
-use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits, WindowKind};
+use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
 use tapgate_sandbox::wit::types::Point;
 
-use crate::text::{folded, quoted};
+use crate::devices::Reading;
+use crate::text::{normalized, quoted};
 
 /// A longer text is a message that speaks of money, and no button that spends it.
 const LONGEST_BUTTON_LABEL: usize = 60;
@@ -20,49 +21,21 @@ pub(super) enum Touch {
 
 impl Touch {
     /// The control that takes it, or else the label that is there.
-    pub fn control(self, snapshot: &Snapshot) -> Option<usize> {
-        let takes_touch = |node: &Node| {
-            node.traits.intersects(Traits::CLICKABLE | Traits::LONG_CLICKABLE | Traits::EDITABLE)
-        };
-        let under = self.under(snapshot);
-        let last = |wanted: &dyn Fn(&Node) -> bool| {
-            under.iter().copied().rfind(|node| wanted(&snapshot.nodes[*node]))
-        };
-        last(&takes_touch).or_else(|| last(&|node| labels(node).next().is_some()))
+    pub fn control(self, reading: &Reading) -> Option<usize> {
+        self.controls(reading).first().copied()
     }
 
     /// What a person would read on the thing that is pressed.
-    pub fn labels(self, snapshot: &Snapshot) -> Vec<&str> {
-        let Some(control) = self.control(snapshot) else { return Vec::new() };
-        let nodes = &snapshot.nodes;
-        let is_inside = |node: usize| {
-            std::iter::successors(Some(node), |node| nodes[*node].parent.map(|parent| parent as usize))
-                .any(|outer| outer == control)
-        };
-        let inside: Vec<usize> = (control..nodes.len()).take_while(|node| is_inside(*node)).collect();
-        // A button inside a row is pressed by itself, and not with the row.
-        let own = |node: &usize| {
-            let mut between =
-                std::iter::successors(Some(*node), |node| nodes[*node].parent.map(|parent| parent as usize));
-            between.find(|outer| *outer == control || nodes[*outer].traits.contains(Traits::CLICKABLE))
-                == Some(control)
-        };
-        let all: Vec<&str> =
-            inside.iter().filter(|node| own(node)).flat_map(|node| labels(&nodes[*node])).collect();
-        let under_finger = self
-            .under(snapshot)
-            .into_iter()
-            .filter(|node| *node >= control)
-            .flat_map(|node| labels(&nodes[node]));
-        if all.is_empty() || all.len() > MOST_LABELS { under_finger.collect() } else { all }
+    pub fn labels(self, reading: &Reading) -> Vec<&str> {
+        self.control(reading).map_or_else(Vec::new, |control| self.labels_of(control, reading))
     }
 
-    pub fn name(self, snapshot: &Snapshot) -> String {
-        let mut labels = self.labels(snapshot);
+    pub fn name(self, reading: &Reading) -> String {
+        let mut labels = self.labels(reading);
         labels.dedup();
         let short = |label: &str| quoted(&label.chars().take(LONGEST_BUTTON_LABEL).collect::<String>());
         let id =
-            self.control(snapshot).map(|node| snapshot.nodes[node].id.as_str()).filter(|id| !id.is_empty());
+            self.control(reading).map(|node| reading.nodes[node].id.as_str()).filter(|id| !id.is_empty());
         match (&labels[..], id, self) {
             ([], Some(id), _) => format!("the unlabelled {}", short(id)),
             ([], None, Self::At(Point { x, y })) => format!("the unlabelled point {x},{y}"),
@@ -71,31 +44,71 @@ impl Touch {
         }
     }
 
-    pub fn spends(self, snapshot: &Snapshot, words: &[String]) -> bool {
-        let is_field =
-            self.control(snapshot).is_some_and(|node| snapshot.nodes[node].traits.contains(Traits::EDITABLE));
-        let labels =
-            self.labels(snapshot).into_iter().filter(|label| label.chars().count() <= LONGEST_BUTTON_LABEL);
-        !is_field && labels.map(folded).any(|label| words.iter().any(|word| has_word(&label, &folded(word))))
+    /// Where the tree does not say which control is in front, any of them counts.
+    pub fn spends(self, reading: &Reading, words: &[String]) -> bool {
+        let controls = self.controls(reading).into_iter();
+        let buttons = controls.filter(|node| !reading.nodes[*node].traits.contains(Traits::EDITABLE));
+        let labels = buttons.flat_map(|button| self.labels_of(button, reading));
+        let labels = labels.filter(|label| label.chars().count() <= LONGEST_BUTTON_LABEL);
+        labels.map(normalized).any(|label| words.iter().any(|word| has_word(&label, &normalized(word))))
     }
 
-    /// The nodes that it lands on in the topmost window that has a control or a label there, outermost first.
-    pub fn under(self, snapshot: &Snapshot) -> Vec<usize> {
-        let is_under = |node: &Node| match self {
+    /// Each thing that it may press, the likeliest first.
+    fn controls(self, reading: &Reading) -> Vec<usize> {
+        let mut controls = match self {
+            Self::At(Point { x, y }) => reading.layout().takers_at((x, y)),
+            Self::Focused => self.under(reading).last().copied().into_iter().collect(),
+        };
+        let takes_taps = Traits::CLICKABLE | Traits::LONG_CLICKABLE | Traits::EDITABLE;
+        controls.retain(|node| reading.nodes[*node].traits.intersects(takes_taps));
+        if controls.is_empty() {
+            let is_labelled = |node: &usize| labels(&reading.nodes[*node]).next().is_some();
+            controls.extend(self.under(reading).into_iter().rfind(is_labelled));
+        }
+        controls
+    }
+
+    fn labels_of(self, control: usize, reading: &Reading) -> Vec<&str> {
+        let nodes = &reading.nodes;
+        let ancestry = |node: usize| {
+            std::iter::successors(Some(node), |node| nodes[*node].parent.map(|parent| parent as usize))
+        };
+        let inside = (control..nodes.len()).take_while(|node| ancestry(*node).any(|outer| outer == control));
+        // A button inside a row is pressed by itself, and not with the row.
+        let is_own = |node: &usize| {
+            ancestry(*node)
+                .find(|outer| *outer == control || nodes[*outer].traits.contains(Traits::CLICKABLE))
+                == Some(control)
+        };
+        let all: Vec<&str> = inside.filter(is_own).flat_map(|node| labels(&nodes[node])).collect();
+        if !all.is_empty() && all.len() <= MOST_LABELS {
+            return all;
+        }
+        let is_around = |node: &usize| ancestry(control).skip(1).any(|outer| outer == *node);
+        let under_finger = self.under(reading).into_iter().filter(|node| !is_around(node));
+        under_finger.flat_map(|node| labels(&nodes[node])).collect()
+    }
+
+    /// The nodes that can be seen where it lands, outermost first.
+    fn under(self, reading: &Reading) -> Vec<usize> {
+        match self {
             Self::At(Point { x, y }) => {
-                (node.bounds.left..node.bounds.right).contains(&x)
-                    && (node.bounds.top..node.bounds.bottom).contains(&y)
+                let layout = reading.layout();
+                layout.views_at((x, y)).filter(|node| !layout.is_hidden(*node)).collect()
             }
-            Self::Focused => node.traits.contains(Traits::FOCUSED),
-        };
-        let under = || (0..snapshot.nodes.len()).filter(|node| is_under(&snapshot.nodes[*node]));
-        let stops = |node: &Node| {
-            node.traits.contains(Traits::CLICKABLE)
-                || snapshot.windows[node.window as usize].kind == WindowKind::Application
-        };
-        let window =
-            under().map(|node| &snapshot.nodes[node]).find(|node| stops(node)).map(|node| node.window);
-        under().filter(|node| Some(snapshot.nodes[*node].window) == window).collect()
+            Self::Focused => {
+                let nodes = &reading.nodes;
+                let focused =
+                    || (0..nodes.len()).filter(|node| nodes[*node].traits.contains(Traits::FOCUSED));
+                let stops = |node: &Node| {
+                    node.traits.contains(Traits::CLICKABLE)
+                        || reading.windows[node.window as usize].kind == WindowKind::Application
+                };
+                let window =
+                    focused().map(|node| &nodes[node]).find(|node| stops(node)).map(|node| node.window);
+                focused().filter(|node| Some(nodes[*node].window) == window).collect()
+            }
+        }
     }
 }
 

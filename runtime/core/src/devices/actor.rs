@@ -6,14 +6,13 @@ use std::time::{Duration, Instant};
 use actix::{Actor, Addr, Context, Handler, Message};
 use parking_lot::Mutex;
 use tapgate_android::{Apps, Driver, DriverSettings, Transport, Tree, open_driver};
-use tapgate_sandbox::wit::screen::Snapshot;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::choosing::Chosen;
 use super::fleet::{Known, RouteKey};
 use super::lease::Turnstile;
 use super::refs::{Fingerprints, RefTable};
-use super::{RefCounter, snapshot};
+use super::{Reading, RefCounter, snapshot};
 use crate::{Error, Result, Runtime};
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(50);
@@ -41,7 +40,7 @@ pub(crate) struct Link {
     pub driver: Arc<dyn Driver>,
     pub apps: Apps,
     /// The tree that any call read last.
-    pub latest: Option<Arc<Snapshot>>,
+    pub latest: Option<Arc<Reading>>,
     pub(super) turnstile: Arc<Turnstile>,
     actor: Addr<DeviceActor>,
     refs: Arc<RefCounter>,
@@ -128,13 +127,13 @@ impl Link {
     }
 
     /// The tree as packs see it, with its refs.
-    pub async fn observe(&mut self, tree: Tree) -> Result<Arc<Snapshot>> {
-        let snapshot = snapshot::of(tree);
-        let fingerprints = Fingerprints::of(&snapshot);
-        let snapshot = self.actor.send(Observe { snapshot, fingerprints }).await?;
+    pub async fn observe(&mut self, tree: Tree) -> Result<Arc<Reading>> {
+        let reading = snapshot::of(tree);
+        let fingerprints = Fingerprints::of(&reading);
+        let reading = self.actor.send(Observe { reading, fingerprints }).await?;
         self.refs.secure().await;
-        self.latest = Some(Arc::clone(&snapshot));
-        Ok(snapshot)
+        self.latest = Some(Arc::clone(&reading));
+        Ok(reading)
     }
 
     /// Waits for the write lease, and lets go of the driver, which ends its helper.
@@ -149,7 +148,7 @@ struct DeviceActor {
     attachment: Option<Attachment>,
     table: RefTable,
     counter: Arc<RefCounter>,
-    latest: Option<Arc<Snapshot>>,
+    latest: Option<Arc<Reading>>,
 }
 
 #[derive(Clone)]
@@ -165,7 +164,7 @@ impl Actor for DeviceActor {
 }
 
 #[derive(Message)]
-#[rtype("Result<(Attachment, Option<Arc<Snapshot>>)>")]
+#[rtype("Result<(Attachment, Option<Arc<Reading>>)>")]
 struct Open {
     routes: Vec<(RouteKey, Transport)>,
     known: Arc<Known>,
@@ -173,9 +172,9 @@ struct Open {
 }
 
 #[derive(Message)]
-#[rtype("Arc<Snapshot>")]
+#[rtype("Arc<Reading>")]
 struct Observe {
-    snapshot: Snapshot,
+    reading: Reading,
     fingerprints: Fingerprints,
 }
 
@@ -184,7 +183,7 @@ struct Observe {
 struct Detach;
 
 impl Handler<Open> for DeviceActor {
-    type Result = Result<(Attachment, Option<Arc<Snapshot>>)>;
+    type Result = Result<(Attachment, Option<Arc<Reading>>)>;
 
     fn handle(&mut self, Open { routes, known, settings }: Open, _: &mut Context<Self>) -> Self::Result {
         // A route that works is kept, even when a better one turns up: changing restarts the helper.
@@ -209,17 +208,17 @@ impl Handler<Open> for DeviceActor {
 }
 
 impl Handler<Observe> for DeviceActor {
-    type Result = Arc<Snapshot>;
+    type Result = Arc<Reading>;
 
     fn handle(
         &mut self,
-        Observe { mut snapshot, fingerprints }: Observe,
+        Observe { mut reading, fingerprints }: Observe,
         _: &mut Context<Self>,
     ) -> Self::Result {
         for (node, number) in self.table.assign(fingerprints, || self.counter.next()) {
-            snapshot.nodes[node].ref_ = Some(number);
+            reading.snapshot.nodes[node].ref_ = Some(number);
         }
-        Arc::clone(self.latest.insert(Arc::new(snapshot)))
+        Arc::clone(self.latest.insert(Arc::new(reading)))
     }
 }
 

@@ -4,7 +4,11 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits, WindowKind};
+use tapgate_sandbox::wit::scene::Layer;
+use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
+
+use super::Reading;
+use super::reading::view_facts;
 
 /// What each label and control of a tree is known by.
 pub(super) struct Fingerprints {
@@ -72,7 +76,7 @@ impl RefTable {
 }
 
 impl Fingerprints {
-    pub fn of(snapshot: &Snapshot) -> Self {
+    pub fn of(snapshot: &Reading) -> Self {
         let nodes = &snapshot.nodes;
         let names = names(nodes);
         let mut paths: Vec<(u64, bool)> = Vec::with_capacity(nodes.len());
@@ -89,7 +93,7 @@ impl Fingerprints {
                 None => (hash(&window.package), false),
             };
             paths.push((hash((above, &node.class, &node.id)), scrolled));
-            if window.kind != WindowKind::Keyboard && needs_ref(node) {
+            if window.kind != WindowKind::Keyboard && needs_ref(node, &snapshot.extras.layers[place]) {
                 let part = match () {
                     () if window.kind == WindowKind::System && !window.active => Part::Aside,
                     () if !scrolled && label(node).is_some() => Part::Landmark,
@@ -151,14 +155,11 @@ fn label(node: &Node) -> Option<u64> {
     labels.iter().any(|label| !label.is_empty()).then(|| hash(labels))
 }
 
-fn needs_ref(node: &Node) -> bool {
-    let control = Traits::CLICKABLE
-        | Traits::LONG_CLICKABLE
-        | Traits::CHECKABLE
-        | Traits::EDITABLE
-        | Traits::SCROLLABLE
-        | Traits::FOCUSED;
-    node.traits.intersects(control) || label(node).is_some() || node.class.ends_with("SeekBar")
+fn needs_ref(node: &Node, layer: &Layer) -> bool {
+    let facts = view_facts(node, layer);
+    node.traits.intersects(Traits::CHECKABLE | Traits::SCROLLABLE | Traits::FOCUSED)
+        || label(node).is_some()
+        || (!facts.unseen && (facts.takes_taps || node.class.ends_with("SeekBar")))
 }
 
 fn is_list(node: &Node) -> bool {
@@ -186,7 +187,7 @@ mod tests {
     use super::*;
 
     /// A page with a title, a back button and a list whose rows each have a switch and a "Delete" button.
-    fn page(title: &str, rows: &[&str]) -> Snapshot {
+    fn page(title: &str, rows: &[&str]) -> Reading {
         let node = |class: &str, more: &str, inner: &str| {
             format!(r#"<node class="{class}" bounds="[0,0][9,9]" {more}>{inner}</node>"#)
         };
@@ -206,7 +207,7 @@ mod tests {
     }
 
     /// The refs of each page in turn: back, title, list, then row, name, switch and button for each row.
-    fn refs(pages: &[Snapshot]) -> Vec<Vec<u64>> {
+    fn refs(pages: &[Reading]) -> Vec<Vec<u64>> {
         let (mut table, mut numbers) = (RefTable::default(), 1..);
         let mut assign = |page| table.assign(Fingerprints::of(page), || numbers.next().unwrap());
         pages.iter().map(|page| assign(page).into_iter().map(|(_, number)| number).collect()).collect()

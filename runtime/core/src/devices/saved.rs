@@ -1,7 +1,7 @@
 //! Screens that were saved as `uiautomator` dumps.
 
 use serde_json::{Value, json};
-use tapgate_android::{Display, Tree, parse_dump};
+use tapgate_android::{Tree, parse_dump};
 use tapgate_sandbox::wit::types::Rect;
 
 use super::snapshot;
@@ -13,8 +13,7 @@ pub fn read_saved_dump(dump: &[u8]) -> Result<Value> {
     let mut windows = parse_dump(dump)?;
     let front = windows.iter().position(|window| window.active).unwrap_or(0);
     windows = windows.into_iter().skip(front).take(1).collect();
-    let (display, toasts) = (Display::default(), Vec::new());
-    let screen = snapshot::of(Tree { display, foreground: None, windows, toasts, version: 0, settled: true });
+    let screen = snapshot::of(Tree { windows, ..Tree::default() });
     let window =
         screen.windows.first().ok_or_else(|| Error::invalid("It holds no window. Dump the screen again."))?;
     let edges = |Rect { left, top, right, bottom }: Rect| [left, top, right, bottom];

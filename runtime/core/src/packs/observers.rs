@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::devices::Reading;
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
 use tapgate_sandbox::wit::observe::{Action, Shown};
-use tapgate_sandbox::wit::screen::Snapshot;
 use tokio::runtime::Handle;
 
 use super::Packs;
@@ -35,22 +35,23 @@ pub(crate) struct Told {
 
 #[derive(Clone)]
 pub(crate) enum Observed {
-    Action(Box<Action>),
+    /// With no snapshots yet: those are the readings before and after it.
+    Action(Box<Action>, [Option<Arc<Reading>>; 2]),
     Shown(Shown),
 }
 
 /// For each phone, the tree read last, or `None` if it has been written to since. It tells an observer of the
 /// screens around an action that did not read them itself.
 #[derive(Default)]
-pub(crate) struct Sights(Mutex<HashMap<String, Option<Arc<Snapshot>>>>);
+pub(crate) struct Sights(Mutex<HashMap<String, Option<Arc<Reading>>>>);
 
 impl Sights {
     /// Whether it is the first since a write.
-    pub fn put(&self, device: &str, snapshot: &Arc<Snapshot>) -> bool {
+    pub fn put(&self, device: &str, snapshot: &Arc<Reading>) -> bool {
         matches!(self.0.lock().insert(device.into(), Some(Arc::clone(snapshot))), Some(None))
     }
 
-    pub fn take(&self, device: &str) -> Option<Arc<Snapshot>> {
+    pub fn take(&self, device: &str) -> Option<Arc<Reading>> {
         self.0.lock().insert(device.into(), None).flatten()
     }
 }
@@ -145,11 +146,11 @@ async fn tell(
         succeeded: told.succeeded,
         writes: trace.writes,
         only_tapped: trace.tapped && trace.writes == 1,
-        before: trace.before.as_deref().cloned(),
-        after: trace.after.as_deref().cloned(),
+        before: None,
+        after: None,
     };
     let capabilities = Capabilities::new(call.clone(), Arc::clone(&observer))
-        .observing(Observed::Action(action.into()), trace.device);
+        .observing(Observed::Action(action.into(), [trace.before, trace.after]), trace.device);
     match pack.run(&call, &observer, "{}", capabilities).await {
         Ok(reply) if reply.is_error => {
             tracing::warn!("the observer of {} failed: {:?}", observer.pack, reply.text())

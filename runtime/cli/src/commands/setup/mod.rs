@@ -20,8 +20,9 @@ use super::tell;
 use crate::host::{Host, Request};
 use crate::output::{confirm, print, printable};
 
-/// With the host's own these are 40 tools, where some clients stop. So `device` and `library` are not whole.
-const QA_TOOLS: &str = "ui,apps,debug,device_info,notifications,wait_for_notification,set_setting,rotate,\
+/// With the host's own these are 40 tools, where some clients stop. So `ui`, `device` and `library` are not whole.
+const QA_TOOLS: &str = "screen,screenshot,tap,swipe,scroll,scroll_to,type_text,hide_keyboard,set_value,press_key,\
+    wait_for,set_clipboard,apps,debug,device_info,notifications,wait_for_notification,set_setting,rotate,\
     set_app_locale,search_library,create_bundle,move_items,export_items";
 
 #[derive(Args)]

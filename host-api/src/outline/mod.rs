@@ -2,8 +2,9 @@
 
 use std::fmt::Write as _;
 
+use crate::host::scene::Range;
 use crate::host::screen::WindowKind;
-use crate::text::{folded, push_quoted};
+use crate::text::{normalized, push_quoted};
 use crate::{Element, Node, Screen, Space, Traits};
 
 /// More than a screen can show, so only a document in a single view is cut, before it drowns the controls.
@@ -21,6 +22,10 @@ const DEEPEST_INDENT: usize = 6;
 
 const TITLE_WITHIN_ELEMENTS: usize = 4;
 const LONGEST_TITLE: usize = 60;
+
+/// What Android says of any switch or tab, which the line has in other words.
+const PLAIN_STATES: [&str; 8] =
+    ["on", "off", "checked", "not checked", "ticked", "not ticked", "selected", "not selected"];
 
 /// What a line holds besides the usual.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,6 +47,9 @@ impl Screen {
             let elements: Vec<&Element> = self.elements().iter().filter(in_window).collect();
             if window.kind == WindowKind::Keyboard {
                 outline.push_str("\nkeyboard shown");
+                if self.covered().iter().any(|node| self.is_under_keyboard(*node)) {
+                    outline.push_str(", over more (`hide_keyboard`)");
+                }
             } else if rank > 0 && !elements.is_empty() {
                 outline.push_str("\nwindow ");
                 push_word(&mut outline, &window.package);
@@ -53,7 +61,9 @@ impl Screen {
             for element in status {
                 self.push_labels(&mut outline, element, detail);
             }
-            for element in lines.into_iter().filter(|element| Some(element.node) != title) {
+            for element in
+                lines.into_iter().filter(|element| Some(element.node) != title && !element.is_container)
+            {
                 if outline.len() > MOST_BYTES {
                     outline.push_str("\nThe rest is too long to show. Search it with `screen {find}`.");
                     return outline;
@@ -67,7 +77,7 @@ impl Screen {
             outline.push_str("\ntoast ");
             push_quoted(&mut outline, toast, LONGEST_WORD);
         }
-        if self.display().awake && !self.has_labels() {
+        if self.display().awake && !self.has_labels() && self.frozen_app().is_none() {
             outline.push_str(
                 "\nThis screen has no labels (a game, a canvas or a page still loading). Use `screenshot`.",
             );
@@ -75,18 +85,24 @@ impl Screen {
         outline
     }
 
-    /// The app and the title, and whether the phone sleeps or is locked.
+    /// The app and the title, and whether the app is frozen or the phone sleeps or is locked.
     pub fn heading(&self) -> String {
         let mut heading = String::new();
-        let windows = &self.snapshot().windows;
-        let active = windows.iter().find(|window| window.active).map(|window| &window.package);
-        let package = active.or(self.snapshot().app.as_ref().map(|app| &app.package));
-        push_word(&mut heading, package.map_or("", String::as_str));
+        push_word(&mut heading, self.app().unwrap_or_default());
         if let Some(title) = self.title() {
             self.push_labels(&mut heading, title, Detail::default());
         }
+        if let Some(app) = self.frozen_app() {
+            heading.push('\n');
+            if app.is_empty() {
+                heading.push_str("The app")
+            } else {
+                push_word(&mut heading, app)
+            }
+            heading.push_str(" is not responding. Wait and look again, or use `stop_app`.");
+        }
         let state = match (self.display().awake, self.display().locked) {
-            (true, false) => return heading,
+            (true, false) => return heading.trim_start().to_owned(),
             (false, false) => {
                 "The phone is asleep. Any action wakes it, such as `press_key {key: \"wakeup\"}`."
             }
@@ -101,7 +117,7 @@ impl Screen {
     /// The line of the element that shows this node.
     pub fn line(&self, node: usize, detail: Detail) -> String {
         let mut line = String::new();
-        let alone = Element { node, labelled: Vec::new(), switch: None, depth: 0 };
+        let alone = Element { node, labelled: Vec::new(), switch: None, depth: 0, is_container: false };
         self.push_line(&mut line, self.element_of(node).unwrap_or(&alone), detail);
         line.trim_start().to_owned()
     }
@@ -149,7 +165,7 @@ impl Screen {
             let _ = write!(line, "e{number}");
         }
         let words = [
-            role(switch.unwrap_or(node)),
+            if self.is_slider(element.node) { Some("slider") } else { role(switch.unwrap_or(node)) },
             switch.map(|switch| if switch.has(Traits::CHECKED) { "on" } else { "off" }),
             ((node.is_control() || role(node).is_some()) && !node.has(Traits::ENABLED)).then_some("disabled"),
             node.has(Traits::SELECTED).then_some("selected"),
@@ -166,6 +182,7 @@ impl Screen {
         } else if !node.is_list() {
             push_id(line, node);
         }
+        self.push_details(line, element);
         if node.has(Traits::SCROLLABLE) {
             line.push_str(" (scrolls)");
         }
@@ -180,6 +197,32 @@ impl Screen {
             let _ = write!(line, " [{},{},{},{}]", bounds.left, bounds.top, bounds.right, bounds.bottom);
         } else if nameless {
             let _ = write!(line, " at {},{}", bounds.center().x, bounds.center().y);
+        }
+    }
+
+    /// A slider's value, and what the app says of its state and of what is wrong with it.
+    fn push_details(&self, line: &mut String, element: &Element) {
+        let own = self.detail(element.node);
+        let range = own.and_then(|detail| detail.range).filter(|_| self.is_slider(element.node));
+        if let Some(Range { min, max, value, .. }) = range {
+            let _ = write!(line, " = {value} ({min} to {max})");
+        }
+        let inner = element.labelled.iter().chain(&element.switch).filter(|inner| **inner != element.node);
+        let details = || own.into_iter().chain(inner.clone().filter_map(|inner| self.detail(*inner)));
+        let is_news = |state: &&str| {
+            let state = state.to_lowercase();
+            // Without a switch, "on" and "off" are all that says so.
+            let is_repeated = PLAIN_STATES.contains(&state.as_str())
+                && (element.switch.is_some() || state.ends_with("selected"));
+            !(state.is_empty() || is_repeated || (range.is_some() && state.contains('%')))
+        };
+        let state = details().map(|detail| detail.state.trim()).find(is_news);
+        let error = details().map(|detail| detail.error.trim()).find(|error| !error.is_empty());
+        for (word, text) in [(" state ", state), (" error ", error)] {
+            if let Some(text) = text {
+                line.push_str(word);
+                push_quoted(line, text, LONGEST_WORD);
+            }
         }
     }
 
@@ -212,9 +255,9 @@ impl Node {
         self.labels().find(|label| !self.has(Traits::EDITABLE) || *label != self.text.trim())
     }
 
-    /// Whether a label, or the id shown in place of one, holds `wanted`, which is folded.
+    /// Whether a label, or the id shown in place of one, holds `wanted`, which is normalized.
     pub fn mentions(&self, wanted: &str) -> bool {
-        self.labels().chain([self.short_id()]).any(|label| folded(label).contains(wanted))
+        self.labels().chain([self.short_id()]).any(|label| normalized(label).contains(wanted))
     }
 }
 
@@ -227,6 +270,8 @@ fn role(node: &Node) -> Option<&'static str> {
         () if node.has(Traits::CHECKABLE) && (class("CheckBox") || class("CheckedTextView")) => "checkbox",
         () if node.has(Traits::CHECKABLE) => "switch",
         () if class("SeekBar") => "slider",
+        () if node.is_link() => "link",
+        () if class("NumberPicker") => "picker",
         () if class("Spinner") => "dropdown",
         () if class("WebView") => "web",
         () if node.is_list() => "list",
@@ -283,95 +328,4 @@ fn push_word(line: &mut String, word: &str) {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::screen;
-
-    #[track_caller]
-    fn check(sketch: &str, expected: &str) {
-        assert_eq!(screen(sketch).outline(Detail::default()), expected.trim());
-    }
-
-    #[test]
-    fn rows_take_in_their_labels_and_their_switch() {
-        check(
-            "
-FrameLayout
- ImageButton clickable desc=Navigate_up
- TextView text=Network
- RecyclerView scrollable
-  LinearLayout clickable
-   TextView text=Internet
-   TextView text=Home
-  LinearLayout clickable
-   TextView text=Airplane_mode
-   Switch checkable
-  LinearLayout clickable desc=Hotspot,_off
-   TextView text=Hotspot
-   Switch checkable checked clickable id=toggle",
-            r#"
-app "Network"
-e1 button "Navigate up"
-e3 list (scrolls)
- e4 "Internet" "Home"
- e7 switch off "Airplane mode"
- e10 "Hotspot, off"
-  e12 switch on #toggle"#,
-        );
-    }
-
-    #[test]
-    fn fields_keep_their_name_apart_from_their_text() {
-        check(
-            "
-FrameLayout
- EditText editable focused hint=Name text=Ada
- EditText editable password id=secret text=•••
- Button clickable disabled text=Continue
- View clickable at=0,1200,200,1400",
-            r#"
-app
-e1 field focused "Name" = "Ada"
-e2 field password #secret "•••"
-e3 button disabled "Continue"
-e4 at 42,554"#,
-        );
-    }
-
-    #[test]
-    fn a_button_that_takes_no_taps_is_not_the_title() {
-        check(
-            "FrameLayout\n ImageButton disabled desc=Back\n TextView text=Inbox",
-            "app \"Inbox\"\ne1 button disabled \"Back\"",
-        );
-    }
-
-    #[test]
-    fn a_description_made_of_its_parts_is_shown_once() {
-        check(
-            "FrameLayout\n View clickable desc=Red_Add_filter\n  TextView text=Red\n  TextView text=Add_filter",
-            "app\ne1 \"Red Add filter\"",
-        );
-    }
-
-    #[test]
-    fn a_screen_without_labels_points_to_the_screenshot() {
-        assert!(screen("FrameLayout\n SurfaceView").outline(Detail::default()).contains("`screenshot`"));
-        let page = screen("FrameLayout\n WebView clickable\n Button clickable text=Next");
-        assert!(page.outline(Detail::default()).contains("`screenshot`"));
-    }
-
-    #[test]
-    fn long_labels_are_cut_unless_asked_for() {
-        let screen = screen(&format!("FrameLayout\n TextView text={}end", "a".repeat(LONGEST_LABEL)));
-        assert!(screen.outline(Detail::default()).ends_with("a\"…"));
-        assert!(screen.line(1, Detail { whole_labels: true, bounds: false }).ends_with("end\""));
-    }
-
-    #[test]
-    fn an_endless_page_is_cut_with_a_way_to_the_rest() {
-        let rows = " TextView text=A_line_of_a_very_long_page at=0,0,9,9\n".repeat(5000);
-        let outline = screen(&format!("FrameLayout\n{rows}")).outline(Detail::default());
-        assert!(outline.len() < MOST_BYTES + 200 && outline.ends_with("`screen {find}`."));
-    }
-}
+mod tests;

@@ -1,0 +1,105 @@
+//! What scrolls, which way, and whether it has more to show.
+
+use crate::host::scene::Abilities;
+use crate::{Node, Rect, Screen, Traits};
+
+/// This many like rows, one under the other down to the edge, are a list whether or not they say so.
+const FEWEST_UNMARKED_ROWS: usize = 5;
+
+/// Something that a stroke may scroll.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct List {
+    pub node: usize,
+    /// The part that a stroke can start on.
+    pub area: Rect,
+    pub is_vertical: bool,
+}
+
+impl Screen {
+    /// The largest list of the active window that scrolls this way.
+    pub fn main_list(&self, is_vertical: bool) -> Option<List> {
+        let in_front = || (0..self.nodes().len()).filter(|node| self.window_of(*node).active);
+        let marked =
+            in_front().filter_map(|node| self.list_at(node)).filter(|list| list.is_vertical == is_vertical);
+        let unmarked = || {
+            let rows = in_front().filter(|node| is_vertical && self.is_unmarked_list(*node));
+            rows.filter_map(|node| Some(List { node, area: self.reachable_area(node).ok()?, is_vertical }))
+        };
+        let size = |list: &List| list.area.area();
+        marked.max_by_key(size).or_else(|| unmarked().max_by_key(size))
+    }
+
+    /// The lists that the node is or lies in, the nearest first.
+    pub fn lists_around(&self, node: usize) -> impl Iterator<Item = List> {
+        self.ancestry(node).filter_map(|outer| self.list_at(outer))
+    }
+
+    /// Whether there is more further down or to the right (`forward`), or the other way. `None` if it does not say.
+    pub fn can_scroll(&self, list: usize, forward: bool) -> Option<bool> {
+        let abilities = self.abilities(list);
+        let way = if forward { Abilities::SCROLLS_FORWARD } else { Abilities::SCROLLS_BACKWARD };
+        abilities
+            .intersects(Abilities::SCROLLS_FORWARD | Abilities::SCROLLS_BACKWARD)
+            .then(|| abilities.contains(way))
+    }
+
+    /// Whether it shows one whole page at a time, and so needs a fling to turn.
+    pub fn is_pager(&self, list: usize) -> bool {
+        let (node, mut children) = (&self.nodes()[list], self.children(list));
+        let is_one_page = children.next().is_some_and(|page| self.nodes()[page].bounds == node.bounds)
+            && children.next().is_none()
+            && node.class.ends_with("RecyclerView");
+        is_one_page || node.class.ends_with("Pager")
+    }
+
+    /// A sentence for a caller who did not find something, if scrolling may bring it.
+    pub(crate) fn more_to_scroll(&self) -> Option<&'static str> {
+        let list = self.main_list(true).or_else(|| self.main_list(false))?;
+        Some(match (self.can_scroll(list.node, true), self.can_scroll(list.node, false), list.is_vertical) {
+            (Some(true), Some(false), true) => " The list can still scroll down: try `scroll_to`.",
+            (Some(false), Some(true), true) => " The list can still scroll up: try `scroll_to`.",
+            (.., true) => " The list can still scroll: try `scroll_to`.",
+            (.., false) => " The list can still scroll sideways: try `scroll_to`.",
+        })
+    }
+
+    fn list_at(&self, place: usize) -> Option<List> {
+        let node = &self.nodes()[place];
+        // Scrolling a picker changes its value.
+        if !node.has(Traits::SCROLLABLE) || !node.is_list() || self.value_holder(place).is_some() {
+            return None;
+        }
+        let abilities = self.abilities(place);
+        let is_vertical = abilities.contains(Abilities::SCROLLS_VERTICALLY)
+            || !(abilities.contains(Abilities::SCROLLS_SIDEWAYS)
+                || node.scrolls_along(false)
+                || self.is_strip(place));
+        Some(List { node: place, area: self.reachable_area(place).ok()?, is_vertical })
+    }
+
+    /// Several items side by side, each about as tall as the list.
+    fn is_strip(&self, list: usize) -> bool {
+        let bounds = self.nodes()[list].bounds;
+        let items: Vec<Rect> = self.children(list).map(|item| self.nodes()[item].bounds).collect();
+        items.len() > 1
+            && items.windows(2).all(|pair| pair[0].right <= pair[1].left)
+            && items.iter().all(|item| 2 * item.height() > bounds.height())
+    }
+
+    /// Compose and React Native do not always mark a list as one.
+    fn is_unmarked_list(&self, list: usize) -> bool {
+        let (bounds, window) = (self.nodes()[list].bounds, self.window_of(list).bounds);
+        if 3 * bounds.area() < window.area() {
+            return false;
+        }
+        let rows: Vec<&Node> = self.children(list).map(|row| &self.nodes()[row]).collect();
+        let is_next = |pair: &[&Node]| pair[0].bounds.bottom <= pair[1].bounds.top;
+        let is_alike = |pair: &&[&Node]| {
+            (&pair[0].class, pair[0].bounds.width()) == (&pair[1].class, pair[1].bounds.width())
+        };
+        rows.len() >= FEWEST_UNMARKED_ROWS
+            && rows.windows(2).all(is_next)
+            && 2 * rows.windows(2).filter(is_alike).count() > rows.len()
+            && rows.last().is_some_and(|last| last.bounds.bottom > bounds.at(0.0, 0.9).y)
+    }
+}
