@@ -132,6 +132,13 @@
           <version>9.11.1</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <!-- Stubs for the abstract classes by which Android's system services call each other. -->
+          <groupId>net.bytebuddy</groupId>
+          <artifactId>byte-buddy</artifactId>
+          <version>1.17.7</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <!-- Classes from the newer JDK must never end up in the shipped jar. -->
@@ -144,6 +151,19 @@
               <transitive>false</transitive>
             </configuration>
             <executions>
+              <execution>
+                <!-- For tests/android-phone, which compiles and runs without Maven. -->
+                <id>libraries</id>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputProperty>libraries</outputProperty>
+                  <includeTypes>jar</includeTypes>
+                  <excludeArtifactIds>android-all</excludeArtifactIds>
+                </configuration>
+              </execution>
               <execution>
                 <id>android-24</id>
                 <phase>generate-test-resources</phase>
@@ -190,6 +210,7 @@
                   <target>
                     <unzip src="${androidx.test:monitor:aar}" dest="${project.build.directory}/aars/monitor"/>
                     <unzip src="${androidx.test.espresso:espresso-idling-resource:aar}" dest="${project.build.directory}/aars/idling"/>
+                    <echo file="${project.build.directory}/paths" message="${libraries}${line.separator}${settings.localRepository}${line.separator}${android.34.jar}${line.separator}${android.37.jar}${line.separator}"/>
                   </target>
                 </configuration>
               </execution>
