@@ -34,7 +34,7 @@ fn the_tool_list_suits_every_client() {
     assert!(tools.len() <= 25 && json!(tools).to_string().len() <= 16_000);
     let names: Vec<&str> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
     let promised = "devices list_tools call_tool batch job screen screenshot tap swipe scroll_to type_text \
-                    press_key wait_for list_apps launch_app stop_app open_url";
+                    scroll hide_keyboard set_value press_key wait_for list_apps launch_app stop_app open_url";
     assert!(promised.split(' ').all(|name| names.contains(&name)), "{names:?}");
     assert!(!names.contains(&"pinch"));
 

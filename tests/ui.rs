@@ -53,7 +53,8 @@ fn tap_takes_every_kind_of_target() {
         let row = ref_of(&client.succeeds("screen", json!({})), "Bluetooth");
         for (mut arguments, expected) in [
             (json!({"ref": row}), "Bluetooth"),
-            (json!({"label": "not disturb"}), "Do Not Disturb"),
+            (json!({"label": "do not"}), "Do Not Disturb"),
+            (json!({"label": "not disturb", "contains": true}), "Do Not Disturb"),
             (json!({"id": "switch_widget", "index": 0}), "Bluetooth"),
             (json!({"id": "android:id/switch_widget", "near": "Do Not Disturb"}), "Do Not Disturb"),
             (json!({"x": 230, "y": 264}), "Bluetooth"),

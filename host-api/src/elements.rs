@@ -111,6 +111,6 @@ fn takes_in_labels(screen: &Screen, control: usize) -> bool {
     screen.subtree(control).filter(|node| screen.takes_room(*node)).all(|node| {
         let node = &screen.nodes()[node];
         labels += usize::from(node.labels().next().is_some());
-        labels <= MOST_LABELS_IN_A_ROW && !node.is_list() && !(only_has_focus && node.takes_touches())
+        labels <= MOST_LABELS_IN_A_ROW && !node.is_list() && !(only_has_focus && node.has(Traits::EDITABLE))
     })
 }

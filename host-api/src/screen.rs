@@ -99,8 +99,11 @@ impl Screen {
 
     /// Whether the node, and the control that it labels, take input.
     pub fn is_enabled(&self, node: usize) -> bool {
-        let control = self.element_of(node).map_or(node, |element| element.node);
-        self.nodes()[control].has(Traits::ENABLED)
+        let element = self.element_of(node).map_or(node, |element| element.node);
+        [element]
+            .into_iter()
+            .chain(self.layout.control_of(node))
+            .all(|control| self.nodes()[control].has(Traits::ENABLED))
     }
 
     pub fn focused_field(&self) -> Option<usize> {

@@ -59,7 +59,7 @@ pub(crate) struct View {
     pub parent: Option<usize>,
     /// The place after its last descendant.
     pub end: usize,
-    /// Its bounds, inside its window and its scrollers.
+    /// Its bounds, inside its window and whatever clips it.
     pub area: Rect,
     /// Around its own area and its descendants'. A web page's may lie outside their parent.
     pub extent: Rect,
@@ -71,6 +71,10 @@ pub(crate) struct View {
     pub holds_labels: bool,
     pub unseen: bool,
     pub holds_drawers: bool,
+    /// If it has children, they are a toolkit's account of what it draws, and no views of their own.
+    pub is_bare_view: bool,
+    /// It is part of such an account, or of a web page.
+    pub is_virtual: bool,
     /// The nearest scroller that it is, or is in.
     pub scroller: Option<usize>,
     /// The web view that it is in.
@@ -78,6 +82,7 @@ pub(crate) struct View {
     /// It is level with a sibling, so the two may overlap.
     pub is_crowded: bool,
     pub is_opaque: OnceLock<bool>,
+    pub is_filled: OnceLock<bool>,
 }
 
 /// Whether a touch that reaches this view stops there.
@@ -106,7 +111,12 @@ impl Layout {
         for (place, view) in facts.iter().enumerate() {
             let outer = view.parent.map(|parent| (parent, &views[parent]));
             let scroller = outer.and_then(|(_, outer)| outer.scroller);
-            let area = view.bounds.within(scroller.map_or(frames[view.window], |clip| views[clip].area));
+            let is_virtual = outer.is_some_and(|(parent, outer)| {
+                outer.is_virtual || outer.is_bare_view || facts[parent].class.ends_with("WebView")
+            });
+            // Android gives a view no touch outside its parent, and can misreport one that is drawn there.
+            let clip = if is_virtual { scroller } else { view.parent };
+            let area = view.bounds.within(clip.map_or(frames[view.window], |clip| views[clip].area));
             let (role, text) = (role(view), view.text.trim());
             let label = [text, view.description.trim()].into_iter().find(|label| !label.is_empty());
             let in_web = |(parent, outer): (usize, &View)| {
@@ -125,10 +135,13 @@ impl Layout {
                 holds_labels: false,
                 unseen: view.unseen,
                 holds_drawers: view.class.ends_with("DrawerLayout"),
+                is_virtual,
+                is_bare_view: view.class == "android.view.View",
                 scroller: if role == Role::Scroller && !area.is_empty() { Some(place) } else { scroller },
                 web: outer.and_then(in_web),
                 is_crowded: false,
                 is_opaque: OnceLock::new(),
+                is_filled: OnceLock::new(),
             });
         }
         for place in (0..views.len()).rev() {

@@ -22,7 +22,11 @@ impl Layout {
             // An empty list shows the message behind it, which may be a control.
             Role::Scroller => facts.holds_labels && self.buries(view, 2),
             Role::Toolbar => false,
-            Role::Plain => facts.holds_labels && (self.is_filled(view) || self.replaces_title(view)),
+            Role::Plain => {
+                // A lone control hides no more than its own place.
+                let mut labelled = self.views[view..facts.end].iter().filter(|inner| inner.label.is_some());
+                (labelled.nth(1).is_some() && self.is_filled(view)) || self.replaces_title(view)
+            }
         })
     }
 
@@ -66,7 +70,11 @@ impl Layout {
         buried.nth(count - 1).is_some()
     }
 
-    fn is_filled(&self, group: usize) -> bool {
+    pub(crate) fn is_filled(&self, group: usize) -> bool {
+        *self.views[group].is_filled.get_or_init(|| self.measure_fill(group))
+    }
+
+    fn measure_fill(&self, group: usize) -> bool {
         let View { area, end, .. } = self.views[group];
         let along = |start: i32, length: i32, step: i32| start + length * (2 * step + 1) / (2 * GRID);
         let point = |cell: i32| {
@@ -75,8 +83,7 @@ impl Layout {
         let cells = |taken: Rect| {
             (0..GRID * GRID).filter(|cell| taken.holds(point(*cell))).fold(0_u64, |all, cell| all | 1 << cell)
         };
-        let takers =
-            self.views[group + 1..end].iter().filter(|inner| inner.role != Role::Plain && !inner.unseen);
+        let takers = self.views[group..end].iter().filter(|inner| inner.role != Role::Plain && !inner.unseen);
         let filled = takers.fold(0, |all, inner| all | cells(inner.area));
         let least = if self.fills_window(group, 40) { FILL_OF_A_PAGE } else { FILL_OF_A_PANEL };
         filled.count_ones() * 100 >= least * u64::BITS

@@ -4,6 +4,7 @@
 //! their places on the screen, and a web page in the order of its source, so there it is inferred or unknown.
 
 use crate::Layout;
+use crate::layout::{Role, View};
 
 /// Where another view stands, as seen from a target. Later is farther back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,33 +51,59 @@ impl Layout {
             return self.infer_front_on_web(web, early, late);
         }
         let (first, second) = (self.views[early_branch].area, self.views[late_branch].area);
-        // Siblings in one place are listed as they are drawn, and a small thing lies on a large one.
-        if first.contains(second) {
-            return Some(late);
-        }
+        let is_large = |view: usize| self.fills_window(view, 50);
+        let is_bar = |branch: usize| !self.fills_window(branch, 35);
         let scrolls =
             |view: usize, branch| self.views[view].scroller.is_some_and(|scroller| scroller >= branch);
-        match (scrolls(early, early_branch), scrolls(late, late_branch)) {
-            // A scrim or a page. A list of that size may as well have a button floating over it.
-            _ if second.contains(first) => {
-                let is_list = self.views[late_branch].scroller == Some(late_branch);
-                (self.fills_window(late_branch, 50) && !is_list).then_some(late)
+        match () {
+            () if self.drawer_over(late_branch) == Some(early_branch) => Some(early),
+            () if self.drawer_over(early_branch) == Some(late_branch) => Some(late),
+            () if self.is_trailing_barrier(late, late_branch) => Some(early),
+            // Siblings in one place are listed as they are drawn.
+            () if first == second => Some(late),
+            // A small thing lies on a large one. But of two pages, the one that reaches under the bars is listed
+            // first wherever it is drawn.
+            () if first.contains(second) => {
+                let is_a_page_too =
+                    second.fills(90, first) && is_large(late_branch) && self.is_filled(late_branch);
+                (!is_a_page_too).then_some(late)
+            }
+            // A scrim, or a page over a page. Anything else that large may have the small thing floating over it.
+            () if second.contains(first) => {
+                let is_scrim = self.views[late].role == Role::Control && is_large(late);
+                (is_scrim || is_large(early_branch)).then_some(late)
             }
             // Content scrolls under bars.
-            (true, false) => Some(late),
-            (false, true) => Some(early),
-            _ => None,
+            () if scrolls(early, early_branch) && !scrolls(late, late_branch) && is_bar(late_branch) => {
+                Some(late)
+            }
+            () if scrolls(late, late_branch) && !scrolls(early, early_branch) && is_bar(early_branch) => {
+                Some(early)
+            }
+            () => None,
         }
+    }
+
+    /// Flutter lists a dialog's barrier after the dialog, and leaves out what is behind the barrier.
+    fn is_trailing_barrier(&self, view: usize, branch: usize) -> bool {
+        let barrier = &self.views[view];
+        self.views[branch].parent.map(|parent| &self.views[parent]).is_some_and(|parent| {
+            parent.is_bare_view
+                && barrier.role == Role::Control
+                && self.fills_window(view, 50)
+                && !self.views[view + 1..parent.end].iter().any(View::has_labels)
+        })
     }
 
     /// A fixed header comes before what it covers and a banner after, so the source's order alone says nothing.
     fn infer_front_on_web(&self, web: usize, early: usize, late: usize) -> Option<usize> {
         let (first, second) = (&self.views[early], &self.views[late]);
-        let is_backdrop = |area: crate::Rect| area.fills(70, self.views[web].area);
+        let is_large = |view: &View| view.area.fills(70, self.views[web].area);
+        let is_scrim = is_large(second) && second.role == Role::Control && !second.holds_labels;
         match () {
-            () if is_backdrop(first.area) || is_backdrop(second.area) => Some(late),
+            () if is_scrim || (is_large(first) && !is_large(second)) => Some(late),
             // The box of a link that wraps takes in its neighbours in the paragraph.
-            () if first.parent != second.parent => None,
+            () if first.parent != second.parent || is_large(second) => None,
             () if first.area.contains(second.area) => Some(late),
             () => second.area.contains(first.area).then_some(early),
         }

@@ -123,7 +123,10 @@ ListView 0,240,1080,2400 scroll
 fn a_page_hides_the_page_behind_it_and_a_sparse_layer_does_not() {
     let behind = "Group 0,0,1080,2400 z=1\n Text 40,120,600,220 One\n Button 60,1000,1020,1160 tap Open\n";
     let under = |front: &str| layout(&format!("{behind}Group 0,0,1080,2400 z=2\n{front}"));
-    assert_eq!(hidden(&under(" ScrollView 0,260,1080,2400\n  Text 0,300,900,400 Body")), [2, 3]);
+    assert_eq!(
+        hidden(&under(" Text 0,0,9,9 Two\n ScrollView 0,260,1080,2400\n  Text 0,300,900,400 Body")),
+        [2, 3]
+    );
     assert_eq!(hidden(&under(" Text 40,120,500,220 Two")), [2, 3]);
     let sparse = under(" Image 940,500,1060,620 tap desc=Tools");
     assert_eq!((hidden(&sparse), sparse.touch_point(3)), (vec![], Ok((540, 1080))));
@@ -157,6 +160,52 @@ DrawerLayout 0,0,1080,2400
   Row 0,300,800,450 tap Inbox",
     );
     assert_eq!((hidden(&layout), layout.touch_point(5)), (vec![3], Ok((400, 375))));
+}
+
+#[test]
+fn a_drawer_is_in_front_wherever_a_dump_lists_it() {
+    let layout = layout(
+        "
+DrawerLayout 0,0,1080,2400
+ ListView 0,0,800,2400 tap
+  Row 0,300,800,450 tap Inbox
+ Group 0,66,1080,2400
+  View 0,220,1080,2400 tap desc=Loading",
+    );
+    assert_eq!((hidden(&layout), layout.touch_point(3)), (vec![5], Ok((400, 375))));
+}
+
+#[test]
+fn a_barrier_that_flutter_lists_last_is_behind_its_dialog() {
+    let layout = layout(
+        "
+android.view.View 0,0,1080,2400
+ android.view.View 0,0,1080,2400
+  Button 600,1300,900,1400 tap desc=OK
+ android.view.View 0,0,1080,2400 tap desc=Dismiss",
+    );
+    assert_eq!((hidden(&layout), layout.touch_point(3)), (vec![], Ok((750, 1350))));
+}
+
+#[test]
+fn a_dump_does_not_say_which_of_two_nearly_equal_pages_is_in_front() {
+    let layout = layout(
+        "
+Group 0,0,1080,2400
+ Button 0,900,1080,1100 tap Erase
+Group 0,66,1080,2400
+ ListView 0,66,1080,2400 scroll
+  Row 0,900,1080,1100 tap Open",
+    );
+    assert_eq!((hidden(&layout), layout.touch_point(5)), (vec![], Err(Blocked::Unsure(2))));
+}
+
+#[test]
+fn a_view_is_not_touched_outside_its_parent_unless_a_toolkit_draws_it() {
+    let under = |class: &str| {
+        layout(&format!("{class} 0,600,800,1200\n Button 0,1200,400,1250 tap Go")).touch_point(2)
+    };
+    assert_eq!((under("Group"), under("android.view.View")), (Err(Blocked::OffScreen), Ok((200, 1225))));
 }
 
 #[test]

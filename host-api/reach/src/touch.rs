@@ -99,7 +99,8 @@ impl Layout {
         !self.fills_window(control, LARGEST_ROW)
     }
 
-    fn control_of(&self, view: usize) -> Option<usize> {
+    /// The control that gets a touch on this view: itself, or the one around it.
+    pub fn control_of(&self, view: usize) -> Option<usize> {
         let taker = self.ancestry(view).find(|outer| self.views[*outer].role != Role::Plain)?;
         (self.views[taker].role == Role::Control).then_some(taker)
     }

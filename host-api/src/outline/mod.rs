@@ -146,7 +146,7 @@ impl Screen {
         let active = self.elements().iter().filter(|element| self.window_of(element.node).active);
         let first = active.take(TITLE_WITHIN_ELEMENTS).find(|element| {
             let node = &self.nodes()[element.node];
-            !node.is_control() && role(node).is_none()
+            !self.is_control(element.node) && role(node).is_none()
         })?;
         let node = &self.nodes()[first.node];
         let window = self.window_of(first.node).bounds;
@@ -167,7 +167,8 @@ impl Screen {
         let words = [
             if self.is_slider(element.node) { Some("slider") } else { role(switch.unwrap_or(node)) },
             switch.map(|switch| if switch.has(Traits::CHECKED) { "on" } else { "off" }),
-            ((node.is_control() || role(node).is_some()) && !node.has(Traits::ENABLED)).then_some("disabled"),
+            ((self.is_control(element.node) || role(node).is_some()) && !node.has(Traits::ENABLED))
+                .then_some("disabled"),
             node.has(Traits::SELECTED).then_some("selected"),
             node.has(Traits::FOCUSED).then_some("focused"),
         ];
@@ -183,7 +184,7 @@ impl Screen {
             push_id(line, node);
         }
         self.push_details(line, element);
-        if node.has(Traits::SCROLLABLE) {
+        if node.has(Traits::SCROLLABLE) && role(node) != Some("picker") {
             line.push_str(" (scrolls)");
         }
         let mut inside = self.subtree(element.node).skip(1);

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
-use crate::devices::Reading;
 use actix::{Actor, Addr, Context, Handler, Message};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::call::Call;
+use crate::devices::Reading;
 use crate::policy::{Client, Origin};
 use crate::store::Store;
 use crate::text::quoted;
@@ -145,15 +145,19 @@ impl Session {
         self.runtime.catalog().tools().map(|tool| tool.summary(&self.options.packs)).collect()
     }
 
-    /// The tools that this session lists.
+    /// The tools that this session lists. A model reads the list on every turn, so a parameter that several
+    /// bundled tools share is described only where it first appears.
     pub fn listed_tools(&self) -> Vec<ToolSummary> {
         let packs = &self.options.packs;
-        self.runtime
-            .catalog()
-            .tools()
-            .filter(|tool| tool.is_listed(packs))
-            .map(|tool| tool.summary(packs))
-            .collect()
+        let mut described = HashSet::new();
+        let summary = |tool: &Arc<Tool>| {
+            let mut summary = tool.summary(packs);
+            if tool.origin == Origin::Bundled {
+                summary.drop_descriptions(&mut described);
+            }
+            summary
+        };
+        self.runtime.catalog().tools().filter(|tool| tool.is_listed(packs)).map(summary).collect()
     }
 
     pub fn prompts(&self) -> Vec<PromptSummary> {

@@ -78,7 +78,7 @@ impl<'a, D: Device> Traveller<'a, D> {
                     .screen
                     .main_list(true)
                     .map(|list| list.node)
-                    .filter(|list| self.reference(*list).is_some())
+                    .filter(|list| self.screen.nodes()[*list].has(Traits::SCROLLABLE))
                 else {
                     return Ok(None);
                 };

@@ -25,12 +25,9 @@ pub fn arrived(old: &Node, new: &Node, typed: &str, replace: bool) -> bool {
     if reads_as(&now, &typed) || reads_as(&now, &format!("{kept}{typed}")) {
         return true;
     }
-    // The cursor was inside the text, perhaps with some of it selected.
-    let is_inserted = |(start, _): (usize, &str)| {
-        let rest = kept.strip_prefix(&now[..start]);
-        rest.is_some_and(|rest| rest.ends_with(&now[start + typed.len()..]))
-    };
-    now != kept && now.match_indices(&typed).any(is_inserted)
+    // The cursor was inside the text.
+    now.match_indices(&typed)
+        .any(|(start, _)| kept.strip_prefix(&now[..start]) == Some(&now[start + typed.len()..]))
 }
 
 /// The boxes of a code from this one on, if it is one of a row of small fields that take a character each.
@@ -148,7 +145,6 @@ mod tests {
             ("", "-5", append, "5", false),
             ("", "a.b@c", append, "ab@c", false),
             ("", "goo", append, "google.com", false),
-            ("one two", "six", append, "one six", true),
             ("", "code", append, "CODE", true),
             ("old", "new", replace, "new", true),
             ("old", "new", replace, "oldnew", false),

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use tapgate_host_api::host::scene::{Abilities, Range};
 use tapgate_host_api::text::quoted;
 use tapgate_host_api::{
-    Detail, Error, Observe, Pattern, Phone, Reply, Result, Screen, Strictness, Target, Wanted, host, tool,
+    Detail, Error, Observe, Pattern, Phone, Point, Reply, Result, Screen, Strictness, Target, Wanted, host,
+    tool,
 };
 
 use crate::picker;
@@ -84,7 +85,11 @@ fn slide(phone: &Phone, before: &Screen, slider: usize, value: &str) -> Result<(
     if wanted == range.value {
         return Ok((phone.screen()?, wanted.to_string()));
     }
-    host::controls::set_progress(slider as u32, wanted)?;
+    if before.nodes()[slider].class.ends_with("RatingBar") {
+        host::input::tap(star(before, slider, range, wanted)?, 1, 0)?;
+    } else {
+        host::controls::set_progress(slider as u32, wanted)?;
+    }
     let after = phone.settle(Some(before))?;
     match same_node(before, slider, &after).and_then(|node| range_of(&after, node)) {
         Some(now) if (now.value - wanted).abs() <= (range.max - range.min) / 1000.0 => {
@@ -99,6 +104,19 @@ fn slide(phone: &Phone, before: &Screen, slider: usize, value: &str) -> Result<(
         )),
         None => Ok((after, format!("{wanted}, and then it went away"))),
     }
+}
+
+/// A rating bar tells its app only of a touch. It rounds up, so the place for a value is just before that.
+fn star(screen: &Screen, bar: usize, Range { min, max, .. }: Range, value: f32) -> Result<Point> {
+    let share = (f64::from(value - min) - 0.6).max(0.0) / f64::from(max - min);
+    let point = Point { y: screen.touch_point(bar)?.y, ..screen.nodes()[bar].bounds.at(share, 0.5) };
+    if value == min || !screen.reachable_area(bar)?.contains(point) {
+        return Err(Error::failed(format!(
+            "No touch gives {} the value {value}. Give one above {min}, or uncover it.",
+            screen.name(bar)
+        )));
+    }
+    Ok(point)
 }
 
 fn in_range(value: &str, Range { min, max, is_whole, .. }: Range) -> Result<f32> {

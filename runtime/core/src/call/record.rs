@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::devices::Reading;
 use jiff::Timestamp;
 use serde_json::Value;
 use tapgate_sandbox::wit::types::FailureKind;
 
 use super::{Call, redact};
+use crate::devices::Reading;
 use crate::packs::Told;
 use crate::policy::Origin;
 use crate::tools::{Kind, Tool};

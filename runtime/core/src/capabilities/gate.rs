@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::devices::Reading;
 use tapgate_android::ErrorKind;
 use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::wit::types::FailureKind;
@@ -12,7 +11,7 @@ use super::privacy::app_in_front;
 use super::touched::Touch;
 use crate::approvals::Question;
 use crate::call::{Place, Trace};
-use crate::devices::{Link, SEVERAL};
+use crate::devices::{Link, Reading, SEVERAL};
 use crate::policy::{Fact, Origin};
 use crate::text::quoted;
 use crate::tools::Tool;

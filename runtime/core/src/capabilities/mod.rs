@@ -25,7 +25,6 @@ mod undo;
 
 use std::sync::Arc;
 
-use crate::devices::Reading;
 use async_trait::async_trait;
 use tapgate_host_api::manifest::Capability;
 
@@ -37,7 +36,7 @@ pub(crate) use privacy::SYSTEM_UI;
 pub(crate) use recorder::Recordings;
 
 use crate::call::Call;
-use crate::devices::{Lease, Link, Setting};
+use crate::devices::{Lease, Link, Reading, Setting};
 use crate::packs::Observed;
 use crate::text::quoted;
 use crate::tools::Tool;

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::devices::Reading;
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
@@ -15,7 +14,7 @@ use super::Packs;
 use super::loaded::Pack;
 use crate::call::{Call, Place, Trace};
 use crate::capabilities::Capabilities;
-use crate::devices::by_id;
+use crate::devices::{Reading, by_id};
 use crate::policy::Origin;
 use crate::tools::{Kind, Tool};
 

@@ -4,11 +4,12 @@ mod arguments;
 mod catalog;
 mod external;
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use tapgate_host_api::manifest::Entry;
 
 pub(crate) use arguments::validator;
@@ -119,6 +120,19 @@ impl Tool {
             effect: if self.delegates { Effect::Write } else { self.manifest.effect },
             listed: self.is_listed(listed_packs),
             input_schema: self.manifest.input_schema.clone(),
+        }
+    }
+}
+
+impl ToolSummary {
+    /// Drops each parameter's description that is among `seen`, and adds the others to that.
+    pub(crate) fn drop_descriptions(&mut self, seen: &mut HashSet<(String, String)>) {
+        let parameters = self.input_schema.get_mut("properties").and_then(Value::as_object_mut);
+        for (name, schema) in parameters.into_iter().flatten() {
+            let Some(description) = schema.get("description").and_then(Value::as_str) else { continue };
+            if !seen.insert((name.clone(), description.to_owned())) {
+                schema.as_object_mut().map(|schema| schema.shift_remove("description"));
+            }
         }
     }
 }

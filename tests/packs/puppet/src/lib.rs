@@ -51,6 +51,13 @@ fn perform(step: &str) -> Result<String> {
             return Ok(host::screen::read()?.nodes.iter().map(|node| node.text.clone() + "\n").collect());
         }
         "shown" => return Ok(host::screen::last_shown()?.is_some().to_string()),
+        "reach" => {
+            host::scene::read()?;
+            return Ok(format!("{:?} {:?}", host::scene::get_reach(number(first))?, host::scene::hidden()?));
+        }
+        "crashed" => return Ok(host::health::has_crashed(rest, 60_000)?.to_string()),
+        "slide" => host::controls::set_progress(number(first), 1.0)?,
+        "open-in" => host::links::open_in(others, first)?,
         "call" => return tool(first, others),
         "get" => {
             return Ok(String::from_utf8_lossy(&host::state::get(scope, others)?.unwrap_or_default()).into());
