@@ -249,14 +249,14 @@ async def sliders(user: User) -> None:
 @task("Sound")
 async def rating(user: User) -> None:
     await user.see("Rating")
-    await user.do("set_value", label="Rating", value=4)
+    await user.do("set_value", ref=await user.ref_of("Rating"), value=4)
     await user.expect(chosen={"Rating": 4})
 
 
 @task("Timer")
 async def number_picker(user: User) -> None:
     await user.see("Start")
-    await user.do("set_value", label="Minutes", value="25")
+    await user.do("set_value", label="5", value="25")
     await user.expect(minutes=25, tone="Bell")
     await user.do("set_value", label="25", value="22")
     await user.expect(minutes=22, tone="Bell", pressed=[])

@@ -17,7 +17,6 @@ public final class Timer extends App {
   @Override
   View content() {
     NumberPicker numbers = new NumberPicker(this);
-    numbers.setContentDescription("Minutes");
     numbers.setMaxValue(59);
     numbers.setValue(minutes);
     numbers.setOnValueChangedListener((picker, before, after) -> minutes = after);
