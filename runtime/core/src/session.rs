@@ -14,6 +14,7 @@ use crate::devices::Reading;
 use crate::policy::{Client, Origin};
 use crate::store::Store;
 use crate::text::quoted;
+use crate::tools::Tool;
 use crate::{
     AdbAccess, Arguments, Error, PromptSummary, Reply, ResourceSummary, Result, Running, Runtime, ToolSummary,
 };
