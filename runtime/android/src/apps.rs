@@ -1,9 +1,10 @@
 //! Listing, launching and stopping apps. These are shell commands under either driver.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::adb::{Command, Output};
+use crate::launcher::own_activity;
 use crate::services::{Phone, refused};
 use crate::timing::Deadline;
 use crate::{Error, Foreground, Identity, Result, Transport};
@@ -44,14 +45,12 @@ impl Apps {
             self.launchable(user, CATEGORIES[0], None, deadline),
             self.launchable(user, CATEGORIES[1], None, deadline),
         )?;
-        let mut activities = HashMap::new();
-        for Foreground { package, activity } in phone.into_iter().chain(television) {
-            activities.entry(package).or_insert(activity);
-        }
         let system = packages(&system);
         let describe = |package: &str| App {
             package: package.to_owned(),
-            launcher_activity: activities.remove(package).flatten(),
+            launcher_activity: own_activity(package, &phone)
+                .or_else(|| own_activity(package, &television))
+                .map(str::to_owned),
             system: system.contains(package),
         };
         Ok(packages(&all).into_iter().map(describe).collect())
@@ -65,9 +64,7 @@ impl Apps {
         for category in CATEGORIES {
             // `resolve-activity` would answer with Android's chooser for an app that has two icons.
             let found = self.launchable(user, category, Some(package), deadline).await?;
-            if let Some(activity) =
-                found.into_iter().find(|found| found.package == package).and_then(|found| found.activity)
-            {
+            if let Some(activity) = own_activity(package, &found) {
                 // The flags are a launcher's: NEW_TASK and RESET_TASK_IF_NEEDED.
                 let command = Command::new("am start -W -a android.intent.action.MAIN -f 0x10200000 -c");
                 return self

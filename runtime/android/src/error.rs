@@ -76,6 +76,20 @@ impl Error {
         )
     }
 
+    pub(crate) fn slow_to_answer() -> Self {
+        Self::unreadable(
+            "The app did not answer in time: it is very busy, or its screen is very large. Try again, or take a \
+             screenshot.",
+        )
+    }
+
+    pub(crate) fn may_yet_land() -> Self {
+        Self::failed(
+            "The app is not responding, and may yet carry out the action. It was not repeated: look at the \
+             screen before trying again.",
+        )
+    }
+
     /// Android's own words for this differ by version, but all name the permission.
     pub(crate) fn refuses_input(report: &str) -> bool {
         report.contains("INJECT_EVENTS")
@@ -88,14 +102,4 @@ impl Error {
              switch there.",
         )
     }
-}
-
-/// In characters: room for a Java exception's class and message.
-pub(crate) const MAX_GIST: usize = 240;
-
-/// The part of a program's complaint that is worth quoting in a message: one line, of bounded length.
-pub(crate) fn gist(report: &str) -> String {
-    let mut lines = report.lines().map(str::trim).filter(|line| !line.is_empty());
-    let line = lines.find(|line| !line.starts_with("Exception occurred while")).unwrap_or("no reason given");
-    line.trim_end_matches('.').chars().take(MAX_GIST).collect()
 }

@@ -4,7 +4,7 @@
 use tokio::runtime::{Builder, Runtime};
 
 use crate::adb::Output;
-use crate::error::{MAX_GIST, gist};
+use crate::complaint::{MAX_GIST, gist};
 use crate::identity::properties;
 use crate::nodes::{BULLET, MAX_DEPTH, MAX_NODES, MAX_WINDOWS};
 use crate::{Foreground, Identity, NodeFlags, Window, apps, parse_dump, services, shell};

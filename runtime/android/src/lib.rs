@@ -3,6 +3,7 @@
 mod adb;
 mod apps;
 mod choice;
+mod complaint;
 mod driver;
 mod dump;
 mod error;
@@ -13,6 +14,7 @@ mod helper;
 mod identity;
 mod input;
 mod keys;
+mod launcher;
 mod nodes;
 mod picture;
 mod screen;

@@ -18,8 +18,8 @@ use std::time::Duration;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use tapgate_android::{
-    Apps, Driver, DriverChoice, DriverSettings, Identity, PictureRequest, Server, Transport, open_driver,
-    parse_dump,
+    Apps, Driver, DriverChoice, DriverSettings, Identity, PictureRequest, Server, Transport, WindowKind,
+    open_driver, parse_dump,
 };
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -164,6 +164,41 @@ async fn packages_are_listed_and_the_chooser_is_never_launched() {
     assert!(apps.launch("com.android.gallery").await.unwrap_err().message.contains("cannot be launched"));
 }
 
+#[tokio::test]
+async fn a_vendors_noise_is_not_quoted_as_the_cause() {
+    let Some(corpus) = Corpus::find() else { return };
+    let noise = corpus.command("uiautomator/miui-noise-before-xml.txt");
+    let transport = phone([
+        ("uiautomator dump", format!("{noise}\nERROR: the true cause").into()),
+        ("dumpsys window", corpus.command("dumpsys-window/displays-api36-head.txt").into()),
+    ]);
+    let message = shell_driver(transport.await).tree().await.unwrap_err().message;
+    assert!(message.contains("(ERROR: the true cause)"), "{message}");
+}
+
+#[tokio::test]
+async fn window_dumps_give_the_bars_and_a_keyboard_only_while_it_shows() {
+    let Some(corpus) = Corpus::find() else { return };
+    let field = "<hierarchy><node class='EditText' focused='true'/></hierarchy>";
+    let covers = async |displays: &str, windows: String| {
+        let state = corpus.command(&format!("dumpsys-window/{displays}.txt")) + &windows;
+        let transport = phone([("uiautomator dump", field.into()), ("dumpsys window", state.into())]);
+        let windows = shell_driver(transport.await).tree().await.unwrap().windows;
+        let covers = windows.iter().filter(|window| window.nodes.is_empty());
+        covers.map(|window| (window.kind, window.bounds.top, window.bounds.bottom)).collect::<Vec<_>>()
+    };
+    let windows = |api| corpus.command(&format!("dumpsys-window/windows-api{api}.txt"));
+    let bars = [(WindowKind::System, 0, 63), (WindowKind::System, 1794, 1920)];
+    assert_eq!(covers("displays-old", windows(26)).await, bars);
+    for api in [31, 33, 34, 35, 36] {
+        let hidden = covers("displays-api36-head", windows(api)).await;
+        assert!(hidden.iter().all(|(kind, ..)| *kind == WindowKind::System), "{api}");
+    }
+    // No capture has the keyboard on show.
+    let shown = windows(34).replace("=0x8", "=0x0").replace("=false", "=true");
+    assert_eq!(covers("displays-api36-head", shown).await[0], (WindowKind::Keyboard, 2274, 2400));
+}
+
 struct Corpus(PathBuf);
 
 impl Corpus {
@@ -234,7 +269,7 @@ async fn answer(mut socket: TcpStream, answers: &[Answer]) -> io::Result<()> {
         socket.write_all(b"OKAY").await?;
         request = read_request(&mut socket).await?;
     }
-    let command = request.strip_prefix("shell,v2,raw:");
+    let command = request.strip_prefix("shell,v2,").and_then(|rest| Some(rest.split_once(':')?.1));
     let found =
         answers.iter().find(|(start, _)| command.map_or(request == *start, |line| line.starts_with(start)));
     let reply = match (found, command) {

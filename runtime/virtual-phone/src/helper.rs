@@ -34,6 +34,8 @@ const SET_PROGRESS: u8 = 14;
 const DONE: u8 = 0;
 const FAILED: u8 = 1;
 const ASLEEP: u8 = 2;
+const FROZEN: u8 = 3;
+const UNABLE: u8 = 4;
 
 /// No screen here has a slider.
 const NOTHING_ADJUSTABLE: u8 = 1;
@@ -78,10 +80,16 @@ impl Process<'_> {
                     waits.spawn(async move { frame(id, wait(&phone, body).await) });
                     continue;
                 }
+                if operation == KEYS && self.phone.read(|state| state.faults.contains(&Fault::KeysStall)) {
+                    continue;
+                }
                 let reply = self.phone.update(|state| perform(state, operation, &mut body));
                 let was_input = matches!(operation, TOUCH | KEYS | SET_TEXT | TYPE);
                 if was_input && self.phone.update(|state| state.faults.remove(&Fault::HelperDiesAfterInput)) {
                     return Ok(KILLED);
+                }
+                if was_input && self.phone.update(|state| state.faults.remove(&Fault::AppFreezesAfterInput)) {
+                    self.phone.freeze();
                 }
                 stdout.write(&frame(id, reply)).await?;
             }
@@ -135,18 +143,30 @@ async fn wait(phone: &VirtualPhone, mut body: Bytes) -> Fallible<Vec<u8>> {
     Ok(reply)
 }
 
-fn perform(State { model, changes, .. }: &mut State, operation: u8, body: &mut Bytes) -> Fallible<Vec<u8>> {
+fn perform(state: &mut State, operation: u8, body: &mut Bytes) -> Fallible<Vec<u8>> {
+    let State { model, changes, faults, helper, last_reader, .. } = state;
     if matches!(operation, TOUCH | KEYS | TYPE | SET_PROGRESS) && body.try_get_u8()? != 0 && !model.ui.awake {
         return Ok(vec![ASLEEP]);
+    }
+    if matches!(operation, FIELD | SET_TEXT | SET_PROGRESS) && model.is_frozen() {
+        return Ok(vec![FROZEN]);
+    }
+    if matches!(operation, TOUCH | KEYS | TYPE) && faults.contains(&Fault::NoInjection) {
+        let mut reply = vec![UNABLE];
+        put_bytes(&mut reply, "java.lang.NoSuchMethodError: injectInputEvent");
+        return Ok(reply);
     }
     let mut reply = vec![DONE];
     match operation {
         DISPLAY => put_display(&mut reply, &model.ui),
-        FOREGROUND => put_bytes(&mut reply, if model.ui.awake { model.ui.package() } else { "" }),
+        FOREGROUND => {
+            put_bytes(&mut reply, if model.ui.awake && !model.is_frozen() { model.ui.package() } else { "" })
+        }
         TREE => {
             reply.put_u64(*changes);
             put_display(&mut reply, &model.ui);
-            put_tree(&mut reply, &model.ui);
+            let is_first = std::mem::replace(last_reader, *helper) != *helper;
+            put_tree(&mut reply, model, is_first && faults.contains(&Fault::BlankFirstTree));
         }
         PICTURE => put_picture(&mut reply, &model.ui, body)?,
         TOUCH => touch(model, body)?,
@@ -203,7 +223,8 @@ fn put_display(reply: &mut Vec<u8>, ui: &Ui) {
     reply.put_slice(&[0, ui.awake.into(), ui.locked.into()]);
 }
 
-fn put_tree(reply: &mut Vec<u8>, ui: &Ui) {
+fn put_tree(reply: &mut Vec<u8>, model: &Model, is_blank: bool) {
+    let ui = &model.ui;
     let mut table = vec![String::new()];
     let mut put_places = |encoded: &mut Vec<u8>, strings: &[&str]| {
         for &string in strings {
@@ -214,7 +235,16 @@ fn put_tree(reply: &mut Vec<u8>, ui: &Ui) {
             encoded.put_u32(place as u32);
         }
     };
-    let windows = ui.windows();
+    let mut windows = ui.windows();
+    let mut is_frozen = false;
+    for window in &mut windows {
+        if model.frozen.as_deref() == Some(&window.package) {
+            // Only a root names its package.
+            (window.package, window.nodes, is_frozen) = (Default::default(), Vec::new(), true);
+        } else if is_blank && window.active {
+            window.nodes.truncate(1);
+        }
+    }
     let mut encoded = Vec::new();
     encoded.put_u32(windows.len() as u32);
     for window in &windows {
@@ -236,7 +266,7 @@ fn put_tree(reply: &mut Vec<u8>, ui: &Ui) {
     }
     put_strings(reply, &table);
     reply.put_slice(&encoded);
-    reply.put_u8(false.into());
+    reply.put_u8(is_frozen.into());
     put_bytes(reply, "");
     put_strings(reply, &ui.recent_toasts());
 }

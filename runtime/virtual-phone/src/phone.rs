@@ -23,6 +23,16 @@ pub enum Fault {
     HelperHangs,
     /// The helper performs the next input, then exits without replying. That clears the fault.
     HelperDiesAfterInput,
+    /// The helper performs the next input, and the app in front then freezes. That clears the fault.
+    AppFreezesAfterInput,
+    /// The screen changes without a change event, as Compose's and Chromium's do.
+    NoEvents,
+    /// A new helper's first tree has only the app's root, as with Flutter.
+    BlankFirstTree,
+    /// The method that the helper sends touches and keys with is missing. `input` works.
+    NoInjection,
+    /// The helper never answers a request for keys, as while a frozen app has the focus, but answers the rest.
+    KeysStall,
     /// Nothing answers until this is cleared.
     Hung,
 }
@@ -130,6 +140,16 @@ impl VirtualPhone {
         self.read(|state| state.model.ui.awake)
     }
 
+    /// Freezes the app in front until [`Self::thaw`], or until it is stopped. It gives no nodes, and touches,
+    /// text and every key but the system's own are lost on it.
+    pub fn freeze(&self) {
+        self.update(|state| state.model.freeze());
+    }
+
+    pub fn thaw(&self) {
+        self.update(|state| state.model.frozen = None);
+    }
+
     pub fn set_fault(&self, fault: Fault, on: bool) {
         self.update(|state| if on { state.faults.insert(fault) } else { state.faults.remove(&fault) });
     }
@@ -184,7 +204,7 @@ impl VirtualPhone {
             let before = state.model.ui.clone();
             let result = change(state);
             state.model.note_deeds();
-            state.changes += u64::from(state.model.ui != before);
+            state.changes += u64::from(state.model.ui != before && !state.faults.contains(&Fault::NoEvents));
             result
         })
     }
@@ -211,6 +231,8 @@ pub(crate) struct State {
     /// The number of the helper that holds the automation slot.
     pub helper: Option<u32>,
     pub helpers_started: u32,
+    /// The number of the last helper that gave a tree.
+    pub last_reader: Option<u32>,
     pub recorders: u32,
 }
 

@@ -5,7 +5,7 @@ use std::net::{SocketAddr, SocketAddrV4};
 use adb_client::RustADBError;
 use tokio::sync::oneshot;
 
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::{Error, Result, ServerAddress};
 
 pub(super) async fn resolve(address: &ServerAddress) -> Result<SocketAddrV4> {

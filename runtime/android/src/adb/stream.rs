@@ -8,6 +8,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 
 use super::wire::Socket;
+use crate::complaint::without_noise;
 use crate::timing::Deadline;
 use crate::{Error, Result};
 
@@ -147,7 +148,7 @@ impl Output {
 
     /// Both streams, stderr first. Android's commands differ by version in where they complain.
     pub(crate) fn report(&self) -> String {
-        format!("{}\n{}", String::from_utf8_lossy(&self.stderr), self.text())
+        format!("{}\n{}", without_noise(&String::from_utf8_lossy(&self.stderr)), self.text())
     }
 
     pub(crate) fn succeeded(&self) -> bool {

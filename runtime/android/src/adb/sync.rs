@@ -9,7 +9,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, B
 use tokio::net::TcpStream;
 
 use super::stream::lost;
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::timing::Deadline;
 use crate::{Error, Result, Transport};
 

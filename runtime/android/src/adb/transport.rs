@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::stream::{Output, Stream};
 use super::wire::{Socket, WireError};
 use super::{Command, ServerAddress};
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::timing::Deadline;
 use crate::{Error, Identity, Result};
 

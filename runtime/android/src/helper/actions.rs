@@ -63,6 +63,7 @@ async fn type_text(mut session: Session, text: &str, replace: Option<u32>) -> Re
             if session.act(Request::set_text(&whole, cursor), |reply| reply.boolean()).await? {
                 return Ok(());
             }
+            session.forget_action();
             "the field does not let its text be set. Put the text on the clipboard and paste it"
         }
     };

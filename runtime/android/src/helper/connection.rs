@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use bytes::{Buf, Bytes, BytesMut};
 use parking_lot::Mutex;
@@ -20,6 +20,7 @@ pub(super) struct Connection {
     epoch: u64,
     writer: tokio::sync::Mutex<Option<StreamWriter>>,
     ledger: Mutex<Ledger>,
+    has_given_tree: AtomicBool,
     ending: OnceLock<Ending>,
     ended: CancellationToken,
 }
@@ -43,6 +44,8 @@ struct Ledger {
     last_id: u32,
     waiting: HashMap<u32, (Operation, oneshot::Sender<Answer>)>,
     answered: HashMap<Operation, u64>,
+    /// How many had been answered when a caller last gave up on one.
+    given_up_at: HashMap<Operation, u64>,
 }
 
 /// A helper would have to see a thousand events a second for thirty years to count past these.
@@ -96,6 +99,25 @@ impl Connection {
     /// How many requests of this kind the helper has answered.
     pub(super) fn answered(&self, operation: Operation) -> u64 {
         self.ledger.lock().answered.get(&operation).copied().unwrap_or(0)
+    }
+
+    /// Notes that a request was given up on, and that `answered` of its kind came before it.
+    pub(super) fn give_up(&self, operation: Operation, answered: u64) {
+        self.ledger.lock().given_up_at.insert(operation, answered);
+    }
+
+    /// Whether a request of this kind was given up on and is still unanswered, so that the next would queue.
+    pub(super) fn is_stuck(&self, operation: Operation) -> bool {
+        let answered = self.answered(operation);
+        self.ledger.lock().given_up_at.get(&operation) == Some(&answered)
+    }
+
+    pub(super) fn has_given_tree(&self) -> bool {
+        self.has_given_tree.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn note_tree_given(&self) {
+        self.has_given_tree.store(true, Ordering::Relaxed);
     }
 
     /// Fails every request in flight. The first ending is the one that counts.

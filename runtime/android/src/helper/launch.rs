@@ -6,7 +6,7 @@ use memchr::memmem;
 use sha2::{Digest, Sha256};
 
 use crate::adb::{Command, FileSync, Output, Stream};
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::timing::Deadline;
 use crate::{Error, Result, Transport};
 

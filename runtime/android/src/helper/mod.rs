@@ -1,6 +1,7 @@
 //! The default driver: a resident helper on the phone, with the shell driver behind it.
 
 mod actions;
+mod blank;
 mod connection;
 mod events;
 #[cfg(any(test, feature = "fuzz"))]
@@ -18,6 +19,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+use self::blank::BlankApps;
 use self::request::{Operation, Request};
 use self::session::{Decode, Fault, Session};
 use self::supervisor::Supervisor;
@@ -32,6 +34,7 @@ use crate::{
 pub(crate) struct HelperDriver {
     supervisor: Supervisor,
     shell: ShellDriver,
+    blank_apps: BlankApps,
 }
 
 /// What came of asking the helper alone.
@@ -49,6 +52,7 @@ impl HelperDriver {
         Self {
             supervisor: Supervisor::new(transport.clone(), slot.clone(), idle_limit),
             shell: ShellDriver::new(transport, api, slot, "it has not started"),
+            blank_apps: BlankApps::default(),
         }
     }
 
@@ -61,7 +65,7 @@ impl HelperDriver {
     }
 
     pub(crate) async fn own_tree(&self, deadline: Deadline) -> Result<Outcome<Tree>> {
-        self.attempt(deadline, reads::tree).await
+        self.attempt(deadline, |session| reads::tree(session, &self.blank_apps)).await
     }
 
     pub(crate) async fn own_picture(

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::blank::BlankApps;
 use super::request::{Operation, Request};
 use super::session::{Fault, Session};
 use crate::{Error, Picture, PictureRequest, Tree, picture};
@@ -10,7 +11,28 @@ use crate::{Error, Picture, PictureRequest, Tree, picture};
 /// The pauses between further looks come to about a second.
 const WINDOW_PAUSES: [u64; 5] = [30, 70, 150, 300, 450];
 
-pub(super) async fn tree(mut session: Session) -> Result<Tree, Fault> {
+/// Flutter takes a frame or two to build its nodes, and a large page several more.
+const BLANK_PAUSES: [u64; 4] = [30, 70, 150, 250];
+
+pub(super) async fn tree(mut session: Session, blank_apps: &BlankApps) -> Result<Tree, Fault> {
+    let mut pauses = BLANK_PAUSES.map(Duration::from_millis).into_iter();
+    let is_first = !session.connection.has_given_tree();
+    let mut tree = screen(&mut session).await?;
+    while is_first && blank_apps.may_fill(&tree) {
+        let Some(pause) = pauses.next().filter(|&pause| session.has_time_for(pause)) else {
+            blank_apps.note_still_blank(&tree);
+            break;
+        };
+        tokio::time::sleep(pause).await;
+        tree = screen(&mut session).await?;
+    }
+    blank_apps.note_if_filled(&tree);
+    session.connection.note_tree_given();
+    Ok(tree)
+}
+
+/// A tree that has a window, unless the phone sleeps.
+async fn screen(session: &mut Session) -> Result<Tree, Fault> {
     let mut pauses = WINDOW_PAUSES.map(Duration::from_millis).into_iter();
     loop {
         let tree = match session.read(Request::new(Operation::Tree), |reply| reply.tree()).await {
@@ -40,7 +62,7 @@ pub(super) async fn picture(mut session: Session, request: &PictureRequest) -> R
         Some(picture) => Ok(picture),
         None if !display.awake => Err(Error::asleep().into()),
         // Cropping and scaling can blacken a dark screen too, so `screencap`'s whole frame gets the last word.
-        None => Err(Fault::Unable("its picture was blank".to_owned())),
+        None => Err(Fault::Unable("its picture was blank, or not of the whole screen".to_owned())),
     }
 }
 

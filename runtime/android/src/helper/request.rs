@@ -36,6 +36,11 @@ pub(super) enum Operation {
 pub(super) const MAX_FRAME: usize = 16 << 20;
 
 impl Operation {
+    /// Whether it takes as long as the screen is large.
+    pub(super) fn walks(self) -> bool {
+        matches!(self, Self::Tree | Self::Field)
+    }
+
     /// Whether the helper's complaint about it could repeat typed text.
     pub(super) fn carries_text(self) -> bool {
         matches!(self, Self::SetText | Self::Type | Self::SetClipboard)

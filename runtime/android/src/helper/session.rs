@@ -1,13 +1,13 @@
 //! One driver call's use of the helper. It knows whether the call has acted, and so may not be made again.
 
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::connection::{Answer, Connection, Ending};
 use super::reply::Reply;
-use super::request::Request;
-use crate::error::gist;
+use super::request::{Operation, Request};
+use crate::complaint::gist;
 use crate::timing::{Deadline, compute};
 use crate::{Error, ErrorKind, Result};
 
@@ -28,14 +28,17 @@ pub(super) enum Fault {
 /// Reads a reply's body.
 pub(super) type Decode<T> = fn(&mut Reply) -> Result<T>;
 
-/// A helper that is silent over a read for this long has hung. It leaves the shell driver time for a dump.
+/// How long a read gets before the helper's life is in doubt. It leaves the shell driver time for a dump.
 pub(super) const READ_LIMIT: Duration = Duration::from_millis(3500);
+/// A helper that cannot describe the display in this time, which asks no app, has hung.
+const PROBE_LIMIT: Duration = Duration::from_secs(1);
 /// A reply of this size takes about a millisecond to decode, too long for an async thread.
 const LARGE_REPLY: usize = 512 << 10;
 
 const DONE: u8 = 0;
 const ASLEEP: u8 = 2;
 const FROZEN: u8 = 3;
+const UNABLE: u8 = 4;
 
 impl Session {
     pub(super) fn new(connection: Arc<Connection>, deadline: Deadline) -> Self {
@@ -51,15 +54,27 @@ impl Session {
         request: Request,
         decode: Decode<T>,
     ) -> Result<T, Fault> {
+        let operation = request.operation;
+        let was_stuck = self.connection.is_stuck(operation);
         let mut exchange = pin!(self.prepare(&request)?);
         let answer = loop {
-            let answered = self.connection.answered(request.operation);
-            match self.deadline.at_most(request.lasts + READ_LIMIT).race(&mut exchange).await {
-                Some(answer) => break answer.ok_or_else(|| self.gone())?,
-                None if self.connection.answered(request.operation) == answered => return Err(self.hung()),
-                // Requests of one kind take turns, and the turns are moving.
-                None if self.deadline.leaves(Duration::ZERO) => {}
-                None => return Err(Error::no_answer().into()),
+            let answered = self.connection.answered(operation);
+            let until = self.deadline.at_most(request.lasts + READ_LIMIT);
+            if let Some(answer) = self.wait(exchange.as_mut(), until).await? {
+                break answer;
+            }
+            // Requests of one kind take turns, and the turns may be moving.
+            let is_moving = self.connection.answered(operation) != answered;
+            if was_stuck && !is_moving {
+                return Err(self.hung());
+            }
+            if !((is_moving || operation.walks()) && self.deadline.leaves(PROBE_LIMIT)) {
+                self.connection.give_up(operation, answered);
+                return Err(if operation.walks() {
+                    Error::slow_to_answer().into()
+                } else {
+                    self.unable("it was too slow")
+                });
             }
         };
         match answer.status {
@@ -74,15 +89,27 @@ impl Session {
         request: Request,
         decode: Decode<T>,
     ) -> Result<T, Fault> {
-        let exchange = self.deadline.later_by(request.lasts).race(self.prepare(&request)?);
-        self.has_acted = true;
-        let answer = exchange.await.ok_or_else(|| self.hung())?.ok_or_else(|| self.gone())?;
+        let operation = request.operation;
+        if self.connection.is_stuck(operation) {
+            // In the queue it could land long after its caller was told that it had failed.
+            return Err(self.unable("an earlier input is still waiting for an app that is not responding"));
+        }
+        let (exchange, answered) = (pin!(self.prepare(&request)?), self.connection.answered(operation));
+        let had_acted = std::mem::replace(&mut self.has_acted, true);
+        let Some(answer) = self.wait(exchange, self.deadline.later_by(request.lasts)).await? else {
+            self.connection.give_up(operation, answered);
+            return Err(Error::may_yet_land().into());
+        };
         // Long text takes as long as it takes, while the phone keeps answering.
         self.deadline = Deadline::from_now();
         match answer.status {
             DONE => self.decode(answer, decode).await,
             ASLEEP => Err(Error::asleep().into()),
             FROZEN => Err(Error::not_responding().into()),
+            UNABLE => {
+                self.has_acted = had_acted;
+                Err(self.unable(&format!("this phone lacks a method that it needs: {}", complaint(&answer)?)))
+            }
             _ => {
                 let complaint = complaint(&answer)?;
                 if Error::refuses_input(&complaint) {
@@ -98,10 +125,36 @@ impl Session {
         }
     }
 
+    /// For when the phone has answered that the call's only action did nothing.
+    pub(super) fn forget_action(&mut self) {
+        self.has_acted = false;
+    }
+
     /// Stops a helper that cannot be relied on.
     pub(super) fn reject(&self, reason: String) -> Fault {
         self.connection.end(Ending::Rejected(reason));
         self.gone()
+    }
+
+    /// `None` if time ran out although the helper lives. One that does not is stopped.
+    async fn wait(
+        &self,
+        mut exchange: Pin<&mut impl Future<Output = Option<Answer>>>,
+        until: Deadline,
+    ) -> Result<Option<Answer>, Fault> {
+        let mut outcome = until.sooner_by(PROBE_LIMIT).race(&mut exchange).await;
+        if outcome.is_none() {
+            let probes = self.connection.answered(Operation::Display);
+            // In a task of its own, since a request that is dropped half written ends the helper.
+            if let Ok(probe) = self.prepare(&Request::new(Operation::Display)) {
+                tokio::spawn(probe);
+            }
+            outcome = until.race(exchange).await;
+            if outcome.is_none() && self.connection.answered(Operation::Display) == probes {
+                return Err(self.hung());
+            }
+        }
+        outcome.map(|answer| answer.ok_or_else(|| self.gone())).transpose()
     }
 
     /// Nothing is sent until the future is polled. It gives `None` if the helper ends first.
@@ -132,6 +185,17 @@ impl Session {
 
     fn hung(&self) -> Fault {
         self.reject("it stopped answering".to_owned())
+    }
+
+    /// The shell driver may take over only a call that has changed nothing.
+    fn unable(&self, reason: &str) -> Fault {
+        if !self.has_acted {
+            return Fault::Unable(reason.to_owned());
+        }
+        Error::failed(format!(
+            "The helper did only a part of that ({reason}). Look at the screen before trying again."
+        ))
+        .into()
     }
 
     fn gone(&self) -> Fault {

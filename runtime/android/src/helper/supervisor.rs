@@ -13,7 +13,7 @@ use super::connection::{Connection, Ending};
 use super::launch::launch;
 use super::request::{Operation, Request};
 use super::session::{Fault, Session};
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::slot::Slot;
 use crate::timing::Deadline;
 use crate::{DriverStatus, ErrorKind, Transport};

@@ -42,14 +42,27 @@ pub(crate) fn from_frame(frame: &Frame, mut display: Display, request: &PictureR
         return Err(blank(&display));
     }
     let region = request.region(&display)?;
-    // After `wm size`, some versions capture the panel's pixels and not the display's.
-    let across = f64::from(frame.width) / f64::from(display.width);
-    let down = f64::from(frame.height) / f64::from(display.height);
+    let (across, down) = scales(frame, &display);
+    let margin =
+        |pixels: u32, side: u32, scale: f64| ((f64::from(pixels) - f64::from(side) * scale) / 2.0).max(0.0);
+    let left = margin(frame.width, display.width, across) + f64::from(region.left) * across;
+    let top = margin(frame.height, display.height, down) + f64::from(region.top) * down;
     let (width, height) = (f64::from(region.width()) * across, f64::from(region.height()) * down);
     let size = fit(region, request.longest_side().min(width.max(height).round() as u32));
-    let canvas =
-        frame.scale([f64::from(region.left) * across, f64::from(region.top) * down, width, height], size)?;
+    let canvas = frame.scale([left, top, width, height], size)?;
     finish(canvas, region, &request.marks, display)
+}
+
+/// The frame's pixels to one of the display's, across and down. At another resolution than the panel's, some
+/// versions capture the panel, in whose middle Android fits the display without changing its shape.
+fn scales(frame: &Frame, display: &Display) -> (f64, f64) {
+    /// Resolutions of one shape differ by this much from rounding.
+    const SAME_SHAPE: f64 = 1.01;
+
+    let across = f64::from(frame.width) / f64::from(display.width);
+    let down = f64::from(frame.height) / f64::from(display.height);
+    let least = across.min(down);
+    if across.max(down) < least * SAME_SHAPE { (across, down) } else { (least, least) }
 }
 
 /// Completes a picture that the phone has cropped and encoded. `None` if it is blank.
@@ -185,6 +198,16 @@ mod tests {
             Ok((188, 420)),
         );
         check(&grey, Display { width: 540, height: 1200, ..DISPLAY }, 1024, None, Ok((270, 600)));
+    }
+
+    #[test]
+    fn the_bands_around_a_display_of_another_shape_are_left_out() {
+        let panel = frame(270, 600, |_, y| if (60..540).contains(&y) { 200 } else { 0 });
+        let request = PictureRequest { max_side: 1024, ..PictureRequest::default() };
+        let picture = from_frame(&panel, Display { width: 135, height: 240, ..DISPLAY }, &request).unwrap();
+        assert_eq!((picture.width, picture.height), (135, 240));
+        let pixels = Canvas::decode(&picture.jpeg).unwrap().pixels;
+        assert!(pixels.as_chunks::<4>().0.iter().all(|[red, ..]| *red > 100));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::{Phone, deadline_for, unique};
 use crate::adb::{Command, FileEntry, FileKind, FileSync};
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::timing::Deadline;
 use crate::{Error, Identity, Result, Transport};
 

@@ -2,7 +2,7 @@
 
 use super::{files, info, install_failures, logs, notifications, packages, settings};
 use crate::adb::Output;
-use crate::error::MAX_GIST;
+use crate::complaint::MAX_GIST;
 
 /// How a list of notifications begins.
 pub(super) const FIRST_RECORD: &str =

@@ -1,7 +1,7 @@
 //! The package manager's reasons for refusing an APK, each with its remedy.
 
 use crate::Error;
-use crate::error::gist;
+use crate::complaint::gist;
 
 /// By code, less `INSTALL_FAILED_` or `INSTALL_PARSE_FAILED_`.
 const REASONS: [(&[&str], &str); 23] = [

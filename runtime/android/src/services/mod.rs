@@ -30,7 +30,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use crate::adb::Command;
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::timing::Deadline;
 use crate::{Error, Identity, Result, Transport};
 

@@ -8,7 +8,7 @@ use super::install_failures::explain;
 use super::{Info, Phone, deadline_for};
 use crate::adb::{Command, Output, TRANSFER_BUFFER, unreadable_source};
 use crate::apps::{check_package, is_package};
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::timing::Deadline;
 use crate::{Error, Identity, Result, Transport};
 

@@ -7,7 +7,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 
 use super::{Phone, unique};
 use crate::adb::{Command, Output, Stream, TRANSFER_BUFFER, unwritable_sink};
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::timing::Deadline;
 use crate::{Error, Identity, Result, Transport};
 

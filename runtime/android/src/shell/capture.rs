@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 
 use crate::adb::{Command, Output};
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::picture::Frame;
 use crate::timing::Deadline;
 use crate::{Error, Result, Transport};

@@ -6,8 +6,8 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use crate::adb::{Command, Output};
+use crate::complaint::gist;
 use crate::dump::find_root;
-use crate::error::gist;
 use crate::nodes::malformed;
 use crate::slot::{RELEASE_TIME, Slot};
 use crate::timing::{Deadline, compute};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::adb::{Command, Output};
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::timing::Deadline;
 use crate::{Error, Input, Point, Result, Transport, Waypoint, keys};
 

@@ -5,7 +5,7 @@
 use super::covers::Covers;
 use crate::adb::Command;
 use crate::apps::is_package;
-use crate::error::gist;
+use crate::complaint::gist;
 use crate::{Display, Error, Foreground, Result};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -46,6 +46,7 @@ async fn services_work_on_real_adbd() {
     Trackball::new(transport.clone(), &identity).roll(1, -1).await.unwrap();
     assert_eq!(Info::new(transport.clone(), &identity).threads(1).await.unwrap()[0].id, 1);
     let logs = Logs::new(transport, &identity);
+    assert_eq!(logs.has_crashed("com.google.android.volta", limit).await, Ok(false));
     let query = LogQuery { since: Some(logs.mark().await.unwrap()), budget: 9999 };
     assert_eq!(logs.entries(query, |_| true).await.unwrap().items, []);
 }

@@ -121,6 +121,8 @@ pub struct Model {
     pub ui: Ui,
     pub clipboard: String,
     pub system: System,
+    /// The package of an app that is not responding.
+    pub frozen: Option<String>,
     touch: Option<Touch>,
     events: VecDeque<Event>,
 }
@@ -133,6 +135,15 @@ pub fn can_type(text: &str) -> bool {
 impl Model {
     pub fn take_events(&mut self) -> Vec<Event> {
         self.events.drain(..).collect()
+    }
+
+    pub fn freeze(&mut self) {
+        self.frozen = Some(self.ui.package().to_owned());
+    }
+
+    /// Whether the app in front is not responding.
+    pub fn is_frozen(&self) -> bool {
+        self.frozen.as_deref() == Some(self.ui.package())
     }
 
     /// Takes one `MotionEvent`, and says whether it fits the fingers that are down, as Android checks.
@@ -158,7 +169,7 @@ impl Model {
             finger.id.take_if(|_| action == motion::POINTER_UP && pointer == id);
         }
         let ended = self.touch.take_if(|_| matches!(action, motion::UP | motion::CANCEL));
-        if let Some(touch) = ended.filter(|_| action == motion::UP && self.ui.awake) {
+        if let Some(touch) = ended.filter(|_| action == motion::UP && self.ui.awake && !self.is_frozen()) {
             self.finish(&touch.fingers, time.saturating_sub(touch.began));
         }
         true
@@ -171,6 +182,9 @@ impl Model {
     }
 
     pub fn key(&mut self, code: u32, meta: u32) {
+        if self.is_frozen() && !matches!(code, key::HOME | key::POWER | key::SLEEP | key::WAKEUP) {
+            return;
+        }
         let control = meta & key::CTRL_ON != 0;
         let (awake, in_use) = (self.ui.awake, self.ui.is_in_use());
         let mut event = Event::Key(code);
@@ -200,7 +214,7 @@ impl Model {
 
     /// Types key by key, so a line break presses Enter.
     pub fn type_text(&mut self, text: &str) {
-        if !self.ui.awake {
+        if !self.ui.awake || self.is_frozen() {
             return;
         }
         for character in text.chars() {
@@ -235,6 +249,7 @@ impl Model {
         if let Some(app) = App::with_package(package) {
             self.ui.stop(app);
         }
+        self.frozen.take_if(|frozen| frozen == package);
         self.record(Event::Stop(package.to_owned()));
     }
 

@@ -21,7 +21,7 @@ pub fn run(state: &mut State, arguments: &[&str], mode: Mode) -> Reply {
     if state.helper.is_some() {
         return Reply::error(137, "Killed ");
     }
-    let Some(active) = state.model.ui.active_window() else {
+    let Some(active) = state.model.ui.active_window().filter(|_| !state.model.is_frozen()) else {
         return Reply::error(0, "ERROR: null root node returned by UiTestAutomationBridge.");
     };
     let nodes = children(&active, None);

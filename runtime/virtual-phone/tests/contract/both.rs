@@ -259,6 +259,9 @@ async fn links_arrive_exactly(bench: &Bench) {
     bench.apps.open("unknown:thing", None).await.unwrap_err();
     assert_eq!(bench.phone.take_events(), [Event::Open(link.into())]);
     bench.node(link).await;
+    assert!(bench.apps.open(link, Some(SETTINGS)).await.unwrap_err().message.starts_with(SETTINGS));
+    bench.apps.open(link, Some(NOTES)).await.unwrap();
+    assert_eq!(bench.phone.take_events(), [Event::Open(link.into())]);
 }
 
 async fn nothing_is_left_but_the_jar(bench: &Bench) {

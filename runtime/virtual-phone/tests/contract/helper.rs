@@ -135,6 +135,71 @@ async fn an_action_that_may_have_landed_is_not_repeated() {
     }
 }
 
+#[tokio::test]
+async fn a_frozen_app_is_named_and_costs_the_helper_nothing() {
+    let bench = running().await;
+    bench.phone.set_fault(Fault::AppFreezesAfterInput, true);
+    bench.focus(NOTES, "note").await;
+    let tree = bench.tree().await;
+    assert_eq!((tree.frozen.as_deref(), &*tree.foreground.unwrap().package), (Some(NOTES), NOTES));
+    assert_eq!(tree.windows.iter().map(|window| window.nodes.is_empty()).collect::<Vec<_>>(), [false, true]);
+    assert_eq!(bench.driver.foreground().await.unwrap().unwrap().package, NOTES);
+    assert!(bench.driver.input(&text("lost")).await.unwrap_err().message.contains("not responding"));
+    bench.phone.thaw();
+    assert_eq!((bench.tree().await.frozen, bench.driver.status().name), (None, "helper"));
+    assert_eq!(bench.phone.field("note").unwrap(), "");
+}
+
+#[tokio::test]
+async fn a_key_that_waits_for_an_app_neither_ends_the_helper_nor_holds_up_the_next() {
+    let bench = running().await;
+    bench.phone.set_fault(Fault::KeysStall, true);
+    assert!(bench.driver.input(&key(4)).await.unwrap_err().message.contains("may yet"));
+    assert_eq!(bench.send(key(3)).await, [Event::Key(3)]);
+    assert_eq!((bench.phone.helpers_running(), bench.driver.status().name), (1, "helper"));
+}
+
+#[tokio::test]
+async fn input_stands_in_for_a_missing_method() {
+    let bench = running().await;
+    bench.phone.set_fault(Fault::NoInjection, true);
+    assert_eq!(bench.tap("Settings").await.len(), 1);
+    assert_eq!(bench.phone.package(), SETTINGS);
+    assert_eq!(bench.send(text("a")).await, [Event::Text("a".into())]);
+    assert_eq!(bench.driver.status().name, "helper");
+}
+
+#[tokio::test]
+async fn a_blank_first_tree_is_waited_out() {
+    let bench = Bench::new(DriverChoice::Helper).await;
+    bench.phone.set_fault(Fault::BlankFirstTree, true);
+    bench.node("Settings").await;
+}
+
+#[tokio::test]
+async fn a_screen_can_change_without_an_event() {
+    let bench = running().await;
+    let before = bench.tree().await;
+    bench.phone.set_fault(Fault::NoEvents, true);
+    bench.phone.launch(NOTES);
+    let after = bench.tree().await;
+    assert_eq!(after.version, before.version);
+    assert_ne!(after.windows, before.windows);
+}
+
+#[tokio::test]
+async fn a_value_is_set_only_on_a_control_that_takes_one() {
+    for (choice, expected) in
+        [(DriverChoice::Helper, "no control"), (DriverChoice::Shell, "needs tapgate's helper")]
+    {
+        let bench = Bench::new(choice).await;
+        let input = Input::SetProgress { bounds: bench.node("Settings").await.bounds, value: 1.0 };
+        let message = bench.driver.input(&input).await.unwrap_err().message;
+        assert!(message.contains(expected), "{message}");
+        assert_eq!(bench.phone.take_events(), []);
+    }
+}
+
 async fn running() -> Bench {
     let bench = Bench::new(DriverChoice::Helper).await;
     bench.tree().await;

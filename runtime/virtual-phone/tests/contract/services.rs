@@ -36,13 +36,12 @@ async fn an_app_is_installed_crashed_and_removed() {
     assert_eq!(bench.phone.install_sessions(), 0);
 
     bench.tap("Crashy").await;
+    let logs = beside(&bench, Logs::new).await;
+    assert_eq!(logs.has_crashed(CRASHY, PATIENCE).await, Ok(false));
     bench.tap("Crash").await;
-    let crashes = beside(&bench, Logs::new)
-        .await
-        .crashes(LogQuery { since: None, budget: 9999 }, |_| true)
-        .await
-        .unwrap()
-        .items;
+    assert_eq!(logs.has_crashed(CRASHY, PATIENCE).await, Ok(true));
+    assert_eq!(logs.has_crashed(NOTES, PATIENCE).await, Ok(false));
+    let crashes = logs.crashes(LogQuery { since: None, budget: 9999 }, |_| true).await.unwrap().items;
     assert_eq!(
         (crashes.len(), crashes[0].package.as_deref(), &*bench.phone.package()),
         (1, Some(CRASHY), LAUNCHER)

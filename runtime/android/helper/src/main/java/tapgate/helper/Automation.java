@@ -4,6 +4,7 @@ import android.accessibilityservice.AccessibilityServiceInfo;
 import android.app.UiAutomation;
 import android.app.UiAutomationConnection;
 import android.graphics.Bitmap;
+import android.graphics.Rect;
 import android.os.Build;
 import android.os.Looper;
 import android.view.accessibility.AccessibilityNodeInfo;
@@ -15,9 +16,6 @@ import java.util.concurrent.Executors;
 
 /** The connection to UiAutomation. Every read starts from an empty node cache. */
 final class Automation {
-  /** Stands for whichever window is active, where its id is not known. */
-  static final int ACTIVE_WINDOW = Integer.MAX_VALUE;
-
   final Errands errands;
   private final UiAutomation automation;
   private final AccessibilityServiceInfo service;
@@ -60,7 +58,7 @@ final class Automation {
   CharSequence foregroundPackage() throws InterruptedException {
     dropCache();
     try {
-      AccessibilityNodeInfo root = errands.start(ACTIVE_WINDOW, progress -> activeRoot()).result();
+      AccessibilityNodeInfo root = errands.start(activeWindow(), progress -> activeRoot()).result();
       return root == null ? null : root.getPackageName();
     } catch (Errands.Frozen silent) {
       return null;
@@ -70,12 +68,31 @@ final class Automation {
   /** The editable node with input focus, or null. */
   AccessibilityNodeInfo focusedField() throws Errands.Frozen, InterruptedException {
     dropCache();
-    return errands.start(ACTIVE_WINDOW, this::findField).result();
+    return errands.start(activeWindow(), this::findField).result();
   }
 
-  /** Null where Android refuses, as it does for a secure window before API 34. */
-  Bitmap screenshot() {
-    return automation.takeScreenshot();
+  /** Null where Android refuses, as it does for a secure window before API 34, or errs. */
+  Bitmap screenshot(Rect display) {
+    Bitmap taken = automation.takeScreenshot();
+    // At another resolution than their default, Samsung's phones give only a part of the screen.
+    if (taken != null
+        && (taken.getWidth() != display.width() || taken.getHeight() != display.height())) {
+      taken.recycle();
+      return null;
+    }
+    return taken;
+  }
+
+  /** Finding out takes a call, which pays only if the window may be known to be frozen. */
+  private int activeWindow() {
+    if (errands.anyStuck()) {
+      for (AccessibilityWindowInfo window : automation.getWindows()) {
+        if (window.isActive()) {
+          return window.getId();
+        }
+      }
+    }
+    return Errands.UNKNOWN_WINDOW;
   }
 
   private AccessibilityNodeInfo findField(Errands.Progress progress) {

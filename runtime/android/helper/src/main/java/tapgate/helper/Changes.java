@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** Counts the accessibility events that may mean a change, and remembers toasts. */
 final class Changes implements UiAutomation.OnAccessibilityEventListener {
@@ -27,8 +28,12 @@ final class Changes implements UiAutomation.OnAccessibilityEventListener {
           | AccessibilityEvent.TYPE_GESTURE_DETECTION_START
           | AccessibilityEvent.TYPE_GESTURE_DETECTION_END;
 
+  private static final int WINDOW_CHANGES =
+      AccessibilityEvent.TYPE_WINDOWS_CHANGED | AccessibilityEvent.TYPE_WINDOW_STATE_CHANGED;
+
   private final Deque<Toast> toasts = new ArrayDeque<>();
   private long counter;
+  private long windowCounter;
 
   @Override
   public synchronized void onAccessibilityEvent(AccessibilityEvent event) {
@@ -38,6 +43,9 @@ final class Changes implements UiAutomation.OnAccessibilityEventListener {
     if (isToast(event)) {
       forgetOldToasts();
       toasts.add(new Toast(event.getText().get(0)));
+    }
+    if ((event.getEventType() & WINDOW_CHANGES) != 0) {
+      windowCounter++;
     }
     counter++;
     notifyAll();
@@ -49,13 +57,19 @@ final class Changes implements UiAutomation.OnAccessibilityEventListener {
 
   /** The counter, once it is not {@code seen} or the time is up. */
   synchronized long await(long seen, long timeoutMillis) throws InterruptedException {
-    long left = TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
-    long deadline = System.nanoTime() + left;
-    while (counter == seen && left > 0) {
-      TimeUnit.NANOSECONDS.timedWait(this, left);
-      left = deadline - System.nanoTime();
-    }
+    waitUntil(() -> counter != seen, timeoutMillis);
     return counter;
+  }
+
+  /** Goes up when a window comes, goes or moves. */
+  synchronized long windowCounter() {
+    return windowCounter;
+  }
+
+  /** Whether that counter is past {@code seen} before the time is up. */
+  synchronized boolean windowsChange(long seen, long timeoutMillis) throws InterruptedException {
+    waitUntil(() -> windowCounter != seen, timeoutMillis);
+    return windowCounter != seen;
   }
 
   synchronized List<String> recentToasts() {
@@ -65,6 +79,16 @@ final class Changes implements UiAutomation.OnAccessibilityEventListener {
       texts.add(toast.text);
     }
     return texts;
+  }
+
+  private void waitUntil(BooleanSupplier condition, long timeoutMillis)
+      throws InterruptedException {
+    long left = TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+    long deadline = System.nanoTime() + left;
+    while (!condition.getAsBoolean() && left > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+      left = deadline - System.nanoTime();
+    }
   }
 
   /** Notifications come as the same type of event, and their text is not the screen's. */

@@ -14,6 +14,9 @@ import java.util.function.Function;
  * interrupted, so they run on other threads and are left behind when the app is silent.
  */
 final class Errands {
+  /** For a call that goes to whichever window is active. */
+  static final int UNKNOWN_WINDOW = -1;
+
   /** Longer than an app's worst ordinary frame, and short enough to answer within 2 s. */
   private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(1800);
 
@@ -55,13 +58,20 @@ final class Errands {
     }
   }
 
-  private synchronized Errand<?> stuckOn(int window) {
+  synchronized boolean anyStuck() {
     stuck.values().removeIf(errand -> errand.task.isDone());
-    return stuck.get(window);
+    return !stuck.isEmpty();
+  }
+
+  private synchronized Errand<?> stuckOn(int window) {
+    return anyStuck() ? stuck.get(window) : null;
   }
 
   private synchronized void leaveBehind(Errand<?> errand) {
-    stuck.put(errand.window, errand);
+    // The next such call may go to another app.
+    if (errand.window != UNKNOWN_WINDOW) {
+      stuck.put(errand.window, errand);
+    }
   }
 
   /** Work on one window. */

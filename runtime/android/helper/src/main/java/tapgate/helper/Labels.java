@@ -7,12 +7,14 @@ final class Labels {
   private Labels() {}
 
   static void describe(ShellContext context, Request request, Encoder reply) {
+    PackageManager packages =
+        Fallback.attempt("labels", () -> context.forCurrentUser().getPackageManager(), null);
     int count = request.readCount();
     reply.putInt(count);
     for (int index = 0; index < count; index++) {
       String name = request.readString();
       reply.putString(
-          Fallback.attempt("labels", () -> label(context.get().getPackageManager(), name), null));
+          packages == null ? null : Fallback.attempt("labels", () -> label(packages, name), null));
     }
   }
 

@@ -18,11 +18,14 @@ final class Links {
   private static final String CLASS_NAME = "android.text.style.ClickableSpan";
   private static final int FLAGS = Nodes.CLICKABLE | Nodes.ENABLED;
 
-  /** Each question is a round trip to the app. A screen seldom has more paragraphs with links. */
+  /** Each question is one or two round trips. A screen seldom has more paragraphs with links. */
   private static final int MOST_QUESTIONS = 16;
 
   /** Android allows 20,000, but at about 70 bytes each those would overflow a binder call. */
   private static final int MOST_CHARACTERS = 2000;
+
+  /** An app that is still prefetching answers from that work, without the places, and stops it. */
+  private static final int TRIES = 2;
 
   private final List<Node> nodes;
   private final Errands.Progress progress;
@@ -69,8 +72,8 @@ final class Links {
   private Parcelable[] locate(AccessibilityNodeInfo info, Spanned text, int start, int length) {
     Parcelable[] places = null;
     if (Build.VERSION.SDK_INT >= 26) {
-      if (questionsLeft > 0 && Api26.locatesCharacters(info)) {
-        questionsLeft--;
+      int tries = Api26.locatesCharacters(info) && questionsLeft-- > 0 ? TRIES : 0;
+      for (; places == null && tries > 0; tries--) {
         places = Api26.characterLocations(info, start, length);
         progress.made();
       }

@@ -1,5 +1,6 @@
 package tapgate.helper;
 
+import android.graphics.Rect;
 import android.hardware.input.IInputManager;
 import android.view.accessibility.AccessibilityNodeInfo;
 
@@ -39,14 +40,15 @@ final class Operations {
     this.screen = screen;
     this.context = context;
     windows = new Windows(automation);
-    touch = new Touch(input);
+    touch = new Touch(input, changes);
     keys = new Keys(input);
   }
 
   /** Never throws: whatever a vendor's build does to one request, the next is served. */
   Reply answer(Request request) {
+    long sentBefore = eventsSent();
     try {
-      if (sendsInput(request.operation) && request.readBoolean() && !screen.isAwake()) {
+      if (hasOnlyAwake(request.operation) && request.readBoolean() && !screen.isAwake()) {
         return Reply.asleep(request);
       }
       Reply reply = Reply.done(request);
@@ -54,6 +56,10 @@ final class Operations {
       return reply.finish();
     } catch (Errands.Frozen silent) {
       return Reply.frozen(request);
+    } catch (LinkageError missing) {
+      return injects(request.operation) && eventsSent() == sentBefore
+          ? Reply.unable(request, missing)
+          : Reply.failed(request, missing);
     } catch (Throwable failure) {
       return Reply.failed(request, failure);
     }
@@ -65,17 +71,22 @@ final class Operations {
     keys.stop();
   }
 
-  private static boolean sendsInput(int operation) {
-    return operation == TOUCH
-        || operation == KEYS
-        || operation == TYPE
-        || operation == SET_PROGRESS;
+  private static boolean injects(int operation) {
+    return operation == TOUCH || operation == KEYS || operation == TYPE;
+  }
+
+  private static boolean hasOnlyAwake(int operation) {
+    return injects(operation) || operation == SET_PROGRESS;
+  }
+
+  private long eventsSent() {
+    return touch.eventsSent() + keys.eventsSent();
   }
 
   private boolean setText(String text, int cursor) throws Errands.Frozen, InterruptedException {
     AccessibilityNodeInfo field = automation.focusedField();
     return automation.errands.act(
-        Automation.ACTIVE_WINDOW, progress -> Field.setText(field, text, cursor));
+        Errands.UNKNOWN_WINDOW, progress -> Field.setText(field, text, cursor));
   }
 
   private void perform(Request request, Reply reply) throws Exception {
@@ -93,8 +104,8 @@ final class Operations {
         break;
       case PICTURE:
         Picture picture = new Picture(request);
-        screen.describe(reply);
-        picture.encode(automation.screenshot(), reply);
+        Rect display = screen.describe(reply);
+        picture.encode(automation.screenshot(display), reply);
         break;
       case WAIT:
         reply.putLong(changes.await(request.readLong(), request.readUnsignedInt()));
@@ -116,10 +127,10 @@ final class Operations {
         reply.putBoolean(keys.type(request.readString()));
         break;
       case CLIPBOARD:
-        reply.putString(Clipboard.read(context.get()));
+        reply.putString(Clipboard.read(context));
         break;
       case SET_CLIPBOARD:
-        Clipboard.write(context.get(), request.readString());
+        Clipboard.write(context, request.readString());
         break;
       case LABELS:
         Labels.describe(context, request, reply);

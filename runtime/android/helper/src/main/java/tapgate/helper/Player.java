@@ -5,6 +5,7 @@ import android.os.RemoteException;
 import android.os.SystemClock;
 import android.view.InputEvent;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Sends steps of input at their times, and lets go of what is held if one fails or the helper ends.
@@ -15,6 +16,7 @@ import java.util.List;
 abstract class Player<S extends Player.Step> {
   private final IInputManager input;
   private final int mode;
+  private final AtomicLong sent = new AtomicLong();
   private boolean stopped;
 
   /** {@code mode} must be one that waits: the asynchronous one hides refusals. */
@@ -55,8 +57,14 @@ abstract class Player<S extends Player.Step> {
 
   final void inject(InputEvent event) throws RemoteException {
     if (!input.injectInputEvent(event, mode)) {
-      throw new IllegalStateException("Android refused the input event");
+      throw new Refused();
     }
+    sent.incrementAndGet();
+  }
+
+  /** How many events Android has taken. */
+  final long eventsSent() {
+    return sent.get();
   }
 
   private synchronized void sendUnlessStopped(S step) throws RemoteException {
@@ -72,6 +80,15 @@ abstract class Player<S extends Player.Step> {
       release();
     } catch (RemoteException | RuntimeException failure) {
       Fallback.report("releasing input", failure);
+    }
+  }
+
+  /** Android had no window to give an event to. */
+  static final class Refused extends IllegalStateException {
+    private static final long serialVersionUID = 1;
+
+    Refused() {
+      super("Android refused the input event");
     }
   }
 

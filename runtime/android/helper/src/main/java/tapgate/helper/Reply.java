@@ -6,6 +6,7 @@ final class Reply extends Encoder {
   private static final int FAILED = 1;
   private static final int ASLEEP = 2;
   private static final int FROZEN = 3;
+  private static final int UNABLE = 4;
 
   private Reply(Request request, int status) {
     reserveInt();
@@ -19,9 +20,11 @@ final class Reply extends Encoder {
   }
 
   static Reply failed(Request request, Throwable failure) {
-    Reply reply = new Reply(request, FAILED);
-    reply.putString(failure.toString());
-    return reply.finish();
+    return explained(request, FAILED, failure);
+  }
+
+  static Reply unable(Request request, Throwable failure) {
+    return explained(request, UNABLE, failure);
   }
 
   static Reply asleep(Request request) {
@@ -30,6 +33,12 @@ final class Reply extends Encoder {
 
   static Reply frozen(Request request) {
     return new Reply(request, FROZEN).finish();
+  }
+
+  private static Reply explained(Request request, int status, Throwable failure) {
+    Reply reply = new Reply(request, status);
+    reply.putString(failure.toString());
+    return reply.finish();
   }
 
   Reply finish() {

@@ -1,9 +1,12 @@
 package tapgate.helper;
 
+import android.app.ActivityManager;
 import android.app.ActivityThread;
 import android.app.LoadedApk;
 import android.content.Context;
+import android.content.pm.PackageManager;
 import android.content.res.CompatibilityInfo;
+import android.os.UserHandle;
 import java.lang.reflect.Method;
 
 /** A context of the shell's own package, where the phone lets one be made. */
@@ -24,6 +27,20 @@ final class ShellContext {
   static ShellContext create() {
     return new ShellContext(
         Fallback.attempt("activity thread", () -> ActivityThread.systemMain(), null));
+  }
+
+  /** The shell belongs to user 0, whoever is using the phone. */
+  static boolean isOwnUserCurrent() {
+    return ActivityManager.getCurrentUser() == UserHandle.USER_SYSTEM;
+  }
+
+  Context forCurrentUser()
+      throws ReflectiveOperationException, PackageManager.NameNotFoundException {
+    return isOwnUserCurrent()
+        ? get()
+        : get()
+            .createPackageContextAsUser(
+                SHELL_PACKAGE, 0, UserHandle.of(ActivityManager.getCurrentUser()));
   }
 
   /**

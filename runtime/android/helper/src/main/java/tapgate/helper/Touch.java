@@ -14,23 +14,37 @@ import java.util.List;
 
 /** Fingers on the touchscreen. */
 final class Touch extends Player<Touch.Motion> {
+  /** Android reports a change of windows once they hold still, and at most half a second late. */
+  private static final long REPORT_MILLIS = 700;
+
+  private final Changes changes;
   private long downTime;
 
   /** The fingers that are down, or null. */
   private Finger[] held;
 
-  Touch(IInputManager input) {
+  Touch(IInputManager input, Changes changes) {
     // Waiting for the app to handle each move would stretch a fling into a drag.
     super(input, InputManager.INJECT_INPUT_EVENT_MODE_WAIT_FOR_RESULT);
+    this.changes = changes;
   }
 
   /** Reads the whole request first, so that a malformed one sends nothing. */
-  void play(Request request) throws RemoteException {
+  void play(Request request) throws RemoteException, InterruptedException {
     List<Motion> motions = new ArrayList<>();
     for (int left = request.readCount(); left > 0; left--) {
       motions.add(new Motion(request));
     }
-    playSteps(motions);
+    long sentBefore = eventsSent();
+    long windowsBefore = changes.windowCounter();
+    try {
+      playSteps(motions);
+    } catch (Refused refused) {
+      // A touch that landed and closed its window, as one outside a menu does, has done its work.
+      if (eventsSent() == sentBefore || !changes.windowsChange(windowsBefore, REPORT_MILLIS)) {
+        throw refused;
+      }
+    }
   }
 
   @Override

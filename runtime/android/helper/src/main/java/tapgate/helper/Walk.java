@@ -10,11 +10,8 @@ final class Walk {
   private static final int TAKES_TOUCHES =
       Nodes.CLICKABLE | Nodes.LONG_CLICKABLE | Nodes.SCROLLABLE | Nodes.EDITABLE | Nodes.ADJUSTABLE;
 
-  /** The class of a page's root, in Chrome as in an app. */
-  private static final String PAGE = "android.webkit.WebView";
-
-  /** Chromium calls what has scrolled off visible, and says otherwise only in this extra. */
-  private static final String OFF_SCREEN = "AccessibilityNodeInfo.offscreen";
+  /** How many of a node's last children are looked into although they are off the screen. */
+  private static final int LOOKED_INTO = 8;
 
   private final List<Node> nodes = new ArrayList<>();
   private final Rect display;
@@ -39,22 +36,53 @@ final class Walk {
     int place = nodes.size();
     Node node = Node.seen(info, parent, boundsOf(info));
     nodes.add(node);
-    boolean holdsPage = inPage || PAGE.equals(String.valueOf(node.className));
+    if (inPage || Page.isRoot(node.className)) {
+      // A page's links are nodes already.
+      addPageChildren(info, place, depth);
+      return;
+    }
     for (int index = 0; hasChild(info, index, depth); index++) {
       AccessibilityNodeInfo child = fetchChild(info, index);
-      if (child == null || (holdsPage && child.getExtras().getBoolean(OFF_SCREEN))) {
-        continue;
-      }
-      if (child.isVisibleToUser()) {
-        addSeen(child, place, depth + 1, holdsPage);
-      } else if (!holdsPage) {
+      if (child != null && child.isVisibleToUser()) {
+        addSeen(child, place, depth + 1, false);
+      } else if (child != null) {
         addUnseen(child, place, depth + 1);
       }
     }
-    // A page's links are nodes already.
-    if (!holdsPage) {
-      links.addTo(place, info);
+    links.addTo(place, info);
+  }
+
+  private void addPageChildren(AccessibilityNodeInfo info, int place, int depth) {
+    for (int index = 0; hasChild(info, index, depth); index++) {
+      AccessibilityNodeInfo child = fetchChild(info, index);
+      if (child == null || !child.isVisibleToUser()) {
+        continue;
+      }
+      if (!Page.isOffScreen(child)) {
+        addSeen(child, place, depth + 1, true);
+      } else if (index >= info.getChildCount() - LOOKED_INTO && spillsOver(child, depth + 1)) {
+        addPageChildren(child, place, depth + 1);
+      }
     }
+  }
+
+  /**
+   * Whether an off-screen box ends with something on the screen or beyond it, as a footer with a
+   * fixed banner does, and a wrapper that is one screen tall and holds the whole page.
+   */
+  private boolean spillsOver(AccessibilityNodeInfo box, int depth) {
+    int bottom = boundsOf(box).bottom;
+    AccessibilityNodeInfo last = box;
+    while (hasChild(last, 0, depth++)) {
+      last = fetchChild(last, last.getChildCount() - 1);
+      if (last == null) {
+        return false;
+      }
+      if (!Page.isOffScreen(last) || boundsOf(last).top > bottom) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Android gives touches to a view that is transparent, or lies in its parent's padding. */
@@ -66,7 +94,7 @@ final class Walk {
     int place = nodes.size();
     Node node = Node.unseen(info, parent, bounds);
     nodes.add(node);
-    boolean isPage = PAGE.equals(String.valueOf(node.className));
+    boolean isPage = Page.isRoot(node.className);
     for (int index = 0; !isPage && hasChild(info, index, depth); index++) {
       AccessibilityNodeInfo child = fetchChild(info, index);
       if (child != null) {

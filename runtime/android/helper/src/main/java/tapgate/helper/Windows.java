@@ -24,7 +24,7 @@ final class Windows {
   }
 
   /** Topmost first; none if there is no screen to read. */
-  List<Window> read(Rect display) throws InterruptedException {
+  synchronized List<Window> read(Rect display) throws InterruptedException {
     List<Window> windows = new ArrayList<>();
     List<Errands.Errand<List<Node>>> walks = new ArrayList<>();
     Set<Integer> ids = new HashSet<>();
@@ -48,7 +48,7 @@ final class Windows {
   /** Android's list is empty or partial just after connecting, and some builds never give one. */
   private List<Window> withActiveWindow(List<Window> listed, Rect display)
       throws InterruptedException {
-    Window active = Window.unlisted(Automation.ACTIVE_WINDOW, display);
+    Window active = Window.unlisted(Errands.UNKNOWN_WINDOW, display);
     finishWalk(startWalk(active.id, automation::activeRoot, display), active);
     if (active.isRootless()) {
       return Collections.emptyList();

@@ -5,15 +5,21 @@ import android.content.Context;
 import android.content.pm.PackageManager;
 
 final class ContextImpl implements Context {
-  private final ClipboardManager clipboard = new ClipboardManager();
+  private ClipboardManager clipboard;
 
   static ContextImpl createAppContext(ActivityThread thread, LoadedApk apk) {
     return new ContextImpl();
   }
 
   @Override
-  public Object getSystemService(String name) {
-    return CLIPBOARD_SERVICE.equals(name) ? clipboard : null;
+  public synchronized Object getSystemService(String name) {
+    if (!CLIPBOARD_SERVICE.equals(name)) {
+      return null;
+    }
+    if (clipboard == null) {
+      clipboard = new ClipboardManager();
+    }
+    return clipboard;
   }
 
   @Override

@@ -3,10 +3,20 @@ package android.os;
 import java.util.concurrent.locks.LockSupport;
 
 public final class Looper {
+  private static final ThreadLocal<Looper> OWN = new ThreadLocal<>();
   private static volatile Looper main;
 
   public static void prepareMainLooper() {
-    main = new Looper();
+    prepare();
+    main = myLooper();
+  }
+
+  public static void prepare() {
+    OWN.set(new Looper());
+  }
+
+  public static Looper myLooper() {
+    return OWN.get();
   }
 
   public static Looper getMainLooper() {
