@@ -48,7 +48,7 @@ impl Layout {
         (late, late_branch): (usize, usize),
     ) -> Option<usize> {
         if let Some(web) = self.views[early_branch].web {
-            return self.infer_front_on_web(web, early, late);
+            return self.infer_front_on_web(web, self.views[early_branch].parent.unwrap_or(web), early, late);
         }
         let (first, second) = (self.views[early_branch].area, self.views[late_branch].area);
         let is_large = |view: usize| self.fills_window(view, 50);
@@ -64,8 +64,12 @@ impl Layout {
             // A small thing lies on a large one. But of two pages, the one that reaches under the bars is listed
             // first wherever it is drawn.
             () if first.contains(second) => {
-                let is_a_page_too =
-                    second.fills(90, first) && is_large(late_branch) && self.is_filled(late_branch);
+                let is_inset =
+                    first.top <= self.windows[self.views[early].window].top && second.top > first.top;
+                let is_a_page_too = is_inset
+                    && second.fills(90, first)
+                    && is_large(late_branch)
+                    && self.is_filled(late_branch);
                 (!is_a_page_too).then_some(late)
             }
             // A scrim, or a page over a page. Anything else that large may have the small thing floating over it.
@@ -96,14 +100,14 @@ impl Layout {
     }
 
     /// A fixed header comes before what it covers and a banner after, so the source's order alone says nothing.
-    fn infer_front_on_web(&self, web: usize, early: usize, late: usize) -> Option<usize> {
+    fn infer_front_on_web(&self, web: usize, group: usize, early: usize, late: usize) -> Option<usize> {
         let (first, second) = (&self.views[early], &self.views[late]);
         let is_large = |view: &View| view.area.fills(70, self.views[web].area);
         let is_scrim = is_large(second) && second.role == Role::Control && !second.holds_labels;
         match () {
             () if is_scrim || (is_large(first) && !is_large(second)) => Some(late),
-            // The box of a link that wraps takes in its neighbours in the paragraph.
-            () if first.parent != second.parent || is_large(second) => None,
+            // Within one card or paragraph, the box of a link takes in the buttons and links beside its words.
+            () if is_large(second) || (first.parent != second.parent && is_large(&self.views[group])) => None,
             () if first.area.contains(second.area) => Some(late),
             () => second.area.contains(first.area).then_some(early),
         }

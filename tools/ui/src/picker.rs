@@ -22,12 +22,18 @@ pub fn turn(phone: &Phone, before: &Screen, picker: usize, wanted: &str) -> Resu
     let mut screen = phone.screen()?;
     let mut seen: Vec<String> = Vec::new();
     let (mut forward, mut has_turned_back) = (true, false);
+    // A wheel that is slowing down shows one value for longer than it takes a screen to count as still.
+    let mut may_coast = false;
     for _ in 0..MOST_MOVES {
         let Some(wheel) = same_node(before, picker, &screen).and_then(|node| Wheel::of(&screen, node)) else {
             return Err(phone.failure_on(&screen, "The picker shows no value to go by. Use `swipe` on it."));
         };
         if is_same(&wheel.value, wanted) {
-            return Ok((screen, quoted(&wheel.value)));
+            if !std::mem::take(&mut may_coast) {
+                return Ok((screen, quoted(&wheel.value)));
+            }
+            screen = phone.settle(Some(&screen))?;
+            continue;
         }
         let rows = wheel.rows_to(wanted);
         if rows.is_none() && forward && wheel.next.is_none() {
@@ -42,6 +48,7 @@ pub fn turn(phone: &Phone, before: &Screen, picker: usize, wanted: &str) -> Resu
         let Some((button, _)) = neighbour.as_ref().filter(|_| !is_stuck) else { break };
         if rows.abs() > 2 && phone.notices_changes() {
             wheel.drag(phone, &screen, rows)?;
+            may_coast = true;
         } else {
             host::input::tap(screen.touch_point(*button)?, 1, 0)?;
         }
