@@ -23,6 +23,30 @@ fn apps_are_listed_launched_and_stopped_by_name() {
 }
 
 #[test]
+fn an_app_is_restarted_and_an_action_can_answer_with_a_picture() {
+    with_each_driver(|Fixture { phone, .. }, client| {
+        phone.launch(NOTES);
+        let answer = client.call("launch_app", json!({"app": "Notes", "restart": true, "observe": "image"}));
+        assert_mentions(&answer.text, &["Restarted"]);
+        assert_eq!(answer.picture().size, (461, 1024));
+        assert_eq!(phone.take_events(), [Event::Stop(NOTES.into()), Event::Launch(NOTES.into())]);
+    });
+}
+
+#[test]
+fn a_link_opens_in_the_named_app_or_not_at_all() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    let (mut client, url) = (home.client(), "https://example.com/");
+    assert_mentions(
+        &client.fails("open_url", json!({"url": url, "app": "Settings"})),
+        &["dev.tapgate.settings"],
+    );
+    assert_eq!(phone.take_events(), []);
+    client.succeeds("open_url", json!({"url": url, "app": "Notes"}));
+    assert_eq!(phone.take_events(), [Event::Open(url.into())]);
+}
+
+#[test]
 fn only_web_links_open_until_the_owner_adds_a_scheme() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let mut client = home.client();

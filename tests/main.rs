@@ -25,9 +25,11 @@ mod packs;
 mod permissions;
 mod privacy;
 mod protocol;
+mod reach;
 mod references;
 #[cfg(target_os = "linux")]
 mod rig;
+mod settling;
 mod setup;
 mod support;
 mod testers_job;

@@ -8,7 +8,7 @@ use tapgate_virtual_phone::Event;
 use crate::support::{Client, Fixture, assert_mentions, eventually, link_in};
 
 const CRASHY: &str = "dev.tapgate.crashy";
-const APK: &[u8] = b"PK\x03\x04 a build";
+pub const APK: &[u8] = b"PK\x03\x04 a build";
 
 /// As a client that sees only the default tools has to call it.
 #[track_caller]

@@ -30,7 +30,6 @@ mod elements;
 mod geometry;
 mod library;
 mod lists;
-pub mod manifest;
 mod matching;
 pub mod naming;
 mod node;
@@ -38,14 +37,12 @@ mod outline;
 mod pack;
 mod phone;
 mod reply;
-pub mod schema;
 mod screen;
 mod settle;
 pub mod state;
 mod target;
 #[cfg(test)]
 mod testing;
-pub mod text;
 pub mod tools;
 mod touch;
 
@@ -77,4 +74,5 @@ pub use phone::{Observe, Phone};
 pub use reply::Result;
 pub use screen::Screen;
 pub use tapgate_host_api_macros::{observer, prompt, resource, tool};
+pub use tapgate_shared::{manifest, schema, text};
 pub use target::{Target, Wanted};

@@ -28,6 +28,14 @@ impl Screen {
         self.keyboard().is_some() && self.layout().free_area(node) == Err(Blocked::Keyboard)
     }
 
+    /// Whether hiding the keyboard would show more. Android may give only the places of what is under it.
+    pub fn keyboard_covers_more(&self) -> bool {
+        let unseen =
+            (0..self.nodes().len()).filter(|node| self.abilities(*node).contains(Abilities::INTERCEPTS));
+        self.keyboard().is_some()
+            && self.covered().iter().copied().chain(unseen).any(|node| self.is_under_keyboard(node))
+    }
+
     /// What is in the way of a node that is hidden.
     pub(crate) fn explain_cover(&self, node: usize) -> String {
         self.refusal(node, self.layout().free_area(node).err().unwrap_or(Blocked::Sliver)).message

@@ -73,7 +73,7 @@ pub(crate) struct View {
     pub holds_drawers: bool,
     /// If it has children, they are a toolkit's account of what it draws, and no views of their own.
     pub is_bare_view: bool,
-    /// It is part of such an account, or of a web page.
+    /// It is part of such an account, of a web page, or of a link that wraps.
     pub is_virtual: bool,
     /// The nearest scroller that it is, or is in.
     pub scroller: Option<usize>,
@@ -112,7 +112,9 @@ impl Layout {
             let outer = view.parent.map(|parent| (parent, &views[parent]));
             let scroller = outer.and_then(|(_, outer)| outer.scroller);
             let is_virtual = outer.is_some_and(|(parent, outer)| {
-                outer.is_virtual || outer.is_bare_view || facts[parent].class.ends_with("WebView")
+                let draws_its_own =
+                    ["WebView", "ClickableSpan"].map(|class| facts[parent].class.ends_with(class));
+                outer.is_virtual || outer.is_bare_view || draws_its_own.contains(&true)
             });
             // Android gives a view no touch outside its parent, and can misreport one that is drawn there.
             let clip = if is_virtual { scroller } else { view.parent };

@@ -47,7 +47,7 @@ impl Screen {
             let elements: Vec<&Element> = self.elements().iter().filter(in_window).collect();
             if window.kind == WindowKind::Keyboard {
                 outline.push_str("\nkeyboard shown");
-                if self.covered().iter().any(|node| self.is_under_keyboard(*node)) {
+                if self.keyboard_covers_more() {
                     outline.push_str(", over more (`hide_keyboard`)");
                 }
             } else if rank > 0 && !elements.is_empty() {

@@ -108,8 +108,10 @@ impl Dump {
     }
 
     fn finish(mut self) -> Vec<Window> {
-        // Bare roots come in no known order, but bars and keyboards lie over apps.
-        self.windows.sort_by_key(|(layer, window)| (Reverse(*layer), window.kind == WindowKind::Application));
+        // Bare roots come in no known order, but bars and keyboards lie over apps, and small windows over large ones.
+        self.windows.sort_by_key(|(layer, window)| {
+            (Reverse(*layer), window.kind == WindowKind::Application, window.bounds.area())
+        });
         let mut windows: Vec<_> = self.windows.into_iter().map(|(_, window)| window).collect();
         if !windows.iter().any(|window| window.active) {
             let rank = |window: &&mut Window| (window.kind == WindowKind::Application, window.bounds.area());

@@ -102,9 +102,9 @@ pub use runtime::{Event, Options, Runtime};
 pub use session::{Choices, Session, SessionOptions};
 pub use store::{Activity, Outcome, UndoEntry};
 pub use tapgate_android::{Examination, ExaminedStep, Identity};
-pub use tapgate_host_api::manifest::{Effect, Verdict};
-pub use tapgate_host_api::text;
 pub use tapgate_sandbox::wit::types::{Content, Reply};
+pub use tapgate_shared::manifest::{Effect, Verdict};
+pub use tapgate_shared::text;
 pub use tools::{ExternalTool, PromptSummary, ResourceSummary, ToolCall, ToolHandler, ToolSummary};
 pub use undo::Via;
 

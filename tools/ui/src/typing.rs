@@ -166,7 +166,15 @@ fn focus(phone: &Phone, target: &Target) -> Result<Screen> {
 /// Going from one field of a form to the next often means reaching under the keyboard.
 fn is_under_keyboard(screen: &Screen, target: &Target) -> bool {
     let is_under = |node: usize| screen.focused_field() != Some(node) && screen.is_under_keyboard(node);
-    screen.keyboard().is_some() && target.find(&screen.without_keyboard(), Wanted::Field).is_ok_and(is_under)
+    screen.keyboard_covers_more()
+        && target.matches(&screen.without_keyboard(), Wanted::Field).is_ok_and(|found| {
+            // The helper is not told the labels of what is under it, so a missing field may be there too.
+            let is_field = |node: usize| screen.nodes()[node].takes_touches();
+            found.into_iter().all(|node| {
+                is_under(node)
+                    || !(is_field(node) || screen.element_of(node).is_some_and(|row| is_field(row.node)))
+            })
+        })
 }
 
 /// The field that `old` has become. Focus may have moved on.

@@ -13,7 +13,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
-use tapgate_host_api::manifest::Capability;
+use tapgate_shared::manifest::Capability;
 
 pub(crate) use jobs::Jobs;
 use record::Record;

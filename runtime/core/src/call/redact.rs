@@ -1,7 +1,7 @@
 //! Keeping passwords out of the activity log. Text is hidden unless it is known to be harmless.
 
 use serde_json::Value;
-use tapgate_host_api::manifest::Capability;
+use tapgate_shared::manifest::Capability;
 
 use super::Notes;
 use crate::policy::Origin;

@@ -1,10 +1,10 @@
 //! The `apps` and `info` capabilities.
 
 use async_trait::async_trait;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::info::App;
 use tapgate_sandbox::wit::types::ForegroundApp;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities, Deed, at_most};
 use crate::call::Place;

@@ -1,9 +1,9 @@
 //! Keeping screenshots and text in the library, which is not a write.
 
 use serde_json::{Value, json};
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::wit::library::{TextCapture, TextKind};
 use tapgate_sandbox::wit::screen::{Node, Snapshot, WindowKind};
+use tapgate_shared::manifest::Capability;
 
 use super::privacy::app_in_front;
 use super::{Capabilities, at_most, check_package};

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tapgate_android::Commands;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::command::Output;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities, Deed, check_package};
 use crate::Effect;

@@ -1,8 +1,8 @@
 //! The `connect` capability.
 
 use async_trait::async_trait;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
+use tapgate_shared::manifest::Capability;
 
 use super::Capabilities;
 use crate::Error;

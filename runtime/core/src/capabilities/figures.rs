@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tapgate_android::{self as android, Info};
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::hardware::{Battery, BatteryRow, CpuTimes, DisplayMetrics, Metrics};
 use tapgate_sandbox::wit::processes::{Activity, Figures, Memory, PackageDetails};
 use tapgate_sandbox::wit::types::Display;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities, at_most, check_package};
 use crate::Result;

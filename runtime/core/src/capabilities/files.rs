@@ -2,10 +2,10 @@
 
 use async_trait::async_trait;
 use tapgate_android::{Existing, FileEntry, FileKind, Files};
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::files::Entry;
 use tapgate_sandbox::wit::library::{Item, Source};
+use tapgate_shared::manifest::Capability;
 
 use super::library::describe;
 use super::{About, Capabilities, Deed};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use tapgate_android::ErrorKind;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::wit::types::FailureKind;
+use tapgate_shared::manifest::Capability;
 
 use super::Capabilities;
 use super::privacy::app_in_front;

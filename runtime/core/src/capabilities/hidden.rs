@@ -1,6 +1,6 @@
 //! Keeping blocked apps and the owner's secrets out of the phone's reports: logs, lists and figures.
 
-use tapgate_host_api::manifest::Capability;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities};
 use crate::call::Place;

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tapgate_android::{self as android, Input, Notifications, Trackball};
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::input::Waypoint;
 use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits};
 use tapgate_sandbox::wit::types::{Display, Point};
+use tapgate_shared::manifest::Capability;
 
 use super::privacy::{SYSTEM_UI, app_in_front};
 use super::touched::Touch;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::library as wit;
+use tapgate_shared::manifest::Capability;
 
 use super::{Capabilities, at_most};
 use crate::call::Place;

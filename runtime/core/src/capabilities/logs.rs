@@ -3,10 +3,10 @@
 use async_trait::async_trait;
 use regex::{Regex, RegexBuilder};
 use tapgate_android::{self as android, LogEntry, LogLevel, LogPage, LogQuery, Logs, Notifications};
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::logs::{Crash, CrashKind, Entry, Extent, Level, Query};
 use tapgate_sandbox::wit::notifications::Notification;
+use tapgate_shared::manifest::Capability;
 
 use super::hidden::Hidden;
 use super::{About, Capabilities, at_most, check_package};

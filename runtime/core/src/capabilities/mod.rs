@@ -26,7 +26,7 @@ mod undo;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use tapgate_host_api::manifest::Capability;
+use tapgate_shared::manifest::Capability;
 
 pub(crate) use apps::check_package;
 pub(crate) use command::is_read_only as is_read_only_command;

@@ -2,8 +2,8 @@
 
 use async_trait::async_trait;
 use tapgate_android::Packages;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities, Deed, check_package};
 use crate::devices::Link;

@@ -1,11 +1,11 @@
 //! The `tools`, `state` and `observe` capabilities, which reach other packs and the pack's own store.
 
 use async_trait::async_trait;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::observe::{Action, Shown};
 use tapgate_sandbox::wit::state::Scope;
 use tapgate_sandbox::wit::types::Point;
+use tapgate_shared::manifest::Capability;
 
 use super::privacy::app_in_front;
 use super::touched::Touch;

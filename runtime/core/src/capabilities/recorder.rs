@@ -6,9 +6,9 @@ use std::time::Duration;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use tapgate_android::{Recorder, Recording};
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::library::Item;
+use tapgate_shared::manifest::Capability;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::captures::timed_name;

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tapgate_android::Logs;
-use tapgate_host_api::manifest::Capability;
 use tapgate_reach::Blocked;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::scene::{self, Extras, Reach};
 use tapgate_sandbox::wit::types::Point;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities, at_most, check_package};
 use crate::devices::Reading;

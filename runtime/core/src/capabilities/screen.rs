@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tapgate_android as android;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::screen::{Picture, PictureRequest, Snapshot};
 use tapgate_sandbox::wit::types::{Display, FailureKind};
+use tapgate_shared::manifest::Capability;
 
 use super::privacy::app_in_front;
 use super::{About, Capabilities};

@@ -1,8 +1,8 @@
 //! The `settings` capability.
 
 use async_trait::async_trait;
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities, Deed, at_most, check_package};
 use crate::call::Place;

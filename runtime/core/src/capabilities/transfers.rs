@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use tapgate_android::{Apk, InstallOptions, Packages};
-use tapgate_host_api::manifest::Capability;
 use tapgate_sandbox::Answer;
 use tapgate_sandbox::wit::installer::Options;
 use tapgate_sandbox::wit::library::Source;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities, Deed, at_most};
 use crate::call::Place;

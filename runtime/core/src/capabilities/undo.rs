@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tapgate_host_api::manifest::Capability;
+use tapgate_shared::manifest::Capability;
 
 use super::{About, Capabilities, Deed, STATE_QUOTA_BYTES, at_most};
 use crate::Result;

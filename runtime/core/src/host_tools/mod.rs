@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use tapgate_host_api::manifest::Entry;
+use tapgate_shared::manifest::Entry;
 
 use crate::call::Call;
 use crate::tools::{HOST_PACK, Handler, Tool};
@@ -58,7 +58,7 @@ impl HostTool for Job {
 }
 
 fn tool<T: HostTool>(name: &str) -> Tool {
-    let input_schema = tapgate_host_api::schema::of::<T>();
+    let input_schema = tapgate_shared::schema::of::<T>();
     let manifest =
         Entry { name: name.into(), description: T::DESCRIPTION.into(), input_schema, ..Entry::default() };
     Tool::new(HOST_PACK, manifest, Arc::new(Typed::<T>(PhantomData)))

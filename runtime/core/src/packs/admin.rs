@@ -6,8 +6,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use minisign_verify::{PublicKey, Signature};
 use serde_json::json;
-use tapgate_host_api::manifest::Manifest;
 use tapgate_sandbox::Fault;
+use tapgate_shared::manifest::Manifest;
 
 use super::review::asks_for_more;
 use super::vetting::vet;

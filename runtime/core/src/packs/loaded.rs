@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
-use tapgate_host_api::manifest::Manifest;
 use tapgate_sandbox::{Cache, Fault, Sandbox, digest};
+use tapgate_shared::manifest::Manifest;
 use tokio::sync::OnceCell;
 
 use super::Compiler;

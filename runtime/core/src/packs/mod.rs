@@ -13,7 +13,7 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tapgate_host_api::manifest::{Entry, Manifest};
+use tapgate_shared::manifest::{Entry, Manifest};
 
 pub use admin::{LARGEST_PACK, PackUpload};
 pub use compiler::{Compiler, compile_pack};

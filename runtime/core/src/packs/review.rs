@@ -1,7 +1,7 @@
 //! A pack in plain words, for its owner to decide on.
 
 use serde::{Deserialize, Serialize};
-use tapgate_host_api::manifest::{Capability, Entry, Manifest};
+use tapgate_shared::manifest::{Capability, Entry, Manifest};
 
 use super::{entries_of, public_name};
 use crate::capabilities::is_read_only_command;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
-use tapgate_host_api::manifest::{Capability, Entry, Manifest};
+use tapgate_shared::manifest::{Capability, Entry, Manifest};
 
 use super::{entries_of, public_name};
 use crate::Effect;

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tapgate_host_api::manifest::{Capability, Effect, Entry, Verdict};
+use tapgate_shared::manifest::{Capability, Effect, Entry, Verdict};
 
 /// Stands for every phone among the paused ones.
 pub(crate) const EVERY_DEVICE: &str = "*";

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use rusqlite::types::Type;
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
-use tapgate_host_api::manifest::Manifest;
+use tapgate_shared::manifest::Manifest;
 
 use super::Change;
 

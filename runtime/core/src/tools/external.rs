@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
-use tapgate_host_api::manifest::Entry;
+use tapgate_shared::manifest::Entry;
 
 use super::{Handler, Tool, is_portable_name};
 use crate::call::Call;

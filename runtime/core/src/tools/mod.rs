@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tapgate_host_api::manifest::Entry;
+use tapgate_shared::manifest::Entry;
 
 pub(crate) use arguments::validator;
 pub(crate) use catalog::Sources;

@@ -124,7 +124,7 @@ fn plain_punctuation(character: char) -> char {
 }
 
 /// Appends `text` as [`quoted`] does. Past `limit` characters it is cut, which `…` after the quote shows.
-pub(crate) fn push_quoted(line: &mut String, text: &str, limit: usize) {
+pub fn push_quoted(line: &mut String, text: &str, limit: usize) {
     let mut characters = text.chars().filter(|character| !is_hidden(*character));
     line.push('"');
     for character in characters.by_ref().take(limit) {

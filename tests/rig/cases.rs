@@ -1,0 +1,31 @@
+//! Faults that users of other Android tools have reported, each as a screen with one call and its right result.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::rig::{HELPER, RigPhone, on_rig, rig_home, shared};
+use crate::support::{DRIVERS, Output, PROGRAM};
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_reported_case_goes_right() {
+    let Some(shared) = shared() else { return };
+    let output = Output::of(
+        Command::new(shared.join("cases/run")).env("TAPGATE", PROGRAM).env("RIG_OWN_HELPER", HELPER),
+    );
+    assert!(output.status == 0 && output.stdout.contains("cases right with both drivers"), "{output:#?}");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_caption_leads_to_its_field_under_the_keyboard() {
+    on_rig(&["--app-process", HELPER], || {
+        for driver in DRIVERS {
+            let (home, phone) = (rig_home(driver), RigPhone::reset(1));
+            phone.show("screens/firetv-form");
+            home.client().succeeds("type_text", json!({"label": "Server Port", "text": "1"}));
+            assert_eq!(phone.state()["field"], "30001", "{driver}");
+        }
+    });
+}
