@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 
-from android_phone import Android, Json, Reply, Tapgate, connect, until
+from android_phone import Android, Json, Reply, Tapgate, connect, require, until
 
 LEAST_PERCENT_TAPPED = 98
 
@@ -56,8 +56,7 @@ class Layouts:
     async def open(self) -> None:
         await self.android.ask("open", app="Layouts")
         reply = await self.tapgate.call("wait_for", label="No layout yet", timeout_ms=60_000)
-        if reply.is_error:
-            raise RuntimeError(str(reply))
+        require(not reply.is_error, str(reply))
 
     async def command(self, action: str, **fields: object) -> Json:
         return await self.android.ask("command", do=action, **fields)

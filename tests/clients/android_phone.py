@@ -23,6 +23,15 @@ PATIENCE_SECONDS = 20
 JOB = re.compile(r"is still running after .*, as job (\w+)\.")
 
 
+class Failure(Exception):
+    """A check did not hold."""
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Failure(otherwise)
+
+
 @dataclass(frozen=True)
 class Reply:
     call: str
@@ -62,10 +71,13 @@ class Android:
         self.writer = writer
 
     async def ask(self, op: str, /, **fields: object) -> Json:
-        self.writer.write(json.dumps({"op": op, **fields}).encode() + b"\n")
-        answer: Json = json.loads(await asyncio.wait_for(self.reader.readline(), 6 * PATIENCE_SECONDS))
-        if "error" in answer:
-            raise RuntimeError(f"the phone failed at {op} {fields}: {answer['error']}")
+        try:
+            self.writer.write(json.dumps({"op": op, **fields}).encode() + b"\n")
+            line = await asyncio.wait_for(self.reader.readuntil(), 6 * PATIENCE_SECONDS)
+        except (OSError, EOFError) as cause:
+            raise Failure(f"the phone has stopped answering: {cause!r}") from cause
+        answer: Json = json.loads(line)
+        require("error" not in answer, f"the phone failed at {op} {fields}: {answer}")
         return answer
 
 

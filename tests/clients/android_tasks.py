@@ -5,6 +5,7 @@ tests/android-phone -- python android_tasks.py TAPGATE [TASK...] [--time-silent-
 
 import argparse
 import asyncio
+import contextlib
 import itertools
 import os
 import re
@@ -15,8 +16,8 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from android_phone import connect
-from android_user import Failure, User, require
+from android_phone import Failure, connect, require
+from android_user import User
 
 Task = Callable[[User], Awaitable[None]]
 
@@ -425,7 +426,8 @@ async def passes(user: User, name: str, app: str, function: Task) -> bool:
         print(f"FAILED {name}: {failure}")
         for reply in user.replies[-3:]:
             print(textwrap.indent(str(reply), "    "))
-        print(f"    Android: {await user.android.ask('state')}", flush=True)
+        with contextlib.suppress(Failure):
+            print(f"    Android: {await user.android.ask('state')}", flush=True)
         return False
     print(f"ok     {name} ({time.monotonic() - began:.1f} s)", flush=True)
     return True

@@ -1,15 +1,6 @@
 """What the tasks on the test phone are written in: a model's calls, and checks on the app's own state."""
 
-from android_phone import PATIENCE_SECONDS, Android, Json, Reply, Tapgate, until
-
-
-class Failure(Exception):
-    """tapgate did not do what the task needs."""
-
-
-def require(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise Failure(otherwise)
+from android_phone import PATIENCE_SECONDS, Android, Json, Reply, Tapgate, require, until
 
 
 class User:
@@ -38,6 +29,7 @@ class User:
         return await self.do("tap", label=label, **arguments)
 
     async def open(self, app: str) -> None:
+        # Clears away whatever the task before left open.
         await self.android.ask("open", app="Network")
         await self.do("press_key", key="home")
         await self.tap(app)
@@ -47,6 +39,7 @@ class User:
     async def state(self) -> Json:
         """The app's state, with the keyboard's."""
         phone = await self.android.ask("state")
+        require(phone["app"], "the app is no longer open")
         return {
             **phone["state"],
             "keyboard": phone["keyboard"],
