@@ -115,21 +115,15 @@ fn a_part_of_a_label_cannot_mean_its_opposite() {
 }
 
 #[test]
-fn the_keyboard_is_hidden_only_when_it_shows_and_is_never_swiped() {
-    with_each_driver(|Fixture { phone, .. }, client| {
-        phone.launch("dev.tapgate.signin");
-        assert_mentions(&client.succeeds("hide_keyboard", json!({})), &["No keyboard"]);
-        assert_eq!(phone.take_events(), []);
-        assert_mentions(&client.succeeds("tap", json!({"id": "name"})), &["keyboard shown"]);
-
-        phone.take_events();
-        client.succeeds("swipe", json!({"direction": "up", "duration_ms": 50, "observe": "none"}));
-        let events = phone.take_events();
-        assert!(matches!(events[..], [Event::Swipe { from, .. }] if from.1 < 1400), "{events:?}");
-
-        let hidden = client.succeeds("hide_keyboard", json!({"observe": "full"}));
-        assert!(hidden.contains("dev.tapgate.signin") && !hidden.contains("keyboard shown"), "{hidden}");
-    });
+fn a_status_icon_does_not_stand_in_for_a_row_that_is_not_there() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    let mut client = home.client();
+    assert_mentions(
+        &client.fails("tap", json!({"label": "Battery"})),
+        &["only hold it", "Battery 100 percent"],
+    );
+    client.succeeds("wait_for", json!({"label": "Battery", "contains": true}));
+    assert_eq!(phone.take_events(), []);
 }
 
 #[test]

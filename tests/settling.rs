@@ -37,8 +37,10 @@ fn an_action_says_that_the_app_stopped_responding() {
 #[test]
 fn an_action_says_that_the_app_crashed_and_a_later_one_does_not() {
     with_each_driver(|Fixture { home, .. }, client| {
+        let config = std::fs::read_to_string(home.path().join("config.toml")).unwrap();
         let work = home.allow_folder(&[("app.apk", APK)]);
         home.answering(client, "install_app", json!({"path": work.path().join("app.apk")}), "yes");
+        home.configure(&config);
         client.succeeds("launch_app", json!({"app": "dev.tapgate.crashy"}));
         assert_mentions(&client.succeeds("tap", json!({"label": "Crash"})), &["dev.tapgate.crashy crashed"]);
         for (tool, arguments) in

@@ -45,6 +45,10 @@ impl Pattern {
         self.fit(label).is_some()
     }
 
+    pub(crate) fn takes_any_part(&self) -> bool {
+        self.strictness == Strictness::Contains
+    }
+
     pub(crate) fn fit(&self, label: &str) -> Option<Fit> {
         if label.is_empty() || self.wanted.is_empty() {
             return None;

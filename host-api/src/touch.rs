@@ -44,7 +44,11 @@ impl Screen {
     fn refusal(&self, node: usize, blocked: Blocked) -> Error {
         let other = |other: usize| {
             let shown = self.subtree(other).find(|inner| self.element_of(*inner).is_some());
-            shown.map_or_else(|| "something with no label".into(), |shown| self.name(shown))
+            match shown {
+                Some(shown) if shown == other => self.name(shown),
+                Some(shown) => format!("the panel that holds {}", self.name(shown)),
+                None => "something with no label".into(),
+            }
         };
         let trouble = match blocked {
             Blocked::OffScreen => "is off the screen. Use `scroll_to` first.".into(),

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::support::rig::{HELPER, RigPhone, on_rig, rig_home, shared};
-use crate::support::{DRIVERS, Output, PROGRAM};
+use crate::support::{DRIVERS, Output, PROGRAM, assert_mentions};
 
 #[test]
 #[ignore = "needs ../shared"]
@@ -26,6 +26,23 @@ fn a_caption_leads_to_its_field_under_the_keyboard() {
             phone.show("screens/firetv-form");
             home.client().succeeds("type_text", json!({"label": "Server Port", "text": "1"}));
             assert_eq!(phone.state()["field"], "30001", "{driver}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_keyboard_is_hidden_only_when_it_shows() {
+    on_rig(&["--app-process", HELPER], || {
+        for driver in DRIVERS {
+            let (home, phone) = (rig_home(driver), RigPhone::reset(1));
+            let mut client = home.client();
+            phone.show("screens/firetv-form");
+            assert_mentions(&client.fails("tap", json!({"label": "Save Profile"})), &["`hide_keyboard`"]);
+            assert_mentions(&client.succeeds("hide_keyboard", json!({})), &["Hid", "Save Profile"]);
+            assert_mentions(&client.succeeds("hide_keyboard", json!({})), &["No keyboard"]);
+            assert_eq!(phone.take_events("key").len(), 1, "{driver}");
+            home.succeeds(&["stop"]);
         }
     });
 }

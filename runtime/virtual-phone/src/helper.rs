@@ -39,7 +39,6 @@ const UNABLE: u8 = 4;
 
 /// No screen here has a slider.
 const NOTHING_ADJUSTABLE: u8 = 1;
-const UNKNOWN_ORDER: u32 = 0;
 
 /// A started helper. Dropping it frees the automation slot.
 pub struct Process<'a> {
@@ -257,7 +256,7 @@ fn put_tree(reply: &mut Vec<u8>, model: &Model, is_blank: bool) {
             encoded.put_i32(node.parent.map_or(-1, |parent| parent as i32));
             encoded.put_u32(view.flags().into());
             put_rectangle(&mut encoded, node.visible);
-            encoded.put_u32(UNKNOWN_ORDER);
+            encoded.put_u32(view.drawing_order);
             put_places(
                 &mut encoded,
                 &[view.class(), &window.id_of(view), &view.text, &view.description, view.hint()],

@@ -48,6 +48,8 @@ pub struct View {
     /// Only a saved view has these.
     saved_class: String,
     saved_hint: String,
+    /// Among its siblings, or 0 for unknown.
+    pub drawing_order: u32,
     action: Option<Action>,
     children: Vec<View>,
 }
@@ -142,6 +144,7 @@ impl Window {
                 description: node.description.clone(),
                 saved_class: node.class.clone(),
                 saved_hint: node.hint.clone(),
+                drawing_order: node.drawing_order,
                 action: node.flags.contains(NodeFlags::CLICKABLE).then_some(Action::Nothing),
                 ..View::new(Widget::Saved { flags: node.flags.bits() as u16 }, "", rectangle(node.bounds))
             };
@@ -207,6 +210,7 @@ impl View {
             description: String::new(),
             saved_class: String::new(),
             saved_hint: String::new(),
+            drawing_order: 0,
             action: None,
             children: Vec::new(),
         }

@@ -55,6 +55,9 @@ fn children(window: &Window, parent: Option<usize>) -> String {
         xml.extend(FLAGS.map(|(name, flag)| format!(r#" {name}="{}""#, view.flags() & flag as u16 != 0)));
         let [left, top, right, bottom] = edges(node.visible);
         xml += &format!(r#" bounds="[{left},{top}][{right},{bottom}]""#);
+        if view.drawing_order > 0 {
+            xml += &format!(r#" drawing-order="{}""#, view.drawing_order);
+        }
         let inside = children(window, Some(place));
         xml += &if inside.is_empty() { " />".to_owned() } else { format!(">{inside}</node>") };
     }
