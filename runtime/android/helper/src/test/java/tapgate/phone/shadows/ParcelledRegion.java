@@ -2,78 +2,42 @@ package tapgate.phone.shadows;
 
 import android.graphics.Rect;
 import android.graphics.Region;
+import android.graphics.RegionIterator;
 import android.os.Parcel;
-import java.awt.geom.Area;
-import java.awt.geom.Path2D;
-import java.awt.geom.PathIterator;
-import org.robolectric.annotation.Filter;
+import java.util.ArrayList;
+import java.util.List;
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
-import org.robolectric.shadows.ShadowRegion;
-import org.robolectric.util.ReflectionHelpers;
+import org.robolectric.annotation.RealObject;
+import org.robolectric.shadows.ShadowNativeRegion;
 
 /**
  * A region that can be parcelled, as none of Robolectric's can. With each query the server sends
  * the part of the window that no other covers, and the app calls nodes outside it invisible.
  */
-@Implements(Region.class)
-public class ParcelledRegion extends ShadowRegion {
-  private static final int END = -1;
-
-  /** From the reading of a parcel to the constructor that follows it. */
-  private static final ThreadLocal<Area> READ = new ThreadLocal<>();
+@Implements(value = Region.class, callNativeMethodsByDefault = true)
+public class ParcelledRegion extends ShadowNativeRegion {
+  @RealObject private Region region;
 
   public ParcelledRegion() {}
 
   @Implementation
   protected void writeToParcel(Parcel parcel, int flags) {
-    float[] point = new float[6];
-    Area area = ReflectionHelpers.getField(this, "area");
-    for (PathIterator outline = area.getPathIterator(null); !outline.isDone(); outline.next()) {
-      parcel.writeInt(outline.currentSegment(point));
-      parcel.writeFloat(point[0]);
-      parcel.writeFloat(point[1]);
+    List<Rect> parts = new ArrayList<>();
+    RegionIterator iterator = new RegionIterator(region);
+    for (Rect part = new Rect(); iterator.next(part); part = new Rect()) {
+      parts.add(part);
     }
-    parcel.writeInt(END);
+    parcel.writeTypedList(parts);
   }
 
   @Implementation
   protected static long nativeCreateFromParcel(Parcel parcel) {
-    Path2D outline = new Path2D.Float();
-    for (int segment = parcel.readInt(); segment != END; segment = parcel.readInt()) {
-      float x = parcel.readFloat();
-      float y = parcel.readFloat();
-      switch (segment) {
-        case PathIterator.SEG_MOVETO -> outline.moveTo(x, y);
-        case PathIterator.SEG_LINETO -> outline.lineTo(x, y);
-        default -> outline.closePath();
-      }
-    }
-    READ.set(new Area(outline));
-    return nativeConstructor();
-  }
-
-  @Filter(order = Filter.Order.AFTER)
-  protected void __constructor__(long handle) {
-    ReflectionHelpers.setField(this, "area", READ.get());
-    READ.remove();
-  }
-
-  @Implementation
-  protected boolean op(int left, int top, int right, int bottom, Region.Op operation) {
-    return op(new Rect(left, top, right, bottom), operation);
-  }
-
-  /** Android looks only at the bounds, so a node under a window in the middle stays visible. */
-  @Implementation
-  @Override
-  protected boolean quickReject(Rect rect) {
-    return isEmpty() || rect.isEmpty() || !Rect.intersects(getBounds(), rect);
-  }
-
-  @Implementation
-  @Override
-  protected boolean quickReject(int left, int top, int right, int bottom) {
-    return quickReject(new Rect(left, top, right, bottom));
+    Region whole = new Region();
+    parcel.createTypedArrayList(Rect.CREATOR).forEach(whole::union);
+    // The caller takes over the native region, so this object must not free it.
+    long taken = whole.mNativeRegion;
+    whole.mNativeRegion = 0;
+    return taken;
   }
 }

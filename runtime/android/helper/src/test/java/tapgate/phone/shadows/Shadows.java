@@ -38,7 +38,6 @@ public final class Shadows {
             List.of(
                 FinishingActivity.class,
                 KeyboardRequests.class,
-                ParcelledRegion.class,
                 ProcessBinder.class,
                 RealTime.Clock.class,
                 RealTime.Queue.class,
@@ -47,6 +46,12 @@ public final class Shadows {
                 Screenshots.class,
                 SoftwareViewRoot.class,
                 SoftwareViewRoot.Connections.class));
+    if (level < 26) {
+      shadows.addAll(List.of(EvenText.Lines.class, EvenText.Measures.class, EvenText.Runs.class));
+      shadows.add(AreaRegion.class);
+    } else {
+      shadows.add(ParcelledRegion.class);
+    }
     return shadows.toArray(new Class<?>[0]);
   }
 }
