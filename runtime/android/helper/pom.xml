@@ -227,7 +227,7 @@
                 <element>${project.build.directory}/aars/idling/classes.jar</element>
               </additionalClasspathElements>
               <argLine>
-                -XX:TieredStopAtLevel=1 -Xss16m
+                -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xss16m
                 --enable-native-access=ALL-UNNAMED
                 --add-opens=java.base/java.lang=ALL-UNNAMED
                 --add-opens=java.base/java.io=ALL-UNNAMED
@@ -241,8 +241,7 @@
                 <!-- Run on the jars above, and download no second set. -->
                 <maven.repo.local>${settings.localRepository}</maven.repo.local>
                 <robolectric.usePreinstrumentedJars>false</robolectric.usePreinstrumentedJars>
-                <robolectric.useRealAni>true</robolectric.useRealAni>
-                <robolectric.graphicsMode>NATIVE</robolectric.graphicsMode>
+                <java.awt.headless>true</java.awt.headless>
               </systemPropertyVariables>
             </configuration>
           </plugin>

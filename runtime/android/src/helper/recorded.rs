@@ -23,14 +23,15 @@ fn trees() {
         let tree = decode(&format!("tree-api{api}"), |reply| reply.tree());
         assert_eq!((tree.version, tree.display, tree.toasts), (1, DISPLAY, vec!["Saved".to_owned()]));
         assert_eq!(tree.foreground.unwrap().package, "org.robolectric.default");
-        let [window] = &tree.windows[..] else { panic!("not one window at API {api}") };
+        let [navigation, status, window] = &tree.windows[..] else { panic!("not 3 windows at API {api}") };
+        assert_eq!((navigation.kind, status.kind), (WindowKind::System, WindowKind::System));
         assert_eq!((window.kind, window.active), (WindowKind::Application, true));
         let [_, _, _, _, title, switch, search, password] = &window.nodes[..] else {
             panic!("not 8 nodes at API {api}")
         };
 
         assert!(0 < title.drawing_order && title.drawing_order < switch.drawing_order);
-        assert_eq!((title.parent, title.bounds), (Some(3), rect(0, 0, 360, 60)));
+        assert_eq!((title.parent, title.bounds), (Some(3), rect(0, 24, 360, 84)));
         assert_eq!((&title.id[..], &title.text[..]), ("android:id/title", "Sign in"));
         assert!(
             switch.text.starts_with("Wi-Fi")
@@ -67,7 +68,7 @@ async fn a_picture_is_encoded_again_only_for_marks() {
     let mut request = PictureRequest { max_side: 160, ..PictureRequest::default() };
     assert_eq!(picture::from_jpeg(taken.clone(), &request).await, Ok(Some(taken.clone())));
 
-    request.marks.push(Mark { bounds: rect(0, 60, 360, 120), label: "e2".to_owned() });
+    request.marks.push(Mark { bounds: rect(0, 84, 360, 144), label: "e2".to_owned() });
     let marked = picture::from_jpeg(taken.clone(), &request).await.unwrap().unwrap();
     assert_eq!((marked.width, marked.height), (90, 160));
     assert_ne!(marked.jpeg, taken.jpeg);

@@ -11,22 +11,15 @@ import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityWindowInfo;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 
-/** The connection to UiAutomation. Every read starts from an empty node cache. */
+/** The connection to UiAutomation. Every read starts and ends with an empty node cache. */
 final class Automation {
-  final Errands errands;
+  final Errands errands = new Errands(Executors.newCachedThreadPool());
   private final UiAutomation automation;
   private final AccessibilityServiceInfo service;
 
-  /** Asks apps on the caller's thread, and so with no deadline. */
-  Automation(UiAutomation automation) {
-    this(automation, Runnable::run);
-  }
-
-  Automation(UiAutomation automation, Executor threads) {
-    errands = new Errands(threads);
+  private Automation(UiAutomation automation) {
     this.automation = automation;
     service = automation.getServiceInfo();
     service.flags |= AccessibilityServiceInfo.FLAG_RETRIEVE_INTERACTIVE_WINDOWS;
@@ -38,7 +31,7 @@ final class Automation {
     UiAutomation automation = new UiAutomation(looper, new UiAutomationConnection());
     automation.connect(UiAutomation.FLAG_DONT_SUPPRESS_ACCESSIBILITY_SERVICES);
     automation.setOnAccessibilityEventListener(changes);
-    return new Automation(automation, Executors.newCachedThreadPool());
+    return new Automation(automation);
   }
 
   /** The default display's windows, topmost first. No app is asked. */
@@ -59,6 +52,7 @@ final class Automation {
     dropCache();
     try {
       AccessibilityNodeInfo root = errands.start(activeWindow(), progress -> activeRoot()).result();
+      endRead();
       return root == null ? null : root.getPackageName();
     } catch (Errands.Frozen silent) {
       return null;
@@ -68,7 +62,21 @@ final class Automation {
   /** The editable node with input focus, or null. */
   AccessibilityNodeInfo focusedField() throws Errands.Frozen, InterruptedException {
     dropCache();
-    return errands.start(activeWindow(), this::findField).result();
+    AccessibilityNodeInfo field = errands.start(activeWindow(), this::findField).result();
+    endRead();
+    return field;
+  }
+
+  /**
+   * On an event about a cached node, the cache asks the app for it again. If that app has just
+   * frozen, every later event waits 5 s, and on older levels every read too. So nothing stays
+   * cached.
+   */
+  void endRead() {
+    // Then the cache may be waiting already.
+    if (!errands.anyStuck()) {
+      dropCache();
+    }
   }
 
   /** Null where Android refuses, as it does for a secure window before API 34, or errs. */

@@ -42,7 +42,9 @@ final class Windows {
     windows.removeIf(window -> window.isRootless() && (window.active || window.isApplication()));
     // The shade and the lock screen are active. The system bars alone would pass for a screen.
     boolean isScreen = windows.stream().anyMatch(window -> window.active || window.isApplication());
-    return isScreen && !lacksActive ? windows : withActiveWindow(windows, display);
+    List<Window> screen = isScreen && !lacksActive ? windows : withActiveWindow(windows, display);
+    automation.endRead();
+    return screen;
   }
 
   /** Android's list is empty or partial just after connecting, and some builds never give one. */

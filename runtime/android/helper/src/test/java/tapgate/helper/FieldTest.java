@@ -7,22 +7,20 @@ import static org.junit.Assert.assertTrue;
 
 import android.view.View;
 import android.view.accessibility.AccessibilityNodeInfo;
+import android.widget.EditText;
+import android.widget.FrameLayout;
 import java.nio.charset.StandardCharsets;
 import org.junit.Test;
-import org.junit.runner.RunWith;
-import org.robolectric.RobolectricTestRunner;
 
-@RunWith(RobolectricTestRunner.class)
-public class FieldTest {
+public class FieldTest extends OnForm {
   static final String UNICODE = "你好 שלום 🙂";
-
-  private final TestPhone phone = new TestPhone();
 
   @Test
   public void unicodeLandsInTheTappedField() {
-    phone.tap("Search");
-    assertTrue(phone.ask(Operations.SET_TEXT, UNICODE, 2).bool());
-    assertEquals(UNICODE, phone.form.search.getText().toString());
+    tap("Search");
+    awaitApp("the focus", form.search::isFocused);
+    assertTrue(host.ask(Operations.SET_TEXT, UNICODE, 2).bool());
+    assertEquals(UNICODE, form.search.getText().toString());
     Wire.Field field = field();
     assertEquals(new Wire.Field(field.flags(), UNICODE, 2, 2), field);
   }
@@ -30,72 +28,89 @@ public class FieldTest {
   @Test
   public void nothingIsWrittenWithoutAFocusedField() {
     assertNull(field());
-    assertFalse(phone.ask(Operations.SET_TEXT, "lost", 4).bool());
-    assertEquals("", phone.form.search.getText().toString());
+    assertFalse(host.ask(Operations.SET_TEXT, "lost", 4).bool());
+    assertEquals("", form.search.getText().toString());
   }
 
   @Test
   public void aFieldIsFoundBelowTheViewThatClaimsFocus() {
-    phone.form.search.requestFocus();
-    assertTrue(Field.setText(ShadowNode.of(phone.form.rows), "found", 5));
-    assertEquals("found", phone.form.search.getText().toString());
+    EditText field =
+        make(
+            () -> {
+              FrameLayout claimant =
+                  new FrameLayout(form) {
+                    @Override
+                    public View findFocus() {
+                      return hasFocus() ? this : null;
+                    }
+                  };
+              EditText inside = new EditText(form);
+              form.add(claimant).addView(inside);
+              return inside;
+            });
+    change(field::requestFocus);
+    assertTrue(host.ask(Operations.SET_TEXT, "found", 5).bool());
+    assertEquals("found", field.getText().toString());
   }
 
   @Test
   public void aHintIsNotTakenForText() {
-    assertTrue(phone.node("Search").is(Nodes.SHOWS_HINT));
-    assertEquals("Search", phone.node("Search").hint());
-    phone.form.search.requestFocus();
+    assertTrue(node("Search").is(Nodes.SHOWS_HINT));
+    assertEquals("Search", node("Search").hint());
+    change(form.search::requestFocus);
     assertTrue(showsHint());
-    phone.ask(Operations.SET_TEXT, "Search", 6);
+    host.ask(Operations.SET_TEXT, "Search", 6);
     assertFalse(showsHint());
-    phone.ask(Operations.SET_TEXT, "", 0);
+    host.ask(Operations.SET_TEXT, "", 0);
     assertTrue(showsHint());
   }
 
   @Test
   public void anEmptyPasswordShowsItsHint() {
-    phone.form.password.requestFocus();
+    change(form.password::requestFocus);
     assertTrue(showsHint());
     assertEquals("Password", field().text());
   }
 
   @Test
   public void aPasswordStaysHidden() {
-    phone.form.password.requestFocus();
-    phone.ask(Operations.SET_TEXT, "hunter2", 7);
-    assertEquals("hunter2", phone.form.password.getText().toString());
+    change(form.password::requestFocus);
+    host.ask(Operations.SET_TEXT, "hunter2", 7);
+    assertEquals("hunter2", form.password.getText().toString());
     checkHidden();
   }
 
   @Test
   public void aPasswordStaysHiddenWhenItsViewGivesItAway() {
-    phone.form.password.requestFocus();
-    phone.form.password.setText("hunter2");
-    phone.form.password.setAccessibilityDelegate(
-        new View.AccessibilityDelegate() {
-          @Override
-          public void onInitializeAccessibilityNodeInfo(View view, AccessibilityNodeInfo node) {
-            super.onInitializeAccessibilityNodeInfo(view, node);
-            // As a home-made field would: the true text, and no sign of being an editor.
-            node.setText("hunter2");
-            node.setMovementGranularities(0);
-            node.setTextSelection(-1, -1);
-            node.setInputType(0);
-          }
-        });
+    change(form.password::requestFocus);
+    change(() -> form.password.setText("hunter2"));
+    change(
+        () ->
+            form.password.setAccessibilityDelegate(
+                new View.AccessibilityDelegate() {
+                  @Override
+                  public void onInitializeAccessibilityNodeInfo(
+                      View view, AccessibilityNodeInfo node) {
+                    super.onInitializeAccessibilityNodeInfo(view, node);
+                    // As a home-made field would: the true text, and no sign of being an editor.
+                    node.setText("hunter2");
+                    node.setMovementGranularities(0);
+                    node.setTextSelection(-1, -1);
+                    node.setInputType(0);
+                  }
+                }));
     checkHidden();
   }
 
   private void checkHidden() {
     assertEquals("•••••••", field().text());
-    assertTrue(phone.node("•••••••").is(Nodes.PASSWORD));
+    assertTrue(node("•••••••").is(Nodes.PASSWORD));
     assertFalse(
-        new String(phone.ask(Operations.TREE).frame, StandardCharsets.UTF_8).contains("hunter"));
+        new String(host.ask(Operations.TREE).frame, StandardCharsets.UTF_8).contains("hunter"));
   }
 
   private Wire.Field field() {
-    return phone.ask(Operations.FIELD).field();
+    return host.ask(Operations.FIELD).field();
   }
 
   private boolean showsHint() {

@@ -9,37 +9,36 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.Test;
-import org.junit.runner.RunWith;
-import org.robolectric.RobolectricTestRunner;
 import org.robolectric.annotation.Config;
 
 /** Keeps the frames that the Rust tests decode true to the helper. See frames/README.md. */
-@RunWith(RobolectricTestRunner.class)
-public class FramesTest {
+public class FramesTest extends OnForm {
   private static final String STALE = " has changed; if that is meant, run with -Dframes.rewrite";
-
-  private final TestPhone phone = new TestPhone();
 
   @Test
   public void tree() throws IOException {
-    phone.form.wifi.setChecked(true);
-    phone.form.password.requestFocus();
-    phone.ask(Operations.SET_TEXT, "hunter2", 7);
-    phone.toast("Saved");
-    check("tree-api" + Build.VERSION.SDK_INT, phone.ask(Operations.TREE));
+    change(() -> form.wifi.setChecked(true));
+    change(form.password::requestFocus);
+    host.ask(Operations.SET_TEXT, "hunter2", 7);
+    change(() -> form.toast("Saved"));
+    awaitTree("the toast", tree -> !tree.toasts().isEmpty());
+    Wire.Answer answer = host.ask(Operations.TREE);
+    // How many events Android has sent by now differs from run to run.
+    answer.body.putLong(1);
+    check("tree-api" + Build.VERSION.SDK_INT, answer);
   }
 
   @Test
   @Config(sdk = 34)
   public void fields() throws IOException {
-    check("field-none", phone.ask(Operations.FIELD));
-    phone.form.search.requestFocus();
-    check("field-hint", phone.ask(Operations.FIELD));
-    phone.ask(Operations.SET_TEXT, FieldTest.UNICODE, FieldTest.UNICODE.length());
-    check("field-unicode", phone.ask(Operations.FIELD));
-    phone.form.password.requestFocus();
-    phone.ask(Operations.SET_TEXT, "hunter2", 7);
-    check("field-password", phone.ask(Operations.FIELD));
+    check("field-none", host.ask(Operations.FIELD));
+    change(form.search::requestFocus);
+    check("field-hint", host.ask(Operations.FIELD));
+    host.ask(Operations.SET_TEXT, FieldTest.UNICODE, FieldTest.UNICODE.length());
+    check("field-unicode", host.ask(Operations.FIELD));
+    change(form.password::requestFocus);
+    host.ask(Operations.SET_TEXT, "hunter2", 7);
+    check("field-password", host.ask(Operations.FIELD));
   }
 
   /**
@@ -48,7 +47,7 @@ public class FramesTest {
   @Test
   @Config(sdk = 34)
   public void picture() throws IOException {
-    Wire.Answer answer = phone.ask(Operations.PICTURE, 0, 0, 0, 0, 160, (byte) 80);
+    Wire.Answer answer = host.ask(Operations.PICTURE, 0, 0, 0, 0, 160, (byte) 80);
     assertEquals(
         "picture" + STALE, header(new Wire.Answer(recorded("picture", answer))), header(answer));
   }

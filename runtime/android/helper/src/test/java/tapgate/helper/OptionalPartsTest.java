@@ -9,55 +9,45 @@ import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageInfo;
 import java.util.List;
 import org.junit.Test;
-import org.junit.runner.RunWith;
-import org.robolectric.RobolectricTestRunner;
 import org.robolectric.RuntimeEnvironment;
 
 /** What needs a context or a hidden service: it works, and where it cannot, it fails alone. */
-@RunWith(RobolectricTestRunner.class)
-public class OptionalPartsTest {
+public class OptionalPartsTest extends OnForm {
   @Test
   public void theContextClaimsTheShellsPackage() throws ReflectiveOperationException {
-    install("com.android.shell", "Shell");
     ShellContext context = new ShellContext(ActivityThread.currentActivityThread());
     assertEquals("com.android.shell", context.get().getOpPackageName());
   }
 
   @Test
   public void theClipboardHoldsUnicode() {
-    install("com.android.shell", "Shell");
-    TestPhone phone = new TestPhone();
-    assertEquals("", phone.ask(Operations.CLIPBOARD).string());
-    phone.ask(Operations.SET_CLIPBOARD, FieldTest.UNICODE);
-    assertEquals(FieldTest.UNICODE, phone.ask(Operations.CLIPBOARD).string());
+    host.ask(Operations.SET_CLIPBOARD, "");
+    assertEquals("", host.ask(Operations.CLIPBOARD).string());
+    host.ask(Operations.SET_CLIPBOARD, FieldTest.UNICODE);
+    assertEquals(FieldTest.UNICODE, host.ask(Operations.CLIPBOARD).string());
   }
 
   @Test
   public void labelsAreEmptyWhereUnknown() {
-    install("com.android.shell", "Shell");
     install("com.example.chat", "微信");
     List<String> packages = List.of("com.example.absent", "com.example.chat");
-    assertEquals(List.of("", "微信"), new TestPhone().ask(Operations.LABELS, packages).strings());
+    assertEquals(List.of("", "微信"), host.ask(Operations.LABELS, packages).strings());
   }
 
   @Test
   public void withoutAContextOnlyTheClipboardFails() {
-    TestPhone phone = new TestPhone(null);
-    assertTrue(phone.failure(Operations.CLIPBOARD).contains("no context"));
-    assertEquals(List.of(""), phone.ask(Operations.LABELS, List.of("android")).strings());
-    assertEquals(1, phone.tree().windows().size());
+    phone.missing.add("systemMain");
+    restartHelper();
+    assertTrue(host.failure(Operations.CLIPBOARD).contains("no context"));
+    assertEquals(List.of(""), host.ask(Operations.LABELS, List.of("android")).strings());
+    awaitForm();
   }
 
   @Test
   public void aMissingServiceMethodLeavesTheRestOfTheDisplay() {
-    TestPhone phone = new TestPhone();
-    phone.locked = () -> true;
-    phone.awake =
-        () -> {
-          throw new NoSuchMethodError("isInteractive");
-        };
-    assertEquals(
-        new Wire.Display(360, 640, 0, true, true), phone.ask(Operations.DISPLAY).display());
+    phone.locked = true;
+    phone.missing.add("isInteractive");
+    assertEquals(new Wire.Display(360, 640, 0, true, true), host.ask(Operations.DISPLAY).display());
   }
 
   private static void install(String name, String label) {

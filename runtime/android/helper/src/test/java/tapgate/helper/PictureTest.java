@@ -7,25 +7,21 @@ import static org.junit.Assert.assertTrue;
 import android.graphics.Bitmap;
 import android.graphics.BitmapFactory;
 import android.graphics.Color;
+import java.io.IOException;
 import java.util.List;
 import org.junit.Test;
-import org.junit.runner.RunWith;
-import org.robolectric.RobolectricTestRunner;
 import org.robolectric.annotation.Config;
 
 /** Robolectric has no real graphics at API 24. */
-@RunWith(RobolectricTestRunner.class)
 @Config(sdk = {29, 34, 37})
-public class PictureTest {
+public class PictureTest extends OnForm {
   private static final Object[] WHOLE = {0, 0, 0, 0};
-
-  private final TestPhone phone = new TestPhone();
 
   @Test
   public void aPictureIsScaledToTheNearestPixel() {
     Bitmap picture = check(WHOLE, 101, 57, 101);
-    assertTrue(isRed(picture.getPixel(40, 4)));
-    assertTrue(Color.green(picture.getPixel(40, 90)) > 200);
+    assertTrue(isRed(picture.getPixel(40, 9)));
+    assertTrue(Color.green(picture.getPixel(40, 80)) > 200);
   }
 
   @Test
@@ -40,11 +36,11 @@ public class PictureTest {
 
   @Test
   public void aCropOffTheScreenFails() {
-    assertTrue(phone.failure(Operations.PICTURE, 400, 0, 500, 9, 100, (byte) 80).contains("crop"));
+    assertTrue(host.failure(Operations.PICTURE, 400, 0, 500, 9, 100, (byte) 80).contains("crop"));
   }
 
   @Test
-  public void theScreenshotIsFreedOnceEncoded() {
+  public void theScreenshotIsFreedOnceEncoded() throws IOException {
     Bitmap screenshot = Bitmap.createBitmap(40, 80, Bitmap.Config.ARGB_8888);
     byte[] body = encode(screenshot);
     assertEquals(5, BitmapFactory.decodeByteArray(body, 12, body.length - 12).getWidth());
@@ -52,19 +48,26 @@ public class PictureTest {
   }
 
   @Test
-  public void aRefusedScreenshotIsAnEmptyPicture() {
+  public void aRefusedScreenshotIsAnEmptyPicture() throws IOException {
     assertArrayEquals(new byte[12], encode(null));
   }
 
-  private static byte[] encode(Bitmap screenshot) {
+  @Test
+  public void aScreenshotOfPartOfTheDisplayIsAnEmptyPicture() {
+    phone.cropsScreenshots = true;
+    Wire.Picture picture = host.ask(Operations.PICTURE, WHOLE, 100, (byte) 80).picture();
+    assertEquals(
+        List.of(0, 0, 0), List.of(picture.width(), picture.height(), picture.jpeg().length));
+  }
+
+  private static byte[] encode(Bitmap screenshot) throws IOException {
     Encoder body = new Encoder();
-    new Picture(TestPhone.request(Operations.PICTURE, WHOLE, 10, (byte) 80))
-        .encode(screenshot, body);
+    new Picture(request(Operations.PICTURE, WHOLE, 10, (byte) 80)).encode(screenshot, body);
     return body.toByteArray();
   }
 
   private Bitmap check(Object[] crop, int longest, int width, int height) {
-    Wire.Picture picture = phone.ask(Operations.PICTURE, crop, longest, (byte) 80).picture();
+    Wire.Picture picture = host.ask(Operations.PICTURE, crop, longest, (byte) 80).picture();
     Bitmap decoded = BitmapFactory.decodeByteArray(picture.jpeg(), 0, picture.jpeg().length);
     assertEquals(List.of(width, height), List.of(picture.width(), picture.height()));
     assertEquals(List.of(width, height), List.of(decoded.getWidth(), decoded.getHeight()));

@@ -5,7 +5,9 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The host's side of docs/helper-protocol.md, written apart from the helper's. */
 final class Wire {
@@ -84,6 +86,20 @@ final class Wire {
       long counter, Display display, List<Window> windows, String frozen, List<String> toasts) {
     List<Node> nodes() {
       return windows.stream().flatMap(window -> window.nodes.stream()).toList();
+    }
+
+    /** The node whose text, hint or description starts so: old levels add "ON" to a switch's. */
+    Optional<Node> find(String label) {
+      return nodes().stream()
+          .filter(
+              node ->
+                  Stream.of(node.text, node.hint, node.description)
+                      .anyMatch(words -> words.startsWith(label)))
+          .findFirst();
+    }
+
+    boolean has(String label) {
+      return find(label).isPresent();
     }
   }
 

@@ -40,7 +40,7 @@ final class AccessibilityWindows {
 
   private void report() {
     Object server = callback;
-    List<WindowState> shown = windows.shown();
+    List<WindowState> shown = windows.shownToAccessibility();
     WindowState focused = windows.focused();
     if (server == null || focused == null) {
       return;

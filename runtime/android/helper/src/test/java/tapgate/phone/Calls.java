@@ -41,6 +41,7 @@ public final class Calls {
     InvocationHandler handler =
         (instance, method, values) -> {
           HelperProcess.endThreadIfDead();
+          Phone.booted().link(method.getName());
           Arguments arguments = new Arguments(values == null ? List.of() : Arrays.asList(values));
           Object answer = answers.answer(method.getName(), arguments);
           return answer == null ? nothing(method.getReturnType()) : answer;

@@ -86,6 +86,8 @@ final class HelperLoader extends ClassLoader {
         String descriptor = "(" + receiver + call.desc.substring(1);
         yield new MethodInsnNode(Opcodes.INVOKESTATIC, CALLS, call.name, descriptor);
       }
+      case MethodInsnNode call when (call.name + call.desc).equals("printStackTrace()V") ->
+          new MethodInsnNode(Opcodes.INVOKESTATIC, CALLS, call.name, "(Ljava/lang/Throwable;)V");
       case FieldInsnNode field when field.owner.equals("java/lang/System") ->
           new MethodInsnNode(Opcodes.INVOKESTATIC, CALLS, field.name, "()" + field.desc);
       default -> instruction;

@@ -10,6 +10,8 @@ import android.view.IWindowManager;
 import android.view.IWindowSession;
 import android.view.InputEvent;
 import android.view.WindowManagerGlobal;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.robolectric.RuntimeEnvironment;
 import org.robolectric.Shadows;
 import org.robolectric.shadows.ShadowPausedLooper;
@@ -27,6 +29,12 @@ public final class Phone {
   public final InputDispatcher input = new InputDispatcher(windows, keyboard, activities);
   public volatile boolean locked;
 
+  /** Gives half of each screenshot, as some phones do at a resolution that is not their own. */
+  public volatile boolean cropsScreenshots;
+
+  /** The names of hidden methods that this phone lacks, as a vendor's build may. */
+  public final Set<String> missing = ConcurrentHashMap.newKeySet();
+
   private Phone() {}
 
   public static Phone booted() {
@@ -37,9 +45,28 @@ public final class Phone {
     return booted;
   }
 
+  /** Undoes every fault that a test has set. */
+  public void mend() {
+    missing.clear();
+    locked = false;
+    cropsScreenshots = false;
+    input.awake = true;
+    input.gate = event -> true;
+    windows.withholdList(false);
+  }
+
+  void link(String method) {
+    if (missing.contains(method)) {
+      throw new NoSuchMethodError(method);
+    }
+  }
+
   /** Null where Robolectric cannot draw. */
   public Bitmap screenshot() {
-    return Compositor.compose(windows);
+    Bitmap whole = Compositor.compose(windows);
+    return cropsScreenshots
+        ? Bitmap.createBitmap(whole, 0, 0, whole.getWidth() / 2, whole.getHeight() / 2)
+        : whole;
   }
 
   @SuppressWarnings("deprecation") // Robolectric has no other way to let a looper die quietly.

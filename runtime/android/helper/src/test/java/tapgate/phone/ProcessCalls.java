@@ -13,6 +13,7 @@ public final class ProcessCalls {
   private ProcessCalls() {}
 
   public static ActivityThread systemMain() {
+    Phone.booted().link("systemMain");
     return ActivityThread.currentActivityThread();
   }
 
@@ -44,6 +45,10 @@ public final class ProcessCalls {
   public static PrintStream err() {
     HelperProcess.endThreadIfDead();
     return HelperProcess.current().stderr;
+  }
+
+  public static void printStackTrace(Throwable failure) {
+    failure.printStackTrace(err());
   }
 
   public static final class Stdin extends FileInputStream {

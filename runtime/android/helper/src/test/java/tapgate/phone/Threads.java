@@ -10,6 +10,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** The phone's loopers, each standing for a process, and ways to wait for them. */
 public final class Threads {
@@ -29,10 +31,19 @@ public final class Threads {
   }
 
   public static void await(String what, BooleanSupplier condition) {
+    awaitValue(what, condition::getAsBoolean, holds -> holds);
+  }
+
+  /** The first reading that is wanted. */
+  public static <T> T awaitValue(String what, Supplier<T> read, Predicate<T> wanted) {
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
-    while (!condition.getAsBoolean()) {
+    while (true) {
+      T reading = read.get();
+      if (wanted.test(reading)) {
+        return reading;
+      }
       if (System.nanoTime() - deadline > 0) {
-        throw new IllegalStateException("gave up waiting for " + what);
+        throw new IllegalStateException("gave up waiting for " + what + ", at " + reading);
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
     }

@@ -27,6 +27,7 @@ public final class Windows {
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile List<WindowState> shown = List.of();
   private volatile WindowState focused;
+  private volatile boolean listWithheld;
 
   Windows(Display display) {
     this.display = display;
@@ -36,6 +37,22 @@ public final class Windows {
   /** Tells the listeners, on the system's thread, to look again. */
   public void announce() {
     listeners.forEach(Threads.SYSTEM::post);
+  }
+
+  /** Some builds give accessibility no list of windows. Returns once the server has been told. */
+  public void withholdList(boolean withheld) {
+    listWithheld = withheld;
+    announce();
+    Threads.on(Threads.SYSTEM, () -> null);
+  }
+
+  /** How many are on the screen. */
+  public int count() {
+    return shown.size();
+  }
+
+  List<WindowState> shownToAccessibility() {
+    return listWithheld ? List.of() : shown;
   }
 
   void onChange(Runnable listener) {
