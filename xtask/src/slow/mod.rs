@@ -1,5 +1,6 @@
 //! The checks that take too long for CI, or that need a quiet machine.
 
+mod android;
 mod everywhere;
 mod harness;
 mod http;
@@ -28,6 +29,9 @@ const PARTS: &[Part] = &[
     ("everywhere", everywhere::run, "every tool and command, on usual inputs and on ten times those"),
     ("soak", soak::run, "16 phones and 64 clients, for ten minutes or $SOAK_SECONDS"),
     ("peers", peers::run, "side by side with other servers"),
+    ("android", android::tasks, "tasks in the test phone's apps, at API 24, 29 and 37"),
+    ("layouts", android::layouts, "2,000 seeded layouts, with Android as the judge of each touch"),
+    ("dex", android::dex, "what the helper's dex file refers to, at every API level from 24 to 37"),
     ("fuzz", crate::fuzz::run, "fuzz the parsers"),
     ("install", crate::dist::check, "install in each way, outside the checkout, and run the demo"),
     ("windows", windows::run, "cross-build and lint for Windows"),
