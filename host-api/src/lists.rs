@@ -3,8 +3,8 @@
 use crate::host::scene::Abilities;
 use crate::{Node, Rect, Screen, Traits};
 
-/// This many like rows, one under the other down to the edge, are a list whether or not they say so.
-const FEWEST_UNMARKED_ROWS: usize = 5;
+/// This many like items, one after the other down to the edge, are a list whether or not they say so.
+const FEWEST_UNMARKED_ITEMS: usize = 4;
 
 /// Something that a stroke may scroll.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ impl Screen {
     pub fn main_list(&self, is_vertical: bool) -> Option<List> {
         let in_front = || (0..self.nodes().len()).filter(|node| self.window_of(*node).active);
         let marked =
-            in_front().filter_map(|node| self.list_at(node)).filter(|list| list.is_vertical == is_vertical);
+            in_front().flat_map(|node| self.lists_at(node)).filter(|list| list.is_vertical == is_vertical);
         let unmarked = || {
             let rows = in_front().filter(|node| is_vertical && self.is_unmarked_list(*node));
             rows.filter_map(|node| Some(List { node, area: self.reachable_area(node).ok()?, is_vertical }))
@@ -31,7 +31,7 @@ impl Screen {
 
     /// The lists that the node is or lies in, the nearest first.
     pub fn lists_around(&self, node: usize) -> impl Iterator<Item = List> {
-        self.ancestry(node).filter_map(|outer| self.list_at(outer))
+        self.ancestry(node).flat_map(|outer| self.lists_at(outer))
     }
 
     /// Whether there is more further down or to the right (`forward`), or the other way. `None` if it does not say.
@@ -48,7 +48,7 @@ impl Screen {
         let (node, mut children) = (&self.nodes()[list], self.children(list));
         let is_one_page = children.next().is_some_and(|page| self.nodes()[page].bounds == node.bounds)
             && children.next().is_none()
-            && node.class.ends_with("RecyclerView");
+            && (node.class.ends_with("RecyclerView") || node.class == "android.view.View");
         is_one_page || node.class.ends_with("Pager")
     }
 
@@ -63,18 +63,27 @@ impl Screen {
         })
     }
 
-    fn list_at(&self, place: usize) -> Option<List> {
-        let node = &self.nodes()[place];
-        // Scrolling a picker changes its value.
-        if !node.has(Traits::SCROLLABLE) || !node.is_list() || self.value_holder(place).is_some() {
-            return None;
-        }
-        let abilities = self.abilities(place);
-        let is_vertical = abilities.contains(Abilities::SCROLLS_VERTICALLY)
-            || !(abilities.contains(Abilities::SCROLLS_SIDEWAYS)
+    /// Twice for a pager that does not say which way it turns.
+    fn lists_at(&self, place: usize) -> impl Iterator<Item = List> {
+        let (node, abilities) = (&self.nodes()[place], self.abilities(place));
+        let ways: &[bool] = match () {
+            // Scrolling a picker changes its value.
+            () if !node.has(Traits::SCROLLABLE) || !node.is_list() || self.value_holder(place).is_some() => {
+                &[]
+            }
+            () if abilities.contains(Abilities::SCROLLS_VERTICALLY) => &[true],
+            () if abilities.contains(Abilities::SCROLLS_SIDEWAYS)
                 || node.scrolls_along(false)
-                || self.is_strip(place));
-        Some(List { node: place, area: self.reachable_area(place).ok()?, is_vertical })
+                || self.is_strip(place) =>
+            {
+                &[false]
+            }
+            () if self.is_pager(place) => &[true, false],
+            () => &[true],
+        };
+        ways.iter().filter_map(move |is_vertical| {
+            Some(List { node: place, area: self.reachable_area(place).ok()?, is_vertical: *is_vertical })
+        })
     }
 
     /// Several items side by side, each about as tall as the list.
@@ -89,17 +98,17 @@ impl Screen {
     /// Compose and React Native do not always mark a list as one.
     fn is_unmarked_list(&self, list: usize) -> bool {
         let (bounds, window) = (self.nodes()[list].bounds, self.window_of(list).bounds);
-        if 3 * bounds.area() < window.area() {
+        if 3 * bounds.area() < window.area() || self.nodes()[list].parent.is_none() {
             return false;
         }
-        let rows: Vec<&Node> = self.children(list).map(|row| &self.nodes()[row]).collect();
-        let is_next = |pair: &[&Node]| pair[0].bounds.bottom <= pair[1].bounds.top;
-        let is_alike = |pair: &&[&Node]| {
-            (&pair[0].class, pair[0].bounds.width()) == (&pair[1].class, pair[1].bounds.width())
+        let items: Vec<&Node> = self.children(list).map(|item| &self.nodes()[item]).collect();
+        let follows = |pair: &[&Node]| {
+            pair[0].bounds.bottom <= pair[1].bounds.top || pair[0].bounds.right <= pair[1].bounds.left
         };
-        rows.len() >= FEWEST_UNMARKED_ROWS
-            && rows.windows(2).all(is_next)
-            && 2 * rows.windows(2).filter(is_alike).count() > rows.len()
-            && rows.last().is_some_and(|last| last.bounds.bottom > bounds.at(0.0, 0.9).y)
+        items.len() >= FEWEST_UNMARKED_ITEMS
+            && items.windows(2).all(follows)
+            && 2 * items.windows(2).filter(|pair| pair[0].class == pair[1].class).count() > items.len()
+            && items[0].bounds.bottom < bounds.at(0.0, 0.5).y
+            && items.last().is_some_and(|last| last.bounds.bottom > bounds.at(0.0, 0.9).y)
     }
 }

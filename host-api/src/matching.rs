@@ -7,8 +7,8 @@ use crate::text::normalized;
 /// Between two letters or digits, these make one word of them: Wi-Fi, don't, example.org.
 const WORD_JOINERS: &str = "-'./_@";
 
-/// And these make one number of two digits: 1.50, 1,500, 10:30.
-const NUMBER_JOINERS: &str = "-'./,:";
+/// And these make one number of two digits: 1.50, 1,500, 1 500, 10:30.
+const NUMBER_JOINERS: &str = "-'./,:\u{66b}\u{66c} ";
 
 /// How much of a label has to be given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,11 +53,13 @@ impl Pattern {
         if label.is_empty() || self.wanted.is_empty() {
             return None;
         }
-        let label = normalized(label);
+        let (lines, label) = (label, normalized(label));
+        let is_first_line =
+            || lines.split_once('\n').is_some_and(|(first, _)| normalized(first) == self.wanted);
         match (label.strip_prefix(&self.wanted), self.strictness) {
             (Some(""), _) => Some(Fit::Exact),
             (_, Strictness::Exact) => None,
-            (Some(rest), _) if is_edge(&self.wanted, rest) => Some(Fit::Start),
+            (Some(rest), _) if is_edge(&self.wanted, rest) || is_first_line() => Some(Fit::Start),
             (_, Strictness::Contains) => label.contains(&self.wanted).then_some(Fit::Inside),
             _ => None,
         }
@@ -73,21 +75,23 @@ impl Pattern {
     }
 }
 
-/// Scripts without spaces have no edges but their punctuation: 保存しない is "don't save".
+/// Japanese and Korean put a negation last, so they have no edges but their punctuation: 保存しない and 저장 안 함
+/// are "don't save".
 fn is_edge(start: &str, rest: &str) -> bool {
     let in_word = |character: char| character.is_alphanumeric() || is_combining_mark(character);
     let after_joiner = |joiners: &str| rest.strip_prefix(|next| joiners.contains(next)).unwrap_or_default();
     let in_one_word = start.ends_with(in_word)
         && (rest.starts_with(in_word) || after_joiner(WORD_JOINERS).starts_with(in_word));
-    let groups_thousands = after_joiner(" ").chars().take_while(|next| next.is_numeric()).count() == 3;
     let in_one_number = match start.strip_suffix(|last| NUMBER_JOINERS.contains(last)) {
         Some(before) => before.ends_with(char::is_numeric) && rest.starts_with(char::is_numeric),
         None => {
-            start.ends_with(char::is_numeric)
-                && (groups_thousands || after_joiner(NUMBER_JOINERS).starts_with(char::is_numeric))
+            start.ends_with(char::is_numeric) && after_joiner(NUMBER_JOINERS).starts_with(char::is_numeric)
         }
     };
-    !in_one_word && !in_one_number
+    let in_one_name = start.ends_with(in_word) && rest.starts_with(['+', '#', '^']);
+    let in_one_phrase =
+        start.ends_with(|last| ('가'..='힣').contains(&last)) && after_joiner(" ").starts_with(in_word);
+    !(in_one_word || in_one_number || in_one_name || in_one_phrase)
 }
 
 #[cfg(test)]
@@ -113,6 +117,12 @@ mod tests {
             ("Sign", "Sign-out", false),
             ("ann", "ann@example.org", false),
             ("保存", "保存しない", false),
+            ("저장", "저장 안 함", false),
+            ("홈", "홈\n탭 3개 중 1번째", true),
+            ("Galaxy S24", "Galaxy S24+", false),
+            ("Call 06 12", "Call 06 12 34", false),
+            ("المجموع ١", "المجموع ١٫٥٠", false),
+            ("102", "10²", false),
             ("कम", "कमी", false),
             ("Удал", "Удалить", false),
         ] {

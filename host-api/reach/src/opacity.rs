@@ -18,14 +18,22 @@ impl Layout {
         let facts = &self.views[view];
         *facts.is_opaque.get_or_init(|| match facts.role {
             _ if facts.unseen => false,
-            Role::Control => facts.has_labels() || self.buries(view, 1),
+            Role::Control => {
+                // A sheet over a whole video has a description too.
+                let is_drawn = facts.has_text
+                    || facts.holds_labels
+                    || (facts.has_labels() && !self.fills_window(view, 25));
+                is_drawn || self.buries(view, 1)
+            }
             // An empty list shows the message behind it, which may be a control.
             Role::Scroller => facts.holds_labels && self.buries(view, 2),
             Role::Toolbar => false,
             Role::Plain => {
                 // A lone control hides no more than its own place.
                 let mut labelled = self.views[view..facts.end].iter().filter(|inner| inner.label.is_some());
-                (labelled.nth(1).is_some() && self.is_filled(view)) || self.replaces_title(view)
+                (labelled.nth(1).is_some() && self.is_filled(view))
+                    || self.is_banner(view)
+                    || self.replaces_title(view)
             }
         })
     }
@@ -89,18 +97,39 @@ impl Layout {
         filled.count_ones() * 100 >= least * u64::BITS
     }
 
-    /// Two pages of plain text take few touches, but each has its title in the same spot.
+    /// A snackbar or a bar of totals: low, as wide as the window, and written on from side to side.
+    fn is_banner(&self, group: usize) -> bool {
+        let View { area, end, window, .. } = self.views[group];
+        let inner = self.views[group + 1..end].iter().filter(|inner| inner.label.is_some());
+        let written = inner.clone().fold(Rect::default(), |all, inner| all.around(inner.area));
+        let is_wide = |part: Rect, whole: Rect, percent: i32| part.width() >= whole.width() / 100 * percent;
+        !self.fills_window(group, 15)
+            && is_wide(area, self.windows[window], 85)
+            && is_wide(written, area, 60)
+            && written.fills(30, area)
+            && inner.clone().any(|inner| inner.has_text && inner.role == Role::Plain)
+    }
+
+    /// Two pages of plain text take few touches, but each has its title at the same height.
     fn replaces_title(&self, page: usize) -> bool {
         let title = |page: usize| {
             let mut inner = self.views[page..self.views[page].end].iter();
             let first = inner.find(|view| view.has_text && !view.area.is_empty())?;
-            (first.role == Role::Plain && first.scroller.is_none())
-                .then_some((first.area.left, first.area.top))
+            (first.role == Role::Plain && first.scroller.is_none()).then_some(first.area)
         };
+        let is_level = |(one, other): (Rect, Rect)| one.within(other).height() > 0;
         let View { parent, area, .. } = self.views[page];
         let mut twins = parent.into_iter().flat_map(|parent| self.children(parent));
         self.fills_window(page, 70)
-            && title(page).is_some()
-            && twins.any(|twin| twin != page && self.views[twin].area == area && title(twin) == title(page))
+            && self.views[page..self.views[page].end]
+                .iter()
+                .filter(|inner| inner.label.is_some())
+                .nth(1)
+                .is_some()
+            && twins.any(|twin| {
+                twin != page
+                    && self.views[twin].area == area
+                    && title(twin).zip(title(page)).is_some_and(is_level)
+            })
     }
 }

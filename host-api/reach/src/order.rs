@@ -61,16 +61,22 @@ impl Layout {
             () if self.is_trailing_barrier(late, late_branch) => Some(early),
             // Siblings in one place are listed as they are drawn.
             () if first == second => Some(late),
-            // A small thing lies on a large one. But of two pages, the one that reaches under the bars is listed
+            // A small thing lies on a large one. But of two pages, or a page and a scrim, the one that reaches under the bars is listed
             // first wherever it is drawn.
             () if first.contains(second) => {
                 let is_inset =
                     first.top <= self.windows[self.views[early].window].top && second.top > first.top;
                 let is_a_page_too = is_inset
-                    && second.fills(90, first)
+                    && second.fills(80, first)
                     && is_large(late_branch)
-                    && self.is_filled(late_branch);
-                (!is_a_page_too).then_some(late)
+                    && (self.is_filled(late_branch)
+                        || (early_branch..self.views[early_branch].end).any(|view| self.is_scrim(view)));
+                // Two floating controls of about one size.
+                let are_peers = !is_large(early_branch)
+                    && !scrolls(early, early_branch)
+                    && [early, late].iter().all(|view| self.views[*view].role == Role::Control)
+                    && self.views[late].area.fills(40, self.views[early].area);
+                (!is_a_page_too && !are_peers).then_some(late)
             }
             // A scrim, or a page over a page. Anything else that large may have the small thing floating over it.
             () if second.contains(first) => {
@@ -86,6 +92,10 @@ impl Layout {
             }
             () => None,
         }
+    }
+
+    fn is_scrim(&self, view: usize) -> bool {
+        self.views[view].role == Role::Control && self.fills_window(view, 80)
     }
 
     /// Flutter lists a dialog's barrier after the dialog, and leaves out what is behind the barrier.

@@ -127,7 +127,7 @@ fn a_page_hides_the_page_behind_it_and_a_sparse_layer_does_not() {
         hidden(&under(" Text 0,0,9,9 Two\n ScrollView 0,260,1080,2400\n  Text 0,300,900,400 Body")),
         [2, 3]
     );
-    assert_eq!(hidden(&under(" Text 40,120,500,220 Two")), [2, 3]);
+    assert_eq!(hidden(&under(" Text 200,130,700,210 Two\n Text 0,500,900,600 Body")), [2, 3]);
     let sparse = under(" Image 940,500,1060,620 tap desc=Tools");
     assert_eq!((hidden(&sparse), sparse.touch_point(3)), (vec![], Ok((540, 1080))));
 }
@@ -206,6 +206,22 @@ fn a_view_is_not_touched_outside_its_parent_unless_a_toolkit_draws_it() {
         layout(&format!("{class} 0,600,800,1200\n Button 0,1200,400,1250 tap Go")).touch_point(2)
     };
     assert_eq!((under("Group"), under("android.view.View")), (Err(Blocked::OffScreen), Ok((200, 1225))));
+}
+
+#[test]
+fn a_scrim_that_a_dump_lists_before_its_page_is_not_taken_to_be_behind_it() {
+    let layout = layout("View 0,0,1080,2400 tap\nGroup 0,80,1080,2280\n Button 60,1000,700,1140 tap Rename");
+    assert_eq!(layout.touch_point(3), Err(Blocked::Unsure(1)));
+}
+
+#[test]
+fn a_snackbar_covers_what_is_under_it_and_a_sheet_over_a_video_does_not() {
+    let snack = layout(
+        "Button 60,2020,1020,2160 tap z=1 Next\nGroup 20,2000,1060,2180 z=2\n Text 40,2000,800,2180 Sent",
+    );
+    assert_eq!((hidden(&snack), snack.touch_point(1)), (vec![1], Err(Blocked::Covered(2))));
+    let player = layout("Text 40,100,600,200 z=1 Episode\nView 0,0,1080,2400 tap z=2 desc=Controls");
+    assert_eq!(hidden(&player), []);
 }
 
 #[test]

@@ -75,10 +75,18 @@ pub fn normalized(text: &str) -> String {
     let is_lead = |character: char| character.is_whitespace() || character == ',' || is_glyph(character);
     let text = if text.trim_start().starts_with(is_glyph) { text.trim_start_matches(is_lead) } else { text };
     let kept = text.chars().filter(|character| !is_unread(*character) && !is_glyph(*character));
+    // Unicode would make 10² into 102.
+    let kept = kept
+        .flat_map(|character| "⁰¹²³⁴⁵⁶⁷⁸⁹".contains(character).then_some('^').into_iter().chain([character]));
     // Through upper case, as Android shows a button, so that ß is SS and ı is I.
-    let cased = kept.map(plain_punctuation).nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
-    let cased: String = cased.nfc().collect();
-    cased.replace("i\u{307}", "i").split_whitespace().collect::<Vec<_>>().join(" ")
+    let cased = kept.map(plain_punctuation).nfkd().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+    let mut previous = ' ';
+    let is_lost_in_capitals =
+        |previous: char, mark: char| matches!((previous, mark), ('i', '\u{307}') | ('α'..='ω', '\u{301}'));
+    let cased = cased
+        .filter(|character| !is_lost_in_capitals(std::mem::replace(&mut previous, *character), *character));
+    let spaced = cased.nfc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ");
+    spaced.replace("« ", "«").replace(" »", "»").replace(['«', '»'], "\"")
 }
 
 /// Lower case, single spaces and plain punctuation. Stored keys and hashes are made of this, so it cannot change.
@@ -118,7 +126,7 @@ fn plain_punctuation(character: char) -> char {
     match character {
         '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
         '\u{2018}'..='\u{201b}' | '\u{2032}' | '\u{2bc}' => '\'',
-        '\u{201c}'..='\u{201f}' | '\u{2033}' | '«' | '»' => '"',
+        '\u{201c}'..='\u{201f}' | '\u{2033}' => '"',
         other => other,
     }
 }
@@ -169,7 +177,8 @@ mod tests {
             ("SCHLIESSEN", "Schließen"),
             ("İPTAL", "iptal"),
             ("AYARLARI", "Ayarları"),
-            ("ΈΞΟΔΟΣ", "έξοδος"),
+            ("ΕΞΟΔΟΣ", "έξοδος"),
+            ("«\u{a0}Courses\u{a0}»", "\"Courses\""),
         ] {
             assert_eq!(normalized(shown), normalized(typed));
         }

@@ -26,7 +26,7 @@ pub struct DriverSettings {
 pub fn open_driver(transport: Transport, identity: &Identity, settings: DriverSettings) -> Arc<dyn Driver> {
     match settings.choice {
         DriverChoice::Helper => {
-            Arc::new(HelperDriver::new(transport, identity.api, Slot::default(), settings.helper_idle))
+            Arc::new(HelperDriver::new(transport, identity, Slot::default(), settings.helper_idle))
         }
         DriverChoice::Shell => {
             let reason = "the configuration chooses the shell driver";

@@ -39,7 +39,7 @@ pub async fn examine(transport: Transport, identity: &Identity) -> Examination {
     let shell = ShellDriver::new(transport.clone(), identity.api, slot.clone(), "under examination");
     let by_shell = examination.read("shell", shell.display(), shell.tree(), shell.picture(&request)).await;
 
-    let helper = HelperDriver::new(transport, identity.api, slot.clone(), ANSWER_LIMIT);
+    let helper = HelperDriver::new(transport, identity, slot.clone(), ANSWER_LIMIT);
     let start = alone(|deadline| helper.start(deadline));
     if examination.time("helper", "start", start, |()| "started".to_owned()).await.is_some() {
         let display = alone(|deadline| helper.own_display(deadline));

@@ -21,6 +21,12 @@ impl Identity {
     /// One listing of every property costs a phone less than a process for each.
     pub(crate) const COMMAND: &str = "getprop; cat /proc/sys/kernel/random/boot_id";
 
+    /// At another resolution than their default, older Samsung phones give the helper a part of the screen in a
+    /// picture of the right size, so nothing in the picture shows it.
+    pub(crate) fn may_crop_screenshots(&self) -> bool {
+        self.api <= 29 && ["SM-", "SAMSUNG", "SC-", "SCV"].iter().any(|start| self.model.starts_with(start))
+    }
+
     pub(crate) fn parse(output: &str) -> Result<Self> {
         let property = |name: &str| {
             let value = properties(output).find(|(found, _)| *found == name).map(|(_, value)| value);
@@ -62,6 +68,15 @@ mod tests {
     fn check(lines: &str, serial: Option<&str>, boot_id: Option<&str>) {
         let identity = Identity::parse(&format!("[ro.build.version.sdk]: [34]\n{lines}")).unwrap();
         assert_eq!((identity.hardware_serial.as_deref(), identity.boot_id.as_deref()), (serial, boot_id));
+    }
+
+    #[test]
+    fn only_older_samsung_phones_are_distrusted_with_screenshots() {
+        let may_crop = |(model, api)| {
+            let properties = format!("[ro.build.version.sdk]: [{api}]\n[ro.product.model]: [{model}]\n");
+            Identity::parse(&properties).unwrap().may_crop_screenshots()
+        };
+        assert_eq!([("SM-G965F", 26), ("SM-S911B", 34), ("Pixel 2", 26)].map(may_crop), [true, false, false]);
     }
 
     #[test]

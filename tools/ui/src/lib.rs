@@ -5,6 +5,7 @@ mod fingers;
 mod keyboard;
 mod keys;
 mod look;
+mod masks;
 mod picker;
 mod readback;
 mod scroll;

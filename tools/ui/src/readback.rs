@@ -3,11 +3,12 @@
 use tapgate_host_api::text::{normalized, quoted};
 use tapgate_host_api::{Node, Screen, Traits};
 
+use crate::masks::reads_as;
+
 /// Codes have four digits or more.
 const FEWEST_BOXES: usize = 4;
 
-/// A field may change case and spacing, and a mask may choose its own separators. It may not add, drop or
-/// change a letter or a digit, or move a decimal point. An empty one may show its hint as its text.
+/// A field may change case, or format the text as a mask does. An empty one may show its hint as its text.
 pub fn arrived(old: &Node, new: &Node, typed: &str, replace: bool) -> bool {
     let count = |text: &str| text.encode_utf16().count();
     let kept = if replace { "" } else { old.text.as_str() };
@@ -20,13 +21,14 @@ pub fn arrived(old: &Node, new: &Node, typed: &str, replace: bool) -> bool {
         let known_text = !new.hint.is_empty() && !new.text.is_empty();
         return !replace || !(leftover || known_text);
     }
-    let (typed, kept, now) = (unspaced(typed), unspaced(kept), unspaced(&new.text));
     // Typing takes the place of a hint, or of a selection of everything.
-    if reads_as(&now, &typed) || reads_as(&now, &format!("{kept}{typed}")) {
+    let shown = normalized(&new.text);
+    if reads_as(&shown, &normalized(typed)) || reads_as(&shown, &normalized(&format!("{kept}{typed}"))) {
         return true;
     }
     // The cursor was inside the text.
-    now.match_indices(&typed)
+    let now = &new.text;
+    now.match_indices(typed)
         .any(|(start, _)| kept.strip_prefix(&now[..start]) == Some(&now[start + typed.len()..]))
 }
 
@@ -37,7 +39,7 @@ pub fn code_boxes(screen: &Screen, first: &Node) -> Vec<usize> {
         other.has(Traits::EDITABLE)
             && other.window == first.window
             && other.bounds.intersection(first.bounds).height() > first.bounds.height() / 2
-            && other.bounds.width() <= 2 * other.bounds.height()
+            && other.bounds.width() <= 3 * other.bounds.height()
     };
     let mut boxes: Vec<usize> = screen.elements().iter().map(|element| element.node).filter(is_box).collect();
     if boxes.len() < FEWEST_BOXES {
@@ -65,37 +67,6 @@ pub fn shortfall(name: &str, field: &Node, submit: bool) -> String {
         "The text did not arrive whole: {name} now holds {holds}. The phone dropped keys, or the field limits or \
          completes what it takes.{enter} To try again, use `replace: true`."
     )
-}
-
-fn unspaced(text: &str) -> String {
-    normalized(text).replace(' ', "")
-}
-
-fn reads_as(shown: &str, typed: &str) -> bool {
-    let characters =
-        |text: &str| text.chars().filter(|character| character.is_alphanumeric()).collect::<String>();
-    let mut rest = shown.chars();
-    let keeps_punctuation = typed.chars().all(|wanted| rest.any(|character| character == wanted));
-    // The separators of a phone's, a card's or a date's number carry no meaning, but for a sign before it.
-    let is_number =
-        typed.chars().all(|character| character.is_ascii_digit() || "-()./,+".contains(character))
-            && (typed.starts_with(|first: char| first.is_ascii_digit() || first == '(')
-                || shown.starts_with(&typed[..1]));
-    shown == typed
-        || (characters(shown) == characters(typed)
-            && (keeps_punctuation || (is_number && !characters(typed).is_empty()))
-            && shown.starts_with('-') == typed.starts_with('-')
-            && decimals(shown) == decimals(typed))
-}
-
-/// How many digits follow the point or comma of an amount. Three are a group of thousands, unless nothing is before.
-fn decimals(text: &str) -> usize {
-    let text = text.trim_matches(|character: char| !character.is_ascii_digit() && !".,".contains(character));
-    let Some(place) = text.rfind(['.', ',']) else { return 0 };
-    let (whole, mark, fraction) = (&text[..place], &text[place..=place], &text[place + 1..]);
-    let is_amount = !whole.contains(mark) && fraction.bytes().all(|byte| byte.is_ascii_digit());
-    let is_thousands = fraction.len() == 3 && !matches!(whole, "" | "0");
-    if is_amount && !is_thousands { fraction.len() } else { 0 }
 }
 
 #[cfg(test)]
@@ -131,20 +102,7 @@ mod tests {
             ("hello", "hello", append, "helloello", false),
             ("ab", "cd", append, "acdb", true),
             ("", "5551234", append, "(555) 123-4", true),
-            ("", "202-555-0143", append, "(202) 555-0143", true),
-            ("", "4111111111111111", append, "4111 1111 1111 1111", true),
-            ("", "01/02/2024", append, "01.02.2024", true),
-            ("", "abcdefgh", append, "ABCD-EFGH", true),
             ("+1 ", "2025550143", append, "+1 (202) 555-0143", true),
-            ("", "1500", append, "$1,500", true),
-            ("", "1.5", append, "1,5", true),
-            ("", "02025550143", append, "02 025 5501", false),
-            ("", "150", append, "1550", false),
-            ("", "150", append, "1.50", false),
-            ("", "1.50", append, "150", false),
-            ("", "-5", append, "5", false),
-            ("", "a.b@c", append, "ab@c", false),
-            ("", "goo", append, "google.com", false),
             ("", "code", append, "CODE", true),
             ("old", "new", replace, "new", true),
             ("old", "new", replace, "oldnew", false),

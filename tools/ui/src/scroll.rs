@@ -177,7 +177,7 @@ fn step(phone: &Phone, screen: &Screen, list: List, towards: Direction) -> Resul
     if list.is_vertical && screen.can_scroll(list.node, forward) == Some(false) {
         return Ok(false);
     }
-    let (start, end) = towards.opposite().stroke(list.area);
+    let (start, end) = towards.opposite().stroke_clear_of_values(screen, list.area)?;
     if screen.is_pager(list.node) || !list.is_vertical {
         host::input::swipe(start, end, SLOW_STROKE_MS, 0)?;
     } else {
@@ -191,8 +191,7 @@ fn list_of(screen: &Screen, node: usize, is_vertical: Option<bool>) -> Result<Li
     let runs_that_way = |list: &List| is_vertical.is_none_or(|is_vertical| list.is_vertical == is_vertical);
     let is_around = |list: &List| screen.subtree(list.node).contains(&node);
     let unmarked = || screen.main_list(true).filter(is_around).filter(runs_that_way);
-    let inside =
-        || screen.subtree(node).filter_map(|inner| screen.lists_around(inner).next()).find(runs_that_way);
+    let inside = || screen.subtree(node).flat_map(|inner| screen.lists_around(inner)).find(runs_that_way);
     screen.lists_around(node).find(runs_that_way).or_else(unmarked).or_else(inside).ok_or_else(|| {
         let way =
             is_vertical.map_or("", |is_vertical| if is_vertical { " up and down" } else { " sideways" });
@@ -212,7 +211,7 @@ fn same_list(before: &Screen, list: List, after: &Screen) -> Option<List> {
     };
     let lists = (0..after.nodes().len())
         .filter(is_same)
-        .filter_map(|node| after.lists_around(node).next().filter(|found| found.node == node));
+        .flat_map(|node| after.lists_around(node).take_while(move |found| found.node == node));
     let unmarked = after.main_list(true).filter(|main| is_same(&main.node));
     // A collapsing header moves a list, and a change of its rows may give it a new ref.
     let shared = |found: &List| after.nodes()[found.node].bounds.intersection(old.bounds).area();

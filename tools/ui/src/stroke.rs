@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapgate_host_api::host::input::Waypoint;
-use tapgate_host_api::{Phone, Point, Rect, Result, host};
+use tapgate_host_api::{Error, Phone, Point, Rect, Result, Screen, host};
 
 /// A stroke keeps this far from the edges, where the system's own gestures begin.
 const MARGIN: f64 = 0.22;
@@ -47,6 +47,31 @@ impl Direction {
             Self::Left => (area.at(far, 0.5), area.at(near, 0.5)),
             Self::Right => (area.at(near, 0.5), area.at(far, 0.5)),
         }
+    }
+
+    /// As [`Self::stroke`], moved aside or shortened so that it does not start on a slider or a picker.
+    pub fn stroke_clear_of_values(self, screen: &Screen, area: Rect) -> Result<(Point, Point)> {
+        let (start, end) = self.stroke(area);
+        let holders = (0..screen.nodes().len()).filter(|node| screen.value_holder(*node) == Some(*node));
+        let holders =
+            holders.filter(|node| !screen.nodes()[*node].class.ends_with("Spinner") && screen.shows(*node));
+        let holders: Vec<Rect> = holders.map(|node| screen.nodes()[node].bounds).collect();
+        let strokes = [0.0, 0.15, 0.3, 0.45, 0.6].into_iter().flat_map(|shortened| {
+            let along = |from: i32, to: i32| from + (f64::from(to - from) * shortened) as i32;
+            let start = Point { x: along(start.x, end.x), y: along(start.y, end.y) };
+            [0.5, 0.12, 0.88].map(|across| {
+                let lane = area.at(across, across);
+                [start, end].map(|at| {
+                    if self.is_vertical() { Point { x: lane.x, ..at } } else { Point { y: lane.y, ..at } }
+                })
+            })
+        });
+        let mut clear = strokes.filter(|[start, _]| !holders.iter().any(|holder| holder.contains(*start)));
+        clear.next().map(Into::into).ok_or_else(|| {
+            Error::failed(
+                "A stroke here would start on a slider or a picker, and change it. Use `swipe` with x,y.",
+            )
+        })
     }
 
     #[must_use]

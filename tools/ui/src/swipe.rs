@@ -45,11 +45,11 @@ fn swipe(phone: &Phone, swipe: Swipe) -> Result<Reply> {
             // A label stands for its whole row, and a row for its list when the stroke runs along that.
             let row = screen.element_of(node).map_or(node, |element| element.node);
             let list = screen.lists_around(row).find(|list| list.is_vertical);
-            let area = match list.filter(|_| direction.is_vertical() && hold_ms.is_none()) {
-                Some(list) => list.area,
-                None => screen.reachable_area(row)?,
+            let stroke = match list.filter(|_| direction.is_vertical() && hold_ms.is_none()) {
+                Some(list) => direction.stroke_clear_of_values(&screen, list.area)?,
+                None => direction.stroke(screen.reachable_area(row)?),
             };
-            send(direction.stroke(area))?;
+            send(stroke)?;
             Ok(phone.observe(observe, Some(&screen), format!("Swiped {direction} on {}.", screen.name(node))))
         }
         (Some(direction), [None, None, None, None], false) => {
@@ -59,7 +59,7 @@ fn swipe(phone: &Phone, swipe: Swipe) -> Result<Reply> {
                 screen => Some(screen?),
             };
             send(match &screen {
-                Some(screen) => stroke_across(screen, direction),
+                Some(screen) => stroke_across(screen, direction)?,
                 None => direction.stroke(host::screen::get_display()?.bounds()),
             })?;
             Ok(phone.observe(observe, screen.as_ref(), format!("Swiped {direction}.")))
@@ -76,11 +76,11 @@ fn swipe(phone: &Phone, swipe: Swipe) -> Result<Reply> {
 }
 
 /// Across what the keyboard leaves of the display, unless that would start on something that lies over the list.
-fn stroke_across(screen: &Screen, direction: Direction) -> (Point, Point) {
+fn stroke_across(screen: &Screen, direction: Direction) -> Result<(Point, Point)> {
     let open = screen.area_beside_keyboard();
-    let (start, end) = direction.stroke(open);
+    let (start, _) = direction.stroke(open);
     let is_covered_there =
         |list: &List| screen.nodes()[list.node].bounds.contains(start) && !list.area.contains(start);
     let list = screen.main_list(direction.is_vertical()).filter(is_covered_there);
-    list.map_or((start, end), |list| direction.stroke(list.area))
+    direction.stroke_clear_of_values(screen, list.map_or(open, |list| list.area))
 }

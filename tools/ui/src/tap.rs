@@ -48,8 +48,11 @@ fn tap(phone: &Phone, tap: Tap) -> Result<Reply> {
                     &format!("{} is disabled, so it was not tapped.", screen.name(node)),
                 ));
             }
-            if screen.is_slider(node) {
-                let line = screen.line(node, Detail { bounds: true, whole_labels: false });
+            let is_slider = |holder: &usize| {
+                screen.is_slider(*holder) || screen.nodes()[*holder].class.ends_with("RatingBar")
+            };
+            if let Some(slider) = screen.value_holder(node).filter(is_slider) {
+                let line = screen.line(slider, Detail { bounds: true, whole_labels: false });
                 return Err(Error::failed(format!(
                     "A tap would move this slider to its middle, so none was sent: {line}. Use `set_value`, or x,y."
                 )));

@@ -73,7 +73,7 @@ fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
     let length = text.chars().count();
     let is_code = length > 1 && length <= code_boxes(&before, old).len();
     if is_code && phone.notices_changes() {
-        type_into_boxes(phone, old, &text, replace)?;
+        type_into_boxes(phone, old, &text, replace.then_some(to_clear as u32))?;
     } else {
         send(replace.then_some(to_clear as u32))?;
     }
@@ -95,7 +95,9 @@ fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
         }
     };
     let boxes = is_code.then(|| joined(&after, &code_boxes(&after, old), length)).flatten();
-    let done = match boxes.as_ref().or_else(|| same_field(&after, old)) {
+    let is_whole = |field: &&Node| arrived(old, field, &text, replace);
+    let field = same_field(&after, old);
+    let done = match field.filter(is_whole).or(boxes.as_ref()).or(field) {
         None if submit => {
             let message = format!("Typed into {name}, which then went away, so enter was not pressed.");
             return Ok(phone.report(observe, Some(&before), &after, message));
@@ -103,7 +105,7 @@ fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
         None => format!("Typed into {name}, which then went away."),
         // Not even its length is known here.
         Some(new) if secret.is_some() && !new.text.is_empty() => format!("Typed the secret into {name}."),
-        Some(new) if secret.is_none() && arrived(old, new, &text, replace || is_code) => {
+        Some(new) if secret.is_none() && (is_whole(&new) || (is_code && arrived(old, new, &text, true))) => {
             if text.is_empty() && replace {
                 format!("Cleared {name}.")
             } else {
@@ -184,25 +186,28 @@ fn same_field<'a>(screen: &'a Screen, old: &Node) -> Option<&'a Node> {
     by_ref.or(focused.filter(|field| field.id == old.id))
 }
 
-/// The helper sets a field's whole text, of which a box keeps one character. So each waits for the focus to move on.
-fn type_into_boxes(phone: &Phone, first: &Node, text: &str, replace: bool) -> Result<()> {
-    let mut focused = Some(first.bounds);
-    for (place, character) in text.chars().enumerate() {
-        let deadline = Instant::now() + FOCUS_MOVES_WITHIN;
-        while place > 0 && Instant::now() < deadline {
+/// The helper sets a field's whole text, of which a box keeps one character. So each waits for the focus to move
+/// on. A field that keeps the focus is no such box, and gets the rest.
+fn type_into_boxes(phone: &Phone, first: &Node, text: &str, replace: Option<u32>) -> Result<()> {
+    let mut focused = first.bounds;
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        host::input::text(character.encode_utf8(&mut [0; 4]), replace)?;
+        let (rest, deadline) = (characters.as_str(), Instant::now() + FOCUS_MOVES_WITHIN);
+        while !rest.is_empty() {
             let (began, screen) = (Instant::now(), phone.screen()?);
-            let now = screen.focused_field().map(|field| screen.nodes()[field].bounds);
-            if now.is_none() || code_boxes(&screen, first).is_empty() {
-                return Err(
-                    phone.failure_on(&screen, &format!("The boxes lost the focus after {place} characters."))
-                );
-            }
-            if std::mem::replace(&mut focused, now) != now {
+            let Some(now) = screen.focused_field().filter(|field| code_boxes(&screen, first).contains(field))
+            else {
+                return Err(phone.failure_on(&screen, "The boxes lost the focus before the code was whole."));
+            };
+            if std::mem::replace(&mut focused, screen.nodes()[now].bounds) != focused {
                 break;
+            }
+            if began >= deadline {
+                return host::input::text(rest, None);
             }
             phone.await_change(&screen, began, deadline)?;
         }
-        host::input::text(character.encode_utf8(&mut [0; 4]), replace.then_some(1))?;
     }
     Ok(())
 }

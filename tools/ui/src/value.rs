@@ -48,12 +48,12 @@ fn set_value(phone: &Phone, SetValue { target, value, observe }: SetValue) -> Re
     if !before.is_enabled(holder) {
         return Err(phone.failure_on(&before, &format!("{name} is disabled, so it was not set.")));
     }
-    let (after, now) = if before.is_slider(holder) {
-        slide(phone, &before, holder, &value)?
+    let (after, now) = if before.nodes()[holder].class.ends_with("NumberPicker") {
+        picker::turn(phone, &before, holder, &value)?
     } else if before.nodes()[holder].class.ends_with("Spinner") {
         choose(phone, &before, holder, &value)?
     } else {
-        picker::turn(phone, &before, holder, &value)?
+        slide(phone, &before, holder, &value)?
     };
     Ok(phone.report(observe, Some(&before), &after, format!("Set {name} to {now}.")))
 }

@@ -75,6 +75,11 @@ impl WaitFor {
             // A dark or frozen screen shows nothing, which says nothing about the target.
             (_, None) if !screen.display().awake => Err("The screen is off.".into()),
             (_, None) if screen.frozen_app().is_some() => Err("The app is not responding.".into()),
+            (true, None)
+                if self.target.covered_match(screen).is_some_and(|node| screen.is_under_keyboard(node)) =>
+            {
+                Err(self.target.explain_absence(screen))
+            }
             (true, None) => Ok(format!("Gone: {}.", self.target)),
             (true, Some(node)) => Err(format!("Still there: {}.", line(node))),
             (false, None) => self.toast(screen).ok_or_else(|| self.target.explain_absence(screen)),

@@ -27,14 +27,15 @@ use crate::shell::ShellDriver;
 use crate::slot::Slot;
 use crate::timing::Deadline;
 use crate::{
-    Display, Driver, DriverStatus, Foreground, Input, Picture, PictureRequest, Result, Transport, Tree,
-    Window, driver,
+    Display, Driver, DriverStatus, Foreground, Identity, Input, Picture, PictureRequest, Result, Transport,
+    Tree, Window, driver,
 };
 
 pub(crate) struct HelperDriver {
     supervisor: Supervisor,
     shell: ShellDriver,
     blank_apps: BlankApps,
+    may_crop_screenshots: bool,
 }
 
 /// What came of asking the helper alone.
@@ -48,11 +49,12 @@ pub(crate) enum Outcome<T> {
 const LABEL_BATCH: usize = 50;
 
 impl HelperDriver {
-    pub(crate) fn new(transport: Transport, api: u32, slot: Slot, idle_limit: Duration) -> Self {
+    pub(crate) fn new(transport: Transport, identity: &Identity, slot: Slot, idle_limit: Duration) -> Self {
         Self {
             supervisor: Supervisor::new(transport.clone(), slot.clone(), idle_limit),
-            shell: ShellDriver::new(transport, api, slot, "it has not started"),
+            shell: ShellDriver::new(transport, identity.api, slot, "it has not started"),
             blank_apps: BlankApps::default(),
+            may_crop_screenshots: identity.may_crop_screenshots(),
         }
     }
 
@@ -172,6 +174,9 @@ impl Driver for HelperDriver {
     }
 
     async fn picture(&self, request: &PictureRequest) -> Result<Picture> {
+        if self.may_crop_screenshots {
+            return self.shell.picture(request).await;
+        }
         let deadline = Deadline::from_now();
         self.own_picture(request, deadline)
             .await?
