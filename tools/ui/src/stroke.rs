@@ -8,6 +8,9 @@ use tapgate_host_api::{Error, Phone, Point, Rect, Result, Screen, host};
 /// A stroke keeps this far from the edges, where the system's own gestures begin.
 const MARGIN: f64 = 0.22;
 
+/// A pager turns, at any speed, only for a stroke across more than 60% of it.
+const SIDE_MARGIN: f64 = 0.16;
+
 const DRAG_MS: u32 = 250;
 
 /// Android measures a fling over the last 100 ms of movement, so a finger that creeps for longer makes none.
@@ -40,7 +43,8 @@ pub fn drag(phone: &Phone, (start, end): (Point, Point)) -> Result<()> {
 impl Direction {
     /// The start and end of a stroke through the middle of `area`.
     pub fn stroke(self, area: Rect) -> (Point, Point) {
-        let (near, far) = (MARGIN, 1.0 - MARGIN);
+        let near = if self.is_vertical() { MARGIN } else { SIDE_MARGIN };
+        let far = 1.0 - near;
         match self {
             Self::Up => (area.at(0.5, far), area.at(0.5, near)),
             Self::Down => (area.at(0.5, near), area.at(0.5, far)),
