@@ -119,7 +119,7 @@ fn hostile_text_stays_text() {
     home.succeeds(&["permit", "tap", "ask"]);
     let (mut browser, mut client) = (Browser::at(home, "phones"), named_client(home, HOSTILE));
     client.fails("launch_app", json!({"app": format!("</code>{HOSTILE}")}));
-    client.begin_call("tap", json!({"label": "onerror"}));
+    client.begin_call("tap", json!({"label": "onerror", "contains": true}));
     browser.see(&format!("Allow it to tap \"{HOSTILE}\""));
     browser.see(&format!("</code>{HOSTILE}"));
     assert_eq!(browser.step(&["count", "b, img[src=x]"]), 0);
