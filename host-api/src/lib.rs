@@ -40,7 +40,7 @@ mod reply;
 mod screen;
 mod settle;
 pub mod state;
-mod target;
+mod targeting;
 #[cfg(test)]
 mod testing;
 pub mod tools;
@@ -75,4 +75,4 @@ pub use reply::Result;
 pub use screen::Screen;
 pub use tapgate_host_api_macros::{observer, prompt, resource, tool};
 pub use tapgate_shared::{manifest, schema, text};
-pub use target::{Target, Wanted};
+pub use targeting::{Target, Wanted};
