@@ -8,10 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Deserializer, de};
+use serde::de::{self, DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Deserializer};
 use tapgate_android::{DriverChoice, DriverSettings, ServerAddress};
 
-use crate::{Error, HttpSettings, Result};
+use crate::{Error, Result, Runtime};
 
 const SPENDING_WORDS: &str = "pay, buy, purchase, transfer, place order, place your order, order now, confirm order, \
     confirm payment, make payment, send money, donate, withdraw, top up, 支付, 付款, 转账, 轉帳, 购买, 購買, 下单, 下單, \
@@ -40,7 +41,8 @@ pub(crate) struct Config {
     pub desktop_notifications: bool,
     pub on_request: Vec<String>,
     pub keychain: bool,
-    pub http: HttpSettings,
+    /// For whoever serves it, through [`Runtime::config_as`].
+    http: IgnoredAny,
 }
 
 #[derive(Debug, Deserialize, PartialEq)]
@@ -68,7 +70,7 @@ impl Default for Config {
             desktop_notifications: true,
             on_request: Vec::new(),
             keychain: true,
-            http: HttpSettings::default(),
+            http: IgnoredAny,
         }
     }
 }
@@ -87,33 +89,55 @@ impl Config {
         DriverSettings { choice, helper_idle: Duration::from_secs(self.helper_idle_seconds.into()) }
     }
 
-    /// The error says where and what.
     fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let line = |error: &toml::de::Error| {
-            let start = error.span().map_or(0, |span| span.start);
-            text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1
-        };
-        let document = toml::Deserializer::parse(&text).map_err(|error| {
-            let line = line(&error);
-            let written = crate::text::quoted(text.lines().nth(line - 1).unwrap_or_default());
-            format!("line {line}, {written}: {}", error.message().trim_end())
-        })?;
-        serde_path_to_error::deserialize(document).map_err(|error| {
-            format!(
-                "line {}, `{}`: {}",
-                line(error.inner()),
-                error.path(),
-                error.inner().message().trim_end_matches(['.', '\n'])
-            )
-        })
+        parse(bytes)
     }
 }
+
+/// The error says where and what.
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let line = |error: &toml::de::Error| {
+        let start = error.span().map_or(0, |span| span.start);
+        text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1
+    };
+    let document = toml::Deserializer::parse(&text).map_err(|error| {
+        let line = line(&error);
+        let written = crate::text::quoted(text.lines().nth(line - 1).unwrap_or_default());
+        format!("line {line}, {written}: {}", error.message().trim_end())
+    })?;
+    serde_path_to_error::deserialize(document).map_err(|error| {
+        format!(
+            "line {}, `{}`: {}",
+            line(error.inner()),
+            error.path(),
+            error.inner().message().trim_end_matches(['.', '\n'])
+        )
+    })
+}
+
+impl Runtime {
+    /// `config.toml` as it stands, for a table that the runtime does not read. From now on, a file that does not
+    /// read as `T` is broken for every call, as it is after any other mistake.
+    pub fn config_as<T: DeserializeOwned>(&self) -> Result<T> {
+        self.config.current_as()
+    }
+}
+
+type Check = fn(&[u8]) -> Result<(), String>;
 
 /// Reading the file takes microseconds, so an edit applies at once with nothing to watch or restart.
 pub(crate) struct ConfigFile {
     path: PathBuf,
-    parsed: Mutex<(Vec<u8>, Arc<Config>)>,
+    parsed: Mutex<Parsed>,
+}
+
+#[derive(Default)]
+struct Parsed {
+    bytes: Vec<u8>,
+    config: Arc<Config>,
+    /// Of the tables that others read.
+    checks: BTreeMap<&'static str, Check>,
 }
 
 impl ConfigFile {
@@ -123,22 +147,33 @@ impl ConfigFile {
 
     /// A broken file is an error, not the defaults: those might allow what the owner meant to forbid.
     pub fn current(&self) -> Result<Arc<Config>> {
-        let broken = |cause: String| {
-            Error::invalid(format!(
-                "{}: {cause}. Correct the file or remove it; no restart is needed.",
-                self.path.display()
-            ))
-        };
         let bytes = match std::fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            read => read.map_err(|error| broken(error.to_string()))?,
+            read => read.map_err(|error| self.broken(error.to_string()))?,
         };
         let mut parsed = self.parsed.lock();
-        if parsed.0 != bytes {
-            let config = Config::parse(&bytes).map_err(broken)?;
-            *parsed = (bytes, Arc::new(config));
+        if parsed.bytes != bytes {
+            let config = Config::parse(&bytes).map_err(|cause| self.broken(cause))?;
+            parsed.checks.values().try_for_each(|check| check(&bytes)).map_err(|cause| self.broken(cause))?;
+            (parsed.bytes, parsed.config) = (bytes, Arc::new(config));
         }
-        Ok(Arc::clone(&parsed.1))
+        Ok(Arc::clone(&parsed.config))
+    }
+
+    fn current_as<T: DeserializeOwned>(&self) -> Result<T> {
+        let mut parsed = self.parsed.lock();
+        if parsed.checks.insert(std::any::type_name::<T>(), |bytes| parse::<T>(bytes).map(drop)).is_none() {
+            // What was read so far has not passed the new check.
+            (parsed.bytes, parsed.config) = Default::default();
+        }
+        drop(parsed);
+        self.current()?;
+        parse(&self.parsed.lock().bytes).map_err(|cause| self.broken(cause))
+    }
+
+    fn broken(&self, cause: String) -> Error {
+        let path = self.path.display();
+        Error::invalid(format!("{path}: {cause}. Correct the file or remove it; no restart is needed."))
     }
 }
 

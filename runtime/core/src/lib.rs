@@ -72,7 +72,6 @@ mod devices;
 mod error;
 mod home;
 mod host_tools;
-mod http_settings;
 mod library;
 mod packs;
 mod policy;
@@ -91,7 +90,6 @@ pub use config::link_scheme;
 pub use devices::{AdbAccess, DeviceReport, DriverReport, NO_PHONE, read_saved_dump};
 pub use error::{Error, Result};
 pub use home::Home;
-pub use http_settings::HttpSettings;
 pub use library::{
     Bundle, BundleId, Edit, Edited, Exported, ExportedFile, Found, Item, ItemId, ItemKind, Query, Shows,
     Usage,

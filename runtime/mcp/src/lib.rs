@@ -50,5 +50,5 @@ pub use gateway::{
     GATEWAY_HOME, Gateway, GatewayConfig, JSON_WITH_COMMENTS, ServerEntry, ServerReport, ServerState,
     ServerTool,
 };
-pub use http::{HttpServer, LoopbackListener, bearer_token};
+pub use http::{HttpServer, HttpSettings, LoopbackListener, bearer_token};
 pub use server::{serve, serve_shim};

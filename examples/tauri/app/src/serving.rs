@@ -1,6 +1,6 @@
 //! The HTTP switch, off at every start, and the tray icon that shows while it is on.
 
-use tapgate_mcp::HttpServer;
+use tapgate_mcp::{HttpServer, HttpSettings};
 use tauri::menu::MenuBuilder;
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Manager};
@@ -41,7 +41,7 @@ impl Serving {
         let mut server = self.server.lock().await;
         if server.is_none() {
             let runtime = self.icon.app_handle().state::<Mcp>().runtime().clone();
-            let port = runtime.http_settings()?.port.get();
+            let port = HttpSettings::of(&runtime)?.port.get();
             let started = HttpServer::start(runtime, port, session_options()?).await?;
             // If the icon cannot show, the server is dropped, which stops it.
             self.icon.set_visible(true)?;

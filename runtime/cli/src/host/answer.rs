@@ -39,7 +39,7 @@ impl Shared {
             Request::Disconnect { device } => json!(runtime.disconnect(&adb()?, &device).await?),
             Request::Connect { address } => json!(runtime.connect(&adb()?, &address).await?),
             Request::Pair { address, code } => json!(runtime.pair(&adb()?, &address, &code).await?),
-            Request::HttpPort => json!(runtime.http_settings()?.port),
+            Request::HttpPort => json!(tapgate_mcp::HttpSettings::of(runtime)?.port),
             Request::Examine { device } => json!(self.examine(&adb()?, device.as_deref()).await?),
             Request::Writes(on) => json!(runtime.set_writes(on).await?),
             Request::Pause { device } => json!(runtime.pause(&adb_for(&device)?, device.as_deref()).await?),

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
-use tapgate_mcp::HttpServer;
+use tapgate_mcp::{HttpServer, HttpSettings};
 use tapgate_runtime::{AdbAccess, Runtime, SessionOptions};
 use tokio::sync::Mutex;
 
@@ -37,7 +37,7 @@ impl Http {
     /// Starts, moves or stops the listener. Gives its URL, if HTTP is on.
     pub async fn follow_config(&self) -> Result<Option<String>> {
         let mut listening = self.listening.lock().await;
-        let wanted = match (self.flags.port, self.runtime.http_settings()) {
+        let wanted = match (self.flags.port, HttpSettings::of(&self.runtime)) {
             (_, Ok(settings)) if !settings.enabled && self.switched_off.load(Ordering::Relaxed) => None,
             (Some(port), _) => Some(port),
             (None, Ok(settings)) => (self.flags.enabled || settings.enabled).then_some(settings.port.get()),

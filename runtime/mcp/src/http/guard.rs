@@ -11,6 +11,8 @@ use tapgate_runtime::{Error, Runtime};
 
 use crate::frames::{self, LONGEST_FRAME};
 
+use super::HttpSettings;
+
 const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
 /// Spares a page a second request for each call. The origin is checked on every request all the same.
@@ -53,7 +55,7 @@ pub(super) fn check_source(runtime: &Runtime, headers: &HeaderMap) -> Result<Opt
     let origins = headers.get_all(header::ORIGIN);
     for origin in &origins {
         // The cause may quote the file, and nobody has shown a token yet.
-        let Ok(settings) = runtime.http_settings() else {
+        let Ok(settings) = HttpSettings::of(runtime) else {
             return forbidden(
                 "No origin may connect while config.toml is broken. Run `tapgate doctor`.".into(),
             );

@@ -16,6 +16,7 @@ use tapgate_runtime::{Result, Runtime, Session, SessionOptions};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
+use super::HttpSettings;
 use super::guard::{self, Refusal};
 use super::sessions::Sessions;
 use crate::frames::{self, LONGEST_FRAME};
@@ -134,7 +135,7 @@ fn service(session: Session, manager: &Arc<LocalSessionManager>, closed: &Cancel
         .with_cancellation_token(closed.clone());
     let closed = closed.clone();
     let trusts_prompts =
-        |runtime: &Runtime| runtime.http_settings().is_ok_and(|settings| settings.elicitation);
+        |runtime: &Runtime| HttpSettings::of(runtime).is_ok_and(|settings| settings.elicitation);
     let handler = move || {
         Ok(Server { session: session.clone(), closed: closed.clone(), trusts_prompts, is_resumed: false })
     };

@@ -4,6 +4,7 @@ mod guard;
 mod holder;
 mod listener;
 mod sessions;
+mod settings;
 
 use std::collections::HashMap;
 use std::io;
@@ -26,6 +27,7 @@ use guard::Refusal;
 pub use guard::bearer_token;
 use holder::Holder;
 pub use listener::LoopbackListener;
+pub use settings::HttpSettings;
 
 const PATH: &str = "/mcp";
 

@@ -1,10 +1,9 @@
-//! The `[http]` table of `config.toml`. The runtime only keeps it, for whoever serves HTTP.
+//! The `[http]` table of `config.toml`.
 
 use std::num::NonZeroU16;
 
 use serde::{Deserialize, Deserializer, de};
-
-use crate::{Result, Runtime};
+use tapgate_runtime::{Result, Runtime};
 
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
@@ -18,10 +17,15 @@ pub struct HttpSettings {
     pub elicitation: bool,
 }
 
-impl Runtime {
+impl HttpSettings {
     /// As the file stands now.
-    pub fn http_settings(&self) -> Result<HttpSettings> {
-        Ok(self.config.current()?.http.clone())
+    pub fn of(runtime: &Runtime) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct File {
+            #[serde(default)]
+            http: HttpSettings,
+        }
+        Ok(runtime.config_as::<File>()?.http)
     }
 }
 
