@@ -1,12 +1,10 @@
 //! Gathers the pack SDK and the WIT for `tapgate pack new` to hand out, since neither is on a registry.
 
-use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
+use anyhow::Result;
 use toml::{Table, Value};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const ROOT: &str = "../..";
 

@@ -85,9 +85,9 @@ fn program() -> Result<PathBuf> {
         return Ok(std::path::absolute(path)?);
     }
     let mut cargo = command("cargo");
-    cargo.args(["build", "--locked", "--release", "--package", "tapgate"]);
+    cargo.args(["build", "--locked", "--profile", "dist", "--package", "tapgate"]);
     crate::run(cargo.envs(cfg!(target_os = "macos").then_some(("MACOSX_DEPLOYMENT_TARGET", OLDEST_MACOS))))?;
-    Ok(target().join(format!("release/tapgate{EXE_SUFFIX}")))
+    Ok(target().join(format!("dist/tapgate{EXE_SUFFIX}")))
 }
 
 fn read(path: &Path) -> Result<Member> {

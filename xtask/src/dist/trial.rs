@@ -35,7 +35,7 @@ pub fn of_cargo_install() -> Result<()> {
     let url = format!("file:///{}", root().to_string_lossy().replace('\\', "/").trim_start_matches('/'));
     let mut cargo = Command::new("cargo");
     cargo.args(["install", "--locked", "--git", &url, "tapgate", "--root"]).arg(folder.path());
-    // The dependencies are built already.
+    // The other slow parts have built the dependencies already.
     run(cargo.arg("--target-dir").arg(target()).current_dir(&folder))?;
     demo("cargo install", &mut Command::new(folder.path().join("bin/tapgate")))
 }
