@@ -27,7 +27,11 @@ pub fn confirm(question: &str) -> Result<bool> {
 }
 
 /// Prints `value` as JSON if that was asked for, else as `describe` words it.
-pub fn show<T: Serialize>(format: Format, value: &T, describe: impl FnOnce(&T) -> String) -> Result<()> {
+pub fn show<T: Serialize + ?Sized>(
+    format: Format,
+    value: &T,
+    describe: impl FnOnce(&T) -> String,
+) -> Result<()> {
     if format.json { print(&serde_json::to_string_pretty(value)?) } else { print(&describe(value)) }
 }
 

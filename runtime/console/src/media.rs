@@ -2,10 +2,8 @@
 
 use axum::body::Body;
 use serde::Deserialize;
-use tapgate_runtime::{AdbAccess, Error, ItemId, Result, View};
+use tapgate_runtime::{AdbAccess, Error, ItemId, Result, Runtime, View};
 use tokio_util::codec::{BytesCodec, FramedRead};
-
-use crate::Subject;
 
 #[derive(Deserialize)]
 #[serde(tag = "of", rename_all = "snake_case")]
@@ -16,14 +14,13 @@ pub(crate) enum Media {
     Item { id: ItemId },
 }
 
-impl Subject {
-    pub(crate) async fn media(&self, adb: &AdbAccess, media: Media) -> Result<Body> {
-        let runtime = &self.runtime;
-        Ok(match media {
-            Media::Phone { device } => framed(&runtime.watch(adb, &device).await?),
-            Media::Request { id } => framed(&runtime.view_at_request(&id).await?),
-            Media::Thumbnail { id } => runtime.library_thumbnail(id).await?.into(),
-            Media::Item { id } => {
+impl Media {
+    pub(crate) async fn fetch(self, runtime: &Runtime, adb: &AdbAccess) -> Result<Body> {
+        Ok(match self {
+            Self::Phone { device } => framed(&runtime.watch(adb, &device).await?),
+            Self::Request { id } => framed(&runtime.view_at_request(&id).await?),
+            Self::Thumbnail { id } => runtime.library_thumbnail(id).await?.into(),
+            Self::Item { id } => {
                 let (_, path) = runtime.library_item(id).await?;
                 let unreadable = |error| Error::failed(format!("Cannot read {}: {error}.", path.display()));
                 let file = tokio::fs::File::open(&path).await.map_err(unreadable)?;

@@ -10,8 +10,11 @@ use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
 use serde::de::DeserializeOwned;
-use tapgate_runtime::Error;
+use tapgate_owner::{Caller, Operation};
+use tapgate_runtime::{Error, Via};
 
+use crate::media::Media;
+use crate::operations::PageOperation;
 use crate::{Site, assets};
 
 /// The longest thing that the page sends is `mcp.json`, twice.
@@ -67,12 +70,14 @@ async fn route(site: Arc<Site>, request: Request) -> Result<Response, Refusal> {
     match path {
         "/api/events" => Ok(events(&site)),
         "/api/media" => {
-            Ok(site.subject.media(&adb, read(body).await?).await.map_err(failed)?.into_response())
+            let media: Media = read(body).await?;
+            Ok(media.fetch(&site.owner.runtime, &adb).await.map_err(failed)?.into_response())
         }
         "/api/operate" => {
-            let operation = read(body).await?;
+            let operation: PageOperation = read(body).await?;
+            let caller = Caller { via: Via::Console, adb: Ok(adb) };
             // In a task of its own, so that closing the tab leaves nothing half done.
-            let operating = tokio::spawn(async move { site.subject.operate(adb, operation).await });
+            let operating = tokio::spawn(async move { operation.run(&site.owner, &caller).await });
             let answer = operating.await.map_err(Error::from).flatten().map_err(failed)?;
             Ok(([(header::CONTENT_TYPE, "application/json")], answer.to_string()).into_response())
         }
@@ -88,7 +93,7 @@ async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
 
 /// A line break whenever something may have changed. The page then asks for what it shows.
 fn events(site: &Site) -> Response {
-    let state = (site.subject.runtime.subscribe(), tokio::time::interval(PULSE), site.streams.token());
+    let state = (site.owner.runtime.subscribe(), tokio::time::interval(PULSE), site.streams.token());
     let lines = futures::stream::unfold(state, |(mut events, mut pulse, open)| async move {
         tokio::select! {
             _ = events.recv() => {}

@@ -24,7 +24,7 @@ pub struct Client {
     authorization: Option<(Origin, String)>,
 }
 
-pub struct Answer {
+pub struct Fetched {
     /// Who answered, after any redirects.
     pub url: Url,
     response: Response<Body>,
@@ -50,13 +50,13 @@ impl Client {
     }
 
     /// Only a GET follows redirects, since a body may hold a credential.
-    pub fn send(&self, method: Method, url: &Url, headers: &[(&str, &str)], body: &[u8]) -> Result<Answer> {
+    pub fn send(&self, method: Method, url: &Url, headers: &[(&str, &str)], body: &[u8]) -> Result<Fetched> {
         let mut url = follow(url, url.as_str())?;
         for _ in 0..=MOST_REDIRECTS {
             let response = self
                 .send_once(&method, &url, headers, body)
                 .with_context(|| format!("The request to {} failed", url.origin().ascii_serialization()))?;
-            let answer = Answer { url, response };
+            let answer = Fetched { url, response };
             match answer.header("location") {
                 Some(location) if answer.status().is_redirection() && method == Method::GET => {
                     url = follow(&answer.url, location)?;
@@ -87,7 +87,7 @@ impl Client {
     }
 }
 
-impl Answer {
+impl Fetched {
     pub fn status(&self) -> StatusCode {
         self.response.status()
     }

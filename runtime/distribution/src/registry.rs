@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 use ureq::http::{Method, StatusCode};
 
-use crate::http::{Answer, Client, follow};
+use crate::http::{Client, Fetched, follow};
 use crate::reference::{Reference, is_digest};
 use crate::{Progress, body, login};
 
@@ -57,7 +57,7 @@ impl<'a> Repository<'a> {
     }
 
     /// Logs in when the registry itself asks, which it does again when a token has expired.
-    fn send(&mut self, method: Method, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Result<Answer> {
+    fn send(&mut self, method: Method, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Result<Fetched> {
         let Reference { api, registry, .. } = self.reference;
         let url = api.join(path)?;
         let mut answer = self.client.send(method.clone(), &url, headers, body)?;

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use tapgate_owner::McpReply;
 use tapgate_runtime::{Content, Reply};
 
 use crate::arguments::Format;
 use crate::output::{print, show};
 
 /// Prints an MCP result, and says whether the tool succeeded.
-pub fn report(result: Value, picture_file: Option<&Path>, format: Format) -> Result<bool> {
-    let reply = tapgate_mcp::reply_from_json(result.clone())?;
-    show(format, &result, |_| describe(&reply, picture_file.is_some()))?;
+pub fn report(result: &McpReply, picture_file: Option<&Path>, format: Format) -> Result<bool> {
+    let reply = result.to_reply()?;
+    show(format, result, |_| describe(&reply, picture_file.is_some()))?;
     if let Some(path) = picture_file.filter(|_| !reply.is_error) {
         save_picture(&reply, path)?;
         if !format.json {

@@ -4,14 +4,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 
-use crate::host::{Host, Request};
 use crate::output::print;
-
-/// A link that works once, to a page such as `library/i12`, or to the first.
-pub fn link(host: &Host, page: Option<&str>) -> Result<String> {
-    let link: String = host.ask(Request::Console)?;
-    Ok(page.iter().fold(link, |link, page| format!("{link}/{page}")))
-}
 
 /// Also prints the link, for a machine whose browser does not come up.
 pub fn open(link: &str) -> Result<()> {

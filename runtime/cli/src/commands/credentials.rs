@@ -4,11 +4,12 @@ use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result};
 use clap::Subcommand;
-use tapgate_runtime::{SecretSummary, TokenSummary};
+use tapgate_owner::operations::*;
+use tapgate_runtime::SecretSummary;
 
 use super::tell;
 use crate::arguments::Format;
-use crate::host::{Host, Request};
+use crate::host::Host;
 use crate::output::{print, show, table};
 
 #[derive(Subcommand)]
@@ -55,39 +56,29 @@ pub fn run(host: &Host, command: Command) -> Result<()> {
     match command {
         Command::Secret(SecretCommand::Set { name, app }) => {
             let value = read_secret(&name).context("Cannot read the secret")?;
-            let secret: SecretSummary = host.ask(Request::SetSecret { name, app, value })?;
+            let secret = host.ask(SetSecret { name, app, value })?;
             print(&format!("{} is stored in {}, for {}.", secret.name, place(&secret), secret.app))
         }
-        Command::Secret(SecretCommand::List(format)) => {
-            show(format, &host.ask(Request::Secrets)?, |secrets: &Vec<SecretSummary>| {
-                table(
-                    ["NAME", "APP", "STORED IN"],
-                    secrets
-                        .iter()
-                        .map(|secret| [secret.name.clone(), secret.app.clone(), place(secret).into()]),
-                )
-            })
-        }
+        Command::Secret(SecretCommand::List(format)) => show(format, &host.ask(ListSecrets {})?, |secrets| {
+            table(
+                ["NAME", "APP", "STORED IN"],
+                secrets.iter().map(|secret| [secret.name.clone(), secret.app.clone(), place(secret).into()]),
+            )
+        }),
         Command::Secret(SecretCommand::Remove { name }) => {
-            tell(host, Request::RemoveSecret { name }, "The secret is deleted.")
+            tell(host, "The secret is deleted.", RemoveSecret { name })
         }
-        Command::Token(TokenCommand::Create { name }) => {
-            print(&host.ask::<String>(Request::CreateToken { client: name })?)
-        }
-        Command::Token(TokenCommand::Rotate { name }) => {
-            print(&host.ask::<String>(Request::RotateToken { client: name })?)
-        }
+        Command::Token(TokenCommand::Create { name }) => print(&host.ask(CreateToken { client: name })?),
+        Command::Token(TokenCommand::Rotate { name }) => print(&host.ask(RotateToken { client: name })?),
         Command::Token(TokenCommand::Revoke { name }) => {
-            tell(host, Request::RevokeToken { client: name }, "The token is revoked.")
+            tell(host, "The token is revoked.", RevokeToken { client: name })
         }
-        Command::Token(TokenCommand::List(format)) => {
-            show(format, &host.ask(Request::Tokens)?, |tokens: &Vec<TokenSummary>| {
-                table(
-                    ["CLIENT", "CREATED"],
-                    tokens.iter().map(|token| [token.client.clone(), format!("{:.0}", token.created)]),
-                )
-            })
-        }
+        Command::Token(TokenCommand::List(format)) => show(format, &host.ask(ListTokens {})?, |tokens| {
+            table(
+                ["CLIENT", "CREATED"],
+                tokens.iter().map(|token| [token.client.clone(), format!("{:.0}", token.created)]),
+            )
+        }),
     }
 }
 

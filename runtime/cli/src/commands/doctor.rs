@@ -3,12 +3,12 @@
 use std::net::{Ipv4Addr, TcpListener};
 
 use anyhow::Result;
-use serde::de::IgnoredAny;
-use tapgate_mcp::ServerReport;
-use tapgate_runtime::{NO_PHONE, PackReview, PackState, PackSummary};
+use tapgate_owner::operations::*;
+use tapgate_owner::{PhoneCheck, Status};
+use tapgate_runtime::{NO_PHONE, PackState, PackSummary};
 
 use super::server;
-use crate::host::{Examination, Host, LibraryRequest, PackRequest, Request, ServerRequest, Status};
+use crate::host::Host;
 use crate::output::{print, table};
 
 /// What was checked, and what is fine or else the problem with its remedy.
@@ -35,7 +35,7 @@ pub fn check_set_up(host: Result<Host>) -> Result<bool> {
 
 /// Whether both drivers work and agree. Prints no serial and nothing that the screen says.
 pub fn examine(host: &Host, device: Option<String>) -> Result<bool> {
-    let Examination { steps, disagreements, model, android } = host.ask(Request::Examine { device })?;
+    let PhoneCheck { steps, disagreements, model, android } = host.ask(CheckPhone { device })?;
     let healthy = disagreements.is_empty() && steps.iter().all(|(.., outcome)| outcome.is_ok());
     let rows = steps.into_iter().map(|(driver, step, milliseconds, result)| {
         let [verdict, text] = outcome(result);
@@ -78,8 +78,8 @@ fn home(host: &Host) -> Finding {
 
 fn ask_host(host: &Host) -> Result<Vec<Finding>> {
     // Only a valid config gives one.
-    let config = host.ask::<u16>(Request::HttpPort);
-    let status = host.ask::<Status>(Request::Status);
+    let config = host.ask(GetHttpPort {});
+    let status = host.ask(GetStatus {});
     let mut findings = Vec::new();
     match (config, status) {
         (Err(error), Ok(_)) => findings.push(problem("config", error)),
@@ -93,7 +93,7 @@ fn ask_host(host: &Host) -> Result<Vec<Finding>> {
             findings.extend([("writes", Ok(writes.into())), ("port", port(status, http_port))]);
         }
     }
-    let library = host.ask::<IgnoredAny>(Request::Library(LibraryRequest::Usage));
+    let library = host.ask(GetUsage {});
     findings.extend(library.err().map(|error| problem("library", error)));
     findings.extend(packs(host)?);
     findings.extend(servers(host)?);
@@ -136,10 +136,10 @@ fn port(status: Status, port: u16) -> Result<String, String> {
 }
 
 fn packs(host: &Host) -> Result<Vec<Finding>> {
-    let packs: Vec<PackSummary> = host.ask(Request::Pack(PackRequest::List))?;
+    let packs = host.ask(ListPacks {})?;
     let (mut serving, mut findings) = (Vec::new(), Vec::new());
     for PackSummary { name, state, enabled, upgrade, .. } in packs {
-        let review = host.ask::<PackReview>(Request::Pack(PackRequest::Review { name: name.clone() }));
+        let review = host.ask(ReviewPack { name: name.clone() });
         findings.push(match review {
             Err(error) => {
                 Err(format!("{name}: {error:#} Install it again, or `tapgate pack remove {name}`."))
@@ -161,7 +161,7 @@ fn packs(host: &Host) -> Result<Vec<Finding>> {
 }
 
 fn servers(host: &Host) -> Result<Vec<Finding>> {
-    let servers: Vec<ServerReport> = host.ask(Request::Server(ServerRequest::List))?;
+    let servers = host.ask(ListSettledServers {})?;
     let mut findings = vec![match server::unapplied(host, &servers) {
         Ok(unapplied) => ("mcp.json", unapplied.map_or(Ok("valid".into()), Err)),
         Err(error) => problem("mcp.json", error),

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
-use serde::de::DeserializeOwned;
+use tapgate_owner::operations::*;
 use tapgate_runtime::text::{counted, size_in_words};
-use tapgate_runtime::{Bundle, BundleId, Edit, Edited, Exported, Found, ItemId, Query, Usage};
+use tapgate_runtime::{BundleId, Edit, Edited, Exported, Found, ItemId, Query};
 
 use super::console;
 use super::listings::local_time;
 use crate::arguments::Format;
-use crate::host::{Host, LibraryRequest, Request};
+use crate::host::Host;
 use crate::output::{confirm, print, show, table};
 
 #[derive(Args)]
@@ -96,38 +96,32 @@ pub struct Open {
 
 pub fn run(host: &Host, Library { command, json }: Library) -> Result<()> {
     let format = Format { json };
-    let change = |request| {
-        show(format, &ask(host, request)?, |Edited { label, links }| {
-            format!("{label}.\n{}", links.join("\n"))
-        })
-    };
+    let changed =
+        |edited| show(format, &edited, |Edited { label, links }| format!("{label}.\n{}", links.join("\n")));
+    let edit = |edit| changed(host.ask(EditLibrary { edit })?);
     match command {
         Command::Search { words, bundle, limit } => {
             search(host, Query { words: words.join(" "), bundle, before: None, limit }, format)
         }
-        Command::Bundles => show(format, &ask::<Vec<Bundle>>(host, LibraryRequest::Bundles)?, |bundles| {
+        Command::Bundles => show(format, &host.ask(ListBundles {})?, |bundles| {
             table(["LINK", "BUNDLE"], bundles.iter().map(|bundle| [bundle.link.clone(), bundle.path.clone()]))
         }),
-        Command::Usage => {
-            show(format, &ask(host, LibraryRequest::Usage)?, |(used, limit): &(Usage, Usage)| {
-                let (bytes, most_bytes) = (size_in_words(used.bytes), size_in_words(limit.bytes));
-                format!("{} of {} items, {bytes} of {most_bytes}.", used.items, limit.items)
-            })
-        }
-        Command::Tag { items, add, remove } => change(LibraryRequest::Edit(Edit::Tag { items, add, remove })),
-        Command::CreateBundle { path } => {
-            change(LibraryRequest::Edit(Edit::CreateBundle { name: path, parent: None }))
-        }
-        Command::Move { items, bundle } => change(LibraryRequest::Edit(Edit::Move { items, bundle })),
-        Command::Import { path, bundle } => change(LibraryRequest::Import { path: whole(&path)?, bundle }),
+        Command::Usage => show(format, &host.ask(GetUsage {})?, |(used, limit)| {
+            let (bytes, most_bytes) = (size_in_words(used.bytes), size_in_words(limit.bytes));
+            format!("{} of {} items, {bytes} of {most_bytes}.", used.items, limit.items)
+        }),
+        Command::Tag { items, add, remove } => edit(Edit::Tag { items, add, remove }),
+        Command::CreateBundle { path } => edit(Edit::CreateBundle { name: path, parent: None }),
+        Command::Move { items, bundle } => edit(Edit::Move { items, bundle }),
+        Command::Import { path, bundle } => changed(host.ask(ImportFiles { path: whole(&path)?, bundle })?),
         Command::Export { items, folder } => {
             let folder = folder.as_deref().map(whole).transpose()?;
-            show(format, &ask(host, LibraryRequest::Export { items, folder })?, exported)
+            show(format, &host.ask(ExportItems { items, folder })?, exported)
         }
         Command::Delete { items, yes } => {
             let question = format!("Delete {} for good, with all that a bundle holds?", items.join(" "));
             ensure!(yes || !io::stdin().is_terminal() || confirm(&question)?, "Nothing was deleted.");
-            show(format, &ask(host, LibraryRequest::Delete(items))?, |count| {
+            show(format, &host.ask(DeleteItems { items })?, |count| {
                 format!("Deleted {}.", counted(*count, "item"))
             })
         }
@@ -136,7 +130,7 @@ pub fn run(host: &Host, Library { command, json }: Library) -> Result<()> {
 
 /// Shows an item or a bundle in the console.
 pub fn open(host: &Host, Open { link, print: only_prints }: Open) -> Result<()> {
-    let in_console = |id: String| console::open(&console::link(host, Some(&format!("library/{id}")))?);
+    let in_console = |id: String| console::open(&format!("{}/library/{id}", host.console_link()?));
     if let Ok(bundle) = link.parse::<BundleId>() {
         if !only_prints {
             return in_console(bundle.to_string());
@@ -147,12 +141,12 @@ pub fn open(host: &Host, Open { link, print: only_prints }: Open) -> Result<()> 
             Format { json: false },
         );
     }
-    let (found, path): (Found, PathBuf) = ask(host, LibraryRequest::Item(link.parse()?))?;
+    let (found, path) = host.ask(GetItem { id: link.parse()? })?;
     if only_prints { print(&path.to_string_lossy()) } else { in_console(found.item.id.to_string()) }
 }
 
 fn search(host: &Host, query: Query, format: Format) -> Result<()> {
-    show(format, &ask::<Vec<Found>>(host, LibraryRequest::Search(query))?, |found| {
+    show(format, &host.ask(SearchLibrary { query })?, |found| {
         if found.is_empty() {
             return "No item was found.".into();
         }
@@ -185,8 +179,4 @@ fn whole(path: &Path) -> Result<PathBuf> {
     // The host's messages are JSON.
     ensure!(whole.to_str().is_some(), "{} is not valid Unicode. Rename it.", whole.display());
     Ok(whole)
-}
-
-fn ask<T: DeserializeOwned>(host: &Host, request: LibraryRequest) -> Result<T> {
-    host.ask(Request::Library(request))
 }

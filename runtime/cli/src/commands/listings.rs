@@ -1,9 +1,9 @@
 //! The listings, for a person to read.
 
 use jiff::tz::TimeZone;
+use tapgate_owner::Status;
 use tapgate_runtime::{Activity, DeviceReport, NO_PHONE, Narrowing, Permissions, Request, ToolSummary};
 
-use crate::host::Status;
 use crate::output::table;
 
 pub fn status(status: &Status) -> String {

@@ -19,10 +19,12 @@ pub mod undo;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use tapgate_owner::Operation;
+use tapgate_owner::operations::*;
 use tapgate_runtime::SessionOptions;
 
 use crate::arguments::{Cli, Command, DefaultDevice, DevicesCommand};
-use crate::host::{self, Host, HttpFlags, Lifetime, Request};
+use crate::host::{self, Host, HttpFlags, Lifetime};
 use crate::output::{print, show};
 
 pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
@@ -50,7 +52,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             )?;
         }
         Command::Status(format) => {
-            let status = host()?.ask(Request::Status)?;
+            let status = host()?.ask(GetStatus {})?;
             show(format, &status, listings::status)?;
             return Ok(exit_status(status.config_is_valid));
         }
@@ -58,33 +60,31 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             print(if host()?.stop()? { "The host has stopped." } else { "No host is running." })?
         }
         Command::Console { print: only_prints } => {
-            let link = console::link(&host()?, None)?;
+            let link = host()?.console_link()?;
             if only_prints { print(&link)? } else { console::open(&link)? }
         }
         Command::Call { tool, arguments, device, output, format } => {
-            let result = host()?.ask(Request::Call { tool, arguments, device: default_device(device) })?;
-            return call::report(result, output.as_deref(), format).map(exit_status);
+            let result = host()?.ask(CallTool { tool, arguments, device: default_device(device) })?;
+            return call::report(&result, output.as_deref(), format).map(exit_status);
         }
-        Command::Tools(format) => {
-            show(format, &host()?.ask::<Vec<_>>(Request::Tools)?, |tools| listings::tools(tools))?
-        }
+        Command::Tools(format) => show(format, &*host()?.ask(ListTools {})?, listings::tools)?,
         Command::Devices { command: None, format } => {
-            show(format, &host()?.ask::<Vec<_>>(Request::Devices)?, |devices| listings::devices(devices))?;
+            show(format, &*host()?.ask(ListDevices {})?, listings::devices)?
         }
         Command::Devices { command: Some(DevicesCommand::Name { device, name }), .. } => {
             let done = name.as_ref().map_or(format!("{device} has no name now."), |name| {
                 format!("{device} is now called {name}.")
             });
-            tell(&host()?, Request::NameDevice { device, name }, &done)?;
+            tell(&host()?, &done, NameDevice { device, name })?;
         }
         Command::Devices { command: Some(DevicesCommand::Release { device }), .. } => {
-            tell(&host()?, Request::ReleaseDevice { device }, "Any client may act on it now.")?;
+            tell(&host()?, "Any client may act on it now.", ReleaseDevice { device })?;
         }
         Command::Disconnect { device } => {
-            tell(&host()?, Request::Disconnect { device }, "It is disconnected and forgotten.")?;
+            tell(&host()?, "It is disconnected and forgotten.", Disconnect { device })?;
         }
-        Command::Connect { address } => print(&host()?.ask::<String>(Request::Connect { address })?)?,
-        Command::Pair { address, code } => print(&host()?.ask::<String>(Request::Pair { address, code })?)?,
+        Command::Connect { address } => print(&host()?.ask(Connect { address })?)?,
+        Command::Pair { address, code } => print(&host()?.ask(Pair { address, code })?)?,
         Command::Doctor { phone: false, .. } => return doctor::check_set_up(host()).map(exit_status),
         Command::Doctor { phone: true, device } => {
             return doctor::examine(&host()?, default_device(device)).map(exit_status);
@@ -98,9 +98,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             learned::run(&host()?, command, default_device(device))?
         }
         Command::Activity { limit, format } => {
-            show(format, &host()?.ask::<Vec<_>>(Request::Activity { limit })?, |entries| {
-                listings::activity(entries)
-            })?;
+            show(format, &*host()?.ask(ListActivity { limit })?, listings::activity)?
         }
         Command::Library(command) => library::run(&host()?, command)?,
         Command::Open(link) => library::open(&host()?, link)?,
@@ -113,8 +111,8 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
 }
 
 /// Has the host do something that has no answer, and says that it is `done`.
-fn tell(host: &Host, request: Request, done: &str) -> Result<()> {
-    host.ask::<()>(request)?;
+fn tell(host: &Host, done: &str, operation: impl Operation<Output = ()> + Into<AnyOperation>) -> Result<()> {
+    host.ask(operation)?;
     print(done)
 }
 

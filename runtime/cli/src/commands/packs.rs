@@ -7,11 +7,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use clap::Subcommand;
 use indicatif::{ProgressBar, ProgressStyle};
+use tapgate_owner::operations::*;
 use tapgate_runtime::{LARGEST_PACK, PackReview, PackState, PackSummary};
 
 use super::{authoring, tell};
 use crate::arguments::{Format, Switch};
-use crate::host::{Host, PackRequest, Request};
+use crate::host::Host;
 use crate::output::{confirm, print, show, table};
 
 #[derive(Subcommand)]
@@ -60,12 +61,12 @@ pub enum Command {
 
 /// `host` is called only by the commands that need one.
 pub fn run(host: impl Fn() -> Result<Host>, command: Command) -> Result<()> {
-    let (done, request) = match command {
-        Command::Author(command) => return authoring::run(command),
+    match command {
+        Command::Author(command) => authoring::run(command),
         Command::Install { source, key } => {
             let pack = install(&host()?, &source, key)?;
             let PackSummary { name, version, .. } = &pack;
-            return print(&match (pack.state, &pack.upgrade) {
+            print(&match (pack.state, &pack.upgrade) {
                 (PackState::Waiting, _) => format!(
                     "Installed {name} {version}. It does nothing until you run `tapgate pack approve {name}`."
                 ),
@@ -73,34 +74,30 @@ pub fn run(host: impl Fn() -> Result<Host>, command: Command) -> Result<()> {
                     "Installed {name} {new}. {version} keeps serving until you run `tapgate pack approve {name}`."
                 ),
                 (_, None) => format!("{name} {version} is installed and approved already."),
-            });
+            })
         }
-        Command::Approve { name, yes, observe } => return approve(&host()?, name, yes, observe),
-        Command::Show { name, format } => {
-            return show(format, &host()?.ask(Request::Pack(PackRequest::Review { name }))?, describe);
-        }
-        Command::List(format) => {
-            return show(format, &host()?.ask::<Vec<_>>(Request::Pack(PackRequest::List))?, |packs| {
-                list(packs)
-            });
-        }
+        Command::Approve { name, yes, observe } => approve(&host()?, name, yes, observe),
+        Command::Show { name, format } => show(format, &host()?.ask(ReviewPack { name })?, describe),
+        Command::List(format) => show(format, &*host()?.ask(ListPacks {})?, list),
         Command::Enable { name } => {
-            (format!("{name} is enabled."), PackRequest::Enable { name, enabled: true })
+            tell(&host()?, &format!("{name} is enabled."), EnablePack { name, enabled: true })
         }
         Command::Disable { name } => {
-            (format!("{name} is disabled."), PackRequest::Enable { name, enabled: false })
+            tell(&host()?, &format!("{name} is disabled."), EnablePack { name, enabled: false })
         }
-        Command::Observe { name, switch: Switch::On } => {
-            (format!("{name} watches every action."), PackRequest::Observe { name, observes: true })
+        Command::Observe { name, switch } => {
+            let observes = matches!(switch, Switch::On);
+            let done = format!("{name} watches {}.", if observes { "every action" } else { "nothing" });
+            tell(&host()?, &done, LetPackObserve { name, observes })
         }
-        Command::Observe { name, switch: Switch::Off } => {
-            (format!("{name} watches nothing."), PackRequest::Observe { name, observes: false })
+        Command::Revoke { name } => {
+            tell(&host()?, &format!("{name} is no longer approved."), RevokePack { name })
         }
-        Command::Revoke { name } => (format!("{name} is no longer approved."), PackRequest::Revoke { name }),
-        Command::Rollback { name } => (format!("{name} is rolled back."), PackRequest::Rollback { name }),
-        Command::Remove { name } => (format!("{name} is removed."), PackRequest::Remove { name }),
-    };
-    tell(&host()?, Request::Pack(request), &done)
+        Command::Rollback { name } => {
+            tell(&host()?, &format!("{name} is rolled back."), RollBackPack { name })
+        }
+        Command::Remove { name } => tell(&host()?, &format!("{name} is removed."), RemovePack { name }),
+    }
 }
 
 pub fn install(host: &Host, source: &str, key: Option<String>) -> Result<PackSummary> {
@@ -124,11 +121,11 @@ pub fn install(host: &Host, source: &str, key: Option<String>) -> Result<PackSum
         None => source.into(),
     };
     let wasm_base64 = BASE64_STANDARD.encode(download.wasm);
-    host.ask(Request::Pack(PackRequest::Install { wasm_base64, source, signature: download.signature, key }))
+    host.ask(InstallPack { wasm_base64, source, signature: download.signature, key })
 }
 
 fn approve(host: &Host, name: String, yes: bool, observe: bool) -> Result<()> {
-    let review: PackReview = host.ask(Request::Pack(PackRequest::Review { name: name.clone() }))?;
+    let review = host.ask(ReviewPack { name: name.clone() })?;
     if review.summary.state == PackState::Bundled {
         return print(&format!("{name} is bundled with tapgate, and needs no approval."));
     }
@@ -145,7 +142,7 @@ fn approve(host: &Host, name: String, yes: bool, observe: bool) -> Result<()> {
     if review.items.iter().any(|item| item.heading.starts_with("write")) {
         done += " A write tool also needs `tapgate permit TOOL allow` (or `ask`).";
     }
-    tell(host, Request::Pack(PackRequest::Approve { name, digest: review.digest, observes }), &done)
+    tell(host, &done, ApprovePack { name, digest: review.digest, observes })
 }
 
 fn describe(review: &PackReview) -> String {

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
-use tapgate_runtime::{Answer, AppStanding, Narrowing, Verdict};
+use tapgate_owner::operations::*;
+use tapgate_runtime::AppStanding::{Allowed, Blocked};
+use tapgate_runtime::{Answer, Narrowing, Verdict};
 
 use super::{listings, tell};
 use crate::arguments::{Format, Switch};
-use crate::host::{Host, Request};
+use crate::host::Host;
 use crate::output::show;
 
 #[derive(Subcommand)]
@@ -82,27 +84,23 @@ pub enum YesOrNo {
 }
 
 pub fn run(host: &Host, command: Command) -> Result<()> {
-    let (done, request) = match command {
-        Command::Permissions(format) => {
-            return show(format, &host.ask(Request::Permissions)?, listings::permissions);
+    match command {
+        Command::Permissions(format) => show(format, &host.ask(GetPermissions {})?, listings::permissions),
+        Command::Requests(format) => show(format, &*host.ask(ListRequests {})?, listings::requests),
+        Command::Writes { switch: Switch::On } => tell(host, "Write tools are on.", SetWrites { on: true }),
+        Command::Writes { switch: Switch::Off } => {
+            tell(host, "Write tools are off.", SetWrites { on: false })
         }
-        Command::Requests(format) => {
-            return show(format, &host.ask::<Vec<_>>(Request::Requests)?, |requests| {
-                listings::requests(requests)
-            });
+        Command::Pause(OneDevice { device }) => {
+            let done = format!("Writes to {} are paused.", device.as_deref().unwrap_or("every phone"));
+            tell(host, &done, Pause { device })
         }
-        Command::Writes { switch: Switch::On } => ("Write tools are on.".into(), Request::Writes(true)),
-        Command::Writes { switch: Switch::Off } => ("Write tools are off.".into(), Request::Writes(false)),
-        Command::Pause(OneDevice { device }) => (
-            format!("Writes to {} are paused.", device.as_deref().unwrap_or("every phone")),
-            Request::Pause { device },
-        ),
-        Command::Resume(OneDevice { device }) => (
-            device
-                .as_ref()
-                .map_or("No phone is paused now.".into(), |device| format!("{device} is not paused now.")),
-            Request::Resume { device },
-        ),
+        Command::Resume(OneDevice { device: None }) => {
+            tell(host, "No phone is paused now.", Resume { device: None })
+        }
+        Command::Resume(OneDevice { device: Some(device) }) => {
+            tell(host, &format!("{device} is not paused now."), Resume { device: Some(device) })
+        }
         Command::Permit { tool, rule, client, device: OneDevice { device }, app } => {
             let (verdict, state) = match rule {
                 Rule::Allow => (Some(Verdict::Allow), "is allowed"),
@@ -111,37 +109,34 @@ pub fn run(host: &Host, command: Command) -> Result<()> {
                 Rule::Default => (None, "has no rule of yours"),
             };
             let narrowing = Narrowing { client, device, app };
-            (
-                format!("{tool} {state}{}.", listings::narrowing(&narrowing)),
-                Request::Permit { tool, narrowing, verdict },
-            )
+            let done = format!("{tool} {state}{}.", listings::narrowing(&narrowing));
+            tell(host, &done, Permit { tool, narrowing, verdict })
         }
         Command::App(AppCommand::Block { package }) => {
-            (format!("{package} is blocked."), Request::ListApp { package, standing: AppStanding::Blocked })
+            tell(host, &format!("{package} is blocked."), AddApp { package, standing: Blocked })
         }
-        Command::App(AppCommand::Unblock { package }) => (
-            format!("The block on {package} is lifted."),
-            Request::UnlistApp { package, standing: AppStanding::Blocked },
+        Command::App(AppCommand::Unblock { package }) => tell(
+            host,
+            &format!("The block on {package} is lifted."),
+            RemoveApp { package, standing: Blocked },
         ),
         Command::App(AppCommand::Allow { package }) => {
             let done = format!(
                 "{package} is on the allow-list. Every app that is not is blocked, the launcher too."
             );
-            (done, Request::ListApp { package, standing: AppStanding::Allowed })
+            tell(host, &done, AddApp { package, standing: Allowed })
         }
         Command::App(AppCommand::Disallow { package }) => {
             let done = format!("{package} is off the allow-list. An empty list blocks nothing.");
-            (done, Request::UnlistApp { package, standing: AppStanding::Allowed })
+            tell(host, &done, RemoveApp { package, standing: Allowed })
         }
-        Command::Answer { id, answer: YesOrNo::No, .. } => {
-            ("Refused.".into(), Request::Answer { id, answer: Answer::No })
+        Command::Answer { id, answer, session } => {
+            let (answer, done) = match (answer, session) {
+                (YesOrNo::No, _) => (Answer::No, "Refused."),
+                (YesOrNo::Yes, false) => (Answer::Once, "Allowed, once."),
+                (YesOrNo::Yes, true) => (Answer::Session, "Allowed for that session."),
+            };
+            tell(host, done, AnswerRequest { id, answer })
         }
-        Command::Answer { id, session: false, .. } => {
-            ("Allowed, once.".into(), Request::Answer { id, answer: Answer::Once })
-        }
-        Command::Answer { id, session: true, .. } => {
-            ("Allowed for that session.".into(), Request::Answer { id, answer: Answer::Session })
-        }
-    };
-    tell(host, request, &done)
+    }
 }

@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use clap::{Subcommand, ValueEnum};
 use tapgate_mcp::{GATEWAY_HOME, ServerReport, ServerState};
+use tapgate_owner::operations::*;
 use tapgate_runtime::Effect;
 use tapgate_runtime::text::quoted;
 
 use super::tell;
 use crate::arguments::Format;
-use crate::host::{Host, Request, ServerRequest};
+use crate::host::Host;
 use crate::output::{printable, show, table};
 
 #[derive(Subcommand)]
@@ -47,19 +48,22 @@ pub enum Mark {
 pub fn run(host: &Host, command: Command) -> Result<bool> {
     match command {
         Command::List(format) => {
-            let servers: Vec<ServerReport> = host.ask(Request::Server(ServerRequest::List))?;
+            let servers = host.ask(ListSettledServers {})?;
             show(format, &servers, |servers| list(host, servers))?;
             if let Some(unapplied) = unapplied(host, &servers)? {
                 eprintln!("{}", printable(&unapplied));
             }
         }
         Command::Test { name, format } => {
-            let server = host.ask(Request::Server(ServerRequest::Test { name }))?;
+            let server = host.ask(TestServer { name })?;
             show(format, &server, trial)?;
             return Ok(server.problem.is_none());
         }
         Command::Restart { name, format } => {
-            let servers: Vec<ServerReport> = host.ask(Request::Server(ServerRequest::Restart { name }))?;
+            let servers = match name {
+                Some(name) => vec![host.ask(RestartServer { name })?],
+                None => host.ask(RestartServers {})?,
+            };
             show(format, &servers, |servers| list(host, servers))?;
             return Ok(servers.iter().all(|server| server.problem.is_none()));
         }
@@ -70,7 +74,7 @@ pub fn run(host: &Host, command: Command) -> Result<bool> {
                 }
                 Mark::Write => (Effect::Write, format!("{tool} counts as a write.")),
             };
-            tell(host, Request::Server(ServerRequest::Mark { tool, effect }), &done)?;
+            tell(host, &done, MarkTool { tool, effect })?;
         }
     }
     Ok(true)
@@ -88,7 +92,7 @@ pub fn refuse_own_gateway(host: &Host) -> Result<()> {
 
 /// What to do if `mcp.json` names other servers than those that run. An error if it is broken.
 pub fn unapplied(host: &Host, servers: &[ServerReport]) -> Result<Option<String>> {
-    let names: Vec<String> = host.ask(Request::Server(ServerRequest::Configured))?;
+    let names = host.ask(ListConfiguredServers {})?;
     let agree = names.len() == servers.len() && servers.iter().all(|server| names.contains(&server.name));
     Ok((!agree).then(|| "mcp.json has changed. `tapgate server restart` applies it.".into()))
 }

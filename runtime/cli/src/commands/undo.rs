@@ -2,11 +2,14 @@
 
 use anyhow::Result;
 use clap::Args;
+use tapgate_owner::operations::{
+    ForgetChange, ForgetLatestChange, ListChanges, UndoChange, UndoLatestChange,
+};
 use tapgate_runtime::UndoEntry;
 
 use super::listings::local_time;
 use crate::arguments::Format;
-use crate::host::{Host, Request};
+use crate::host::Host;
 use crate::output::{show, table};
 
 #[derive(Args)]
@@ -25,11 +28,15 @@ pub struct Undo {
 
 pub fn run(host: &Host, Undo { id, list, forget, format }: Undo) -> Result<()> {
     if list {
-        return show(format, &host.ask::<Vec<_>>(Request::UndoStack)?, |entries| stack(entries));
+        return show(format, &*host.ask(ListChanges {})?, stack);
     }
-    let (request, done) =
-        if forget { (Request::ForgetUndo { id }, "Forgot") } else { (Request::Undo { id }, "Undid") };
-    show(format, &host.ask(request)?, |entry: &UndoEntry| format!("{done} {}", entry.label))
+    let entry = match (forget, id) {
+        (true, Some(id)) => host.ask(ForgetChange { id }),
+        (true, None) => host.ask(ForgetLatestChange {}),
+        (false, Some(id)) => host.ask(UndoChange { id }),
+        (false, None) => host.ask(UndoLatestChange {}),
+    };
+    show(format, &entry?, |entry| format!("{} {}", if forget { "Forgot" } else { "Undid" }, entry.label))
 }
 
 fn stack(entries: &[UndoEntry]) -> String {

@@ -6,16 +6,18 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::Stream as _;
 use serde::de::DeserializeOwned;
 use tapgate_mcp::shim;
+use tapgate_owner::Operation;
+use tapgate_owner::operations::AnyOperation;
 use tapgate_runtime::{AdbAccess, Choices, SessionOptions};
 
-use super::protocol::{Build, Envelope, Greeting, PROTOCOL, line};
+use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, line};
 use super::serve::READY;
-use super::{Host, Request, socket};
+use super::{Host, socket};
 use crate::platform::spawn_apart;
 
 /// How long a host that is starting or stopping may hold the home without answering.
@@ -62,10 +64,16 @@ impl Write for Socket {
 }
 
 impl Host {
-    pub fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
+    pub fn ask<O: Operation + Into<AnyOperation>>(&self, operation: O) -> Result<O::Output> {
+        let mut connection = self.connect()?;
+        ensure!(connection.greeting.operations == OPERATIONS, OTHER_VERSION);
         // A mistake in ADB_PORT is for the requests that need adb to report: it must not keep writes on.
         let adb = self.adb().map_err(|error| error.to_string());
-        self.connect()?.ask(Envelope { adb, request })
+        connection.ask(Envelope { adb, request: Request::Owner(operation.into()) })
+    }
+
+    pub fn console_link(&self) -> Result<String> {
+        self.connect()?.ask(Envelope { adb: Ok(self.adb()?), request: Request::Console })
     }
 
     pub fn open_mcp(&self, options: SessionOptions, resumed: Option<Choices>) -> Result<shim::Connection> {
@@ -117,11 +125,7 @@ impl Host {
                 }
             }
         };
-        if connection.greeting.protocol != PROTOCOL {
-            bail!(
-                "The running host is another version of tapgate. Run `tapgate stop`, and restart your MCP clients."
-            );
-        }
+        ensure!(connection.greeting.protocol == PROTOCOL, OTHER_VERSION);
         Ok(connection)
     }
 

@@ -2,9 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Result;
 use tapgate_mcp::{HttpServer, HttpSettings};
-use tapgate_runtime::{AdbAccess, Runtime, SessionOptions};
+use tapgate_runtime::{AdbAccess, Error, Result, Runtime, SessionOptions};
 use tokio::sync::Mutex;
 
 /// What `serve` was told. It holds over the config.
@@ -41,7 +40,7 @@ impl Http {
             (_, Ok(settings)) if !settings.enabled && self.switched_off.load(Ordering::Relaxed) => None,
             (Some(port), _) => Some(port),
             (None, Ok(settings)) => (self.flags.enabled || settings.enabled).then_some(settings.port.get()),
-            (None, Err(error)) if self.flags.enabled && listening.is_none() => return Err(error.into()),
+            (None, Err(error)) if self.flags.enabled && listening.is_none() => return Err(error),
             // A file that is broken for a moment drops nobody.
             (None, Err(_)) => listening.as_ref().map(|(port, _)| *port),
         };
@@ -49,7 +48,7 @@ impl Http {
             server.stop().await;
         }
         if let Some(port) = wanted.filter(|_| listening.is_none()) {
-            let adb = self.adb.clone().map_err(anyhow::Error::msg)?;
+            let adb = self.adb.clone().map_err(Error::invalid)?;
             let options = SessionOptions { adb, device: self.flags.device.clone(), ..Default::default() };
             *listening = Some((port, HttpServer::start(self.runtime.clone(), port, options).await?));
         }

@@ -1,14 +1,11 @@
 //! The host process, and the way to it. One runs for each home, so that every client and command shares its
 //! phones, permissions and log.
 
-mod answer;
 mod client;
-mod console;
+mod hosting;
 mod http;
-mod library;
 mod protocol;
 mod serve;
-mod servers;
 mod socket;
 
 use std::path::PathBuf;
@@ -17,10 +14,7 @@ use anyhow::{Context, Result};
 use tapgate_runtime::{AdbAccess, Home};
 
 pub use http::HttpFlags;
-pub use library::LibraryRequest;
-pub use protocol::{Examination, PackRequest, Request, Status};
 pub use serve::{Lifetime, serve};
-pub use servers::ServerRequest;
 
 /// Which host is meant.
 #[derive(Clone)]

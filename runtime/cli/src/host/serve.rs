@@ -1,6 +1,5 @@
 //! The host's life: open the home, listen, and leave when told to or when idle.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -12,7 +11,8 @@ use interprocess::local_socket::tokio::{Listener, Stream};
 use parking_lot::Mutex;
 use tapgate_console::Console;
 use tapgate_mcp::Gateway;
-use tapgate_runtime::{AdbAccess, Compiler, Options, Runtime, Session, SessionOptions};
+use tapgate_owner::{Caller, Operation, Owner};
+use tapgate_runtime::{AdbAccess, Compiler, Options, Runtime, SessionOptions, Via};
 use tapgate_virtual_phone::VirtualServer;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, WriteHalf};
 use tokio_util::sync::CancellationToken;
@@ -20,9 +20,10 @@ use tokio_util::task::TaskTracker;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use super::hosting::ThisHost;
 use super::http::{Http, HttpFlags};
-use super::protocol::{Build, Envelope, Greeting, PROTOCOL, line};
-use super::{Host, Request, socket};
+use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, line};
+use super::{Host, socket};
 use crate::output;
 
 pub(super) const READY: &str = "ready";
@@ -44,14 +45,10 @@ pub enum Lifetime {
 }
 
 /// What every connection shares.
-pub(super) struct Shared {
-    pub runtime: Runtime,
-    pub clients: AtomicUsize,
-    /// `tapgate call`s from the same environment share a session.
-    pub sessions: Mutex<HashMap<SessionOptions, Session>>,
-    pub http: Arc<Http>,
-    pub console: tokio::sync::OnceCell<Console>,
-    pub gateway: Arc<Gateway>,
+struct Shared {
+    owner: Arc<Owner>,
+    hosting: Arc<ThisHost>,
+    console: tokio::sync::OnceCell<Console>,
     virtual_server: Option<VirtualServer>,
     greeting: Vec<u8>,
     stopping: CancellationToken,
@@ -93,9 +90,9 @@ pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
         shared.stopping.cancel();
         connections.close();
         connections.wait().await;
-        shared.http.stop().await;
-        shared.gateway.close().await;
-        anyhow::Ok(shared.runtime.close().await?)
+        shared.hosting.http.stop().await;
+        shared.owner.gateway.close().await;
+        anyhow::Ok(shared.owner.runtime.close().await?)
     });
     // Ends what is still running, a pack's compiler included.
     tokio.shutdown_timeout(Duration::from_secs(1));
@@ -136,7 +133,7 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
         (Ok(Some(url)), Lifetime::Foreground) => {
             eprintln!("MCP over HTTP, with a token from `tapgate token create NAME`: {url}")
         }
-        (Err(error), Lifetime::Foreground) => return Err(error),
+        (Err(error), Lifetime::Foreground) => return Err(error.into()),
         // Whoever started this host wants stdio or a command, and `status` reports the problem.
         (Err(error), Lifetime::OnDemand) => tracing::error!("{error}"),
     }
@@ -146,16 +143,15 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
     let listener = listening.with_context(|| format!("Cannot listen in {}", host.home.path().display()))?;
     let greeting = Greeting {
         protocol: PROTOCOL,
+        operations: OPERATIONS,
         build: Build::of(&host.program),
         on_demand: lifetime == Lifetime::OnDemand,
     };
+    let hosting = Arc::new(ThisHost { runtime: runtime.clone(), http, clients: AtomicUsize::new(0) });
     let shared = Shared {
-        runtime,
-        clients: AtomicUsize::new(0),
-        sessions: Mutex::default(),
-        http: Arc::new(http),
+        owner: Arc::new(Owner::new(runtime, gateway, hosting.clone())),
+        hosting,
         console: tokio::sync::OnceCell::new(),
-        gateway,
         virtual_server,
         greeting: line(&greeting)?,
         stopping: CancellationToken::new(),
@@ -197,9 +193,9 @@ async fn keep_watch(shared: &Shared, host: &Host, lifetime: Lifetime, connection
     loop {
         tokio::time::sleep(IDLE_CHECK).await;
         // An HTTP client cannot start a host, so one stays for as long as HTTP is wanted.
-        let wants_http = !matches!(shared.http.follow_config().await, Ok(None));
+        let wants_http = !matches!(shared.hosting.http.follow_config().await, Ok(None));
         let is_watched = shared.console.get().is_some_and(Console::is_in_use);
-        if wants_http || is_watched || !connections.is_empty() || shared.runtime.running_jobs() > 0 {
+        if wants_http || is_watched || !connections.is_empty() || shared.owner.runtime.running_jobs() > 0 {
             *shared.last_used.lock() = Instant::now();
         }
         let is_idle = shared.last_used.lock().elapsed() > IDLE_LIMIT;
@@ -229,7 +225,9 @@ impl Shared {
         write.write_all(&self.greeting).await?;
         let mut asked = Vec::new();
         (&mut read).take(LONGEST_REQUEST).read_until(b'\n', &mut asked).await?;
-        let Envelope { mut adb, request } = serde_json::from_slice(&asked)?;
+        let Ok(Envelope { mut adb, request }) = serde_json::from_slice(&asked) else {
+            return Ok(write.write_all(&line(&Err::<(), _>(OTHER_VERSION))?).await?);
+        };
         if let Some(server) = &self.virtual_server {
             adb = Ok(virtual_adb(server));
         }
@@ -240,23 +238,36 @@ impl Shared {
                 return Ok(());
             }
             Request::Mcp(options, resumed) => {
-                match self.runtime.open_session(SessionOptions { adb: adb.unwrap_or_default(), ..options }) {
+                match self
+                    .owner
+                    .runtime
+                    .open_session(SessionOptions { adb: adb.unwrap_or_default(), ..options })
+                {
                     Ok(session) => {
                         write.write_all(&line(&Ok::<(), String>(()))?).await?;
-                        self.clients.fetch_add(1, Ordering::Relaxed);
+                        self.hosting.clients.fetch_add(1, Ordering::Relaxed);
                         tapgate_mcp::serve_shim(session, resumed, read, write).await;
-                        self.clients.fetch_sub(1, Ordering::Relaxed);
+                        self.hosting.clients.fetch_sub(1, Ordering::Relaxed);
                         return Ok(());
                     }
-                    Err(error) => Err(error.into()),
+                    Err(error) => Err(error),
                 }
             }
-            request => tokio::select! {
-                answer = self.answer(adb, request) => answer,
-                // Ctrl-C on a command cancels what it asked for.
-                _ = read.read_u8() => return Ok(()),
-            },
+            Request::Console => {
+                let console = self.console.get_or_try_init(|| Console::start(Arc::clone(&self.owner))).await;
+                let link =
+                    console.map_err(|error| error.to_string()).and_then(|console| Ok(console.link(adb?)));
+                return Ok(write.write_all(&line(&link)?).await?);
+            }
+            Request::Owner(operation) => {
+                let caller = Caller { via: Via::Cli, adb };
+                tokio::select! {
+                    answer = operation.run(&self.owner, &caller) => answer,
+                    // Ctrl-C on a command cancels what it asked for.
+                    _ = read.read_u8() => return Ok(()),
+                }
+            }
         };
-        Ok(write.write_all(&line(&answer.map_err(|error| format!("{error:#}")))?).await?)
+        Ok(write.write_all(&line(&answer.map_err(|error| error.to_string()))?).await?)
     }
 }

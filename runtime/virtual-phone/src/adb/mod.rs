@@ -109,31 +109,31 @@ impl Devices {
         self.offers.iter().filter(|(_, offer)| offer.is_announced).map(line).collect()
     }
 
-    fn decide(&mut self, request: &str) -> Result<Answer, String> {
-        let text = |text: &str| Answer::Text(text.to_owned());
+    fn decide(&mut self, request: &str) -> Result<Response, String> {
+        let text = |text: &str| Response::Text(text.to_owned());
         Ok(match request.splitn(3, ':').collect::<Vec<_>>()[..] {
             ["host", "version"] => text("0029"),
             ["host", "features" | "host-features"] => text(FEATURES),
-            ["host", "devices"] => Answer::Text(self.list(Route::short_line)),
-            ["host", "devices-l"] => Answer::Text(self.list(Route::long_line)),
-            ["host", "track-devices"] => Answer::Track(Route::short_line),
-            ["host", "track-devices-l"] => Answer::Track(Route::long_line),
-            ["host", "transport", serial] => Answer::Transport(self.with_serial(serial)?),
-            ["host", "transport-id", id] => Answer::Transport(self.with_transport(id)?),
-            ["host", "transport-any"] => Answer::Transport(self.only()?),
-            ["host", "tport", "any"] => Answer::NumberedTransport(self.only()?),
+            ["host", "devices"] => Response::Text(self.list(Route::short_line)),
+            ["host", "devices-l"] => Response::Text(self.list(Route::long_line)),
+            ["host", "track-devices"] => Response::Track(Route::short_line),
+            ["host", "track-devices-l"] => Response::Track(Route::long_line),
+            ["host", "transport", serial] => Response::Transport(self.with_serial(serial)?),
+            ["host", "transport-id", id] => Response::Transport(self.with_transport(id)?),
+            ["host", "transport-any"] => Response::Transport(self.only()?),
+            ["host", "tport", "any"] => Response::NumberedTransport(self.only()?),
             ["host", "tport", choice] if let Some(serial) = choice.strip_prefix("serial:") => {
-                Answer::NumberedTransport(self.with_serial(serial)?)
+                Response::NumberedTransport(self.with_serial(serial)?)
             }
-            ["host", "mdns", "services"] => Answer::Text(self.announcements()),
-            ["host", "connect", address] => Answer::Text(self.connect(address)),
+            ["host", "mdns", "services"] => Response::Text(self.announcements()),
+            ["host", "connect", address] => Response::Text(self.connect(address)),
             ["host", "disconnect", address] => {
                 self.with_serial(address).map_err(|_| format!("no such device '{address}'"))?;
                 self.detach(address);
-                Answer::Text(format!("disconnected {address}"))
+                Response::Text(format!("disconnected {address}"))
             }
             ["host", "pair", rest] if let Some((code, address)) = rest.split_once(':') => {
-                Answer::Text(self.pair(code, address))
+                Response::Text(self.pair(code, address))
             }
             ["host-transport-id", id, "features"] => self.with_transport(id).map(|_| text(FEATURES))?,
             // A serial may hold colons itself.
@@ -167,7 +167,7 @@ impl Route {
     }
 }
 
-enum Answer {
+enum Response {
     Text(String),
     Track(fn(&Route) -> String),
     Transport(Route),
@@ -183,10 +183,10 @@ async fn answer(mut socket: TcpStream, devices: Arc<Watched<Devices>>) -> io::Re
     };
     socket.write_all(b"OKAY").await?;
     let route = match answer {
-        Answer::Text(text) => return write_text(&mut socket, &text).await,
-        Answer::Track(line) => return track(socket, &devices, line).await,
-        Answer::Transport(route) => route,
-        Answer::NumberedTransport(route) => {
+        Response::Text(text) => return write_text(&mut socket, &text).await,
+        Response::Track(line) => return track(socket, &devices, line).await,
+        Response::Transport(route) => route,
+        Response::NumberedTransport(route) => {
             socket.write_u64_le(route.transport).await?;
             route
         }

@@ -23,7 +23,7 @@ pub enum Protocol {
     Stateless,
 }
 
-pub struct Answer {
+pub struct TimedResult {
     pub arrived: Instant,
     pub took: Duration,
     result: Value,
@@ -51,7 +51,7 @@ impl Client {
     }
 
     /// A call that must succeed, however long its pack takes to compile. Gives its first answer.
-    pub fn warm_up(&mut self, tool: &str, arguments: &Value) -> Result<Answer> {
+    pub fn warm_up(&mut self, tool: &str, arguments: &Value) -> Result<TimedResult> {
         let first = self.call(tool, arguments)?;
         let mut latest = None;
         while let Some(id) = latest.as_ref().unwrap_or(&first).job() {
@@ -62,11 +62,11 @@ impl Client {
         Ok(first)
     }
 
-    pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<Answer> {
+    pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<TimedResult> {
         self.request("tools/call", json!({"name": tool, "arguments": arguments}))
     }
 
-    pub fn request(&mut self, method: &str, mut parameters: Value) -> Result<Answer> {
+    pub fn request(&mut self, method: &str, mut parameters: Value) -> Result<TimedResult> {
         if let Some(meta) = &self.meta {
             parameters["_meta"] = meta.clone();
         }
@@ -81,7 +81,7 @@ impl Client {
             let mut message: Value = serde_json::from_str(&line)?;
             if message["id"] == self.last_id {
                 ensure!(message["result"].is_object(), "{method} failed: {line}");
-                return Ok(Answer { arrived, took: arrived - began, result: message["result"].take() });
+                return Ok(TimedResult { arrived, took: arrived - began, result: message["result"].take() });
             }
             self.reports += usize::from(message["method"] == "notifications/progress");
         }
@@ -121,7 +121,7 @@ impl Protocol {
     }
 }
 
-impl Answer {
+impl TimedResult {
     pub fn is_error(&self) -> bool {
         self.result["isError"] == true
     }

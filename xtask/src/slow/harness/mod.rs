@@ -8,7 +8,7 @@ mod wire;
 use std::thread::ScopedJoinHandle;
 use std::time::Duration;
 
-pub use client::{Answer, Client, Protocol};
+pub use client::{Client, Protocol, TimedResult};
 pub use home::{Home, Host, program, stdout_of};
 
 pub fn median<T: Copy + Default + Ord>(samples: &[T]) -> T {

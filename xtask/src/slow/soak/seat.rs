@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::witness::{TAPS, checkbox_label, field_id, title};
 use crate::slow::harness::rig::Phone;
-use crate::slow::harness::{Answer, Client, Home};
+use crate::slow::harness::{Client, Home, TimedResult};
 
 /// Each place starts at another of these, so that at every turn a phone gets at least two writes at once.
 pub const ROUND: [Action; 5] = [Action::Type, Action::Tap, Action::Read, Action::Type, Action::Photograph];
@@ -79,7 +79,7 @@ impl Seat {
         (action, tool, arguments)
     }
 
-    fn is_right(&self, action: Action, answer: &Answer) -> bool {
+    fn is_right(&self, action: Action, answer: &TimedResult) -> bool {
         answer.is_done() && (action != Action::Read || answer.text().contains(&title(self.phone)))
     }
 

@@ -84,7 +84,7 @@ async fn try_out(runtime: &Runtime, adb: AdbAccess, pack: PackUpload, mut calls:
         let tool = if tools.iter().any(|own| own.name == prefixed) { prefixed } else { tool };
         print(&format!("> {tool} {}", Value::Object(arguments.clone())))?;
         let reply = session.call(&tool, arguments).await;
-        succeeded &= call::report(tapgate_mcp::reply_to_json(reply), None, Format { json: false })?;
+        succeeded &= call::report(&reply.into(), None, Format { json: false })?;
     }
     Ok(succeeded)
 }

@@ -11,11 +11,12 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tapgate_owner::operations::CallOwnerTool;
 use tapgate_runtime::text::{folded, quoted};
 use tapgate_runtime::{Arguments, Reply, read_saved_dump};
 
 use crate::arguments::{DefaultDevice, Format};
-use crate::host::{Host, Request};
+use crate::host::Host;
 use crate::output::{Unwritable, print, printable, show};
 use listing::Learned;
 
@@ -195,8 +196,8 @@ impl Pack<'_> {
 
     fn call(&self, tool: &str, arguments: Value) -> Result<Reply> {
         let (arguments, device): (Arguments, _) = (serde_json::from_value(arguments)?, self.device.clone());
-        let request = Request::CallAsOwner { pack: "learn".into(), tool: tool.into(), arguments, device };
-        Ok(tapgate_mcp::reply_from_json(self.host.ask(request)?)?)
+        let request = CallOwnerTool { pack: "learn".into(), tool: tool.into(), arguments, device };
+        Ok(self.host.ask(request)?.to_reply()?)
     }
 }
 

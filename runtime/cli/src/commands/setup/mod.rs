@@ -10,14 +10,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use tapgate_runtime::{Permissions, link_scheme};
+use tapgate_owner::operations::{GetPermissions, SetWrites};
+use tapgate_runtime::link_scheme;
 
 use self::clients::Client;
 pub use self::file::Edit;
 pub use self::formats::switch_http;
 use self::formats::{Entry, extend_lists};
 use super::tell;
-use crate::host::{Host, Request};
+use crate::host::Host;
 use crate::output::{confirm, print, printable};
 
 /// With the host's own these are 40 tools, where some clients stop. So `ui`, `device` and `library` are not whole.
@@ -165,10 +166,10 @@ fn ask(question: &str, read: impl Fn(&str) -> Result<Vec<String>>) -> Result<Vec
 }
 
 fn offer_writes(host: &Host) -> Result<()> {
-    if host.ask::<Permissions>(Request::Permissions)?.writes {
+    if host.ask(GetPermissions {})?.writes {
         print("Write tools are on.")
     } else if confirm("Turn writes on, so that every client can tap, type and launch apps?")? {
-        tell(host, Request::Writes(true), "Write tools are on. `tapgate writes off` turns them off.")
+        tell(host, "Write tools are on. `tapgate writes off` turns them off.", SetWrites { on: true })
     } else {
         print("Write tools stay off. `tapgate writes on` turns them on.")
     }

@@ -1,36 +1,31 @@
-//! The console, which listens only once it has been asked for.
+//! What the owner's operations need of this process.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::ensure;
 use async_trait::async_trait;
 use serde_json::json;
-use tapgate_console::{Console, Hosting, Subject};
-use tapgate_runtime::{AdbAccess, Error, Result, Runtime};
+use tapgate_owner::Hosting;
+use tapgate_runtime::{Error, Result, Runtime};
 
 use super::http::Http;
-use super::serve::Shared;
 use crate::commands::setup::{Edit, switch_http};
 
-impl Shared {
-    pub(super) async fn console_link(&self, adb: AdbAccess) -> Result<String> {
-        let (runtime, gateway) = (self.runtime.clone(), Arc::clone(&self.gateway));
-        let hosting = Arc::new(ThisHost { runtime: runtime.clone(), http: Arc::clone(&self.http) });
-        let console = self.console.get_or_try_init(|| Console::start(Subject { runtime, gateway, hosting }));
-        Ok(console.await?.link(adb))
-    }
-}
-
-struct ThisHost {
-    runtime: Runtime,
-    http: Arc<Http>,
+pub(super) struct ThisHost {
+    pub runtime: Runtime,
+    pub http: Http,
+    pub clients: AtomicUsize,
 }
 
 #[async_trait]
 impl Hosting for ThisHost {
+    fn clients(&self) -> usize {
+        self.clients.load(Ordering::Relaxed)
+    }
+
     async fn http_url(&self) -> Result<Option<String>> {
-        self.http.follow_config().await.map_err(failed)
+        self.http.follow_config().await
     }
 
     async fn switch_http(&self, on: bool) -> Result<()> {

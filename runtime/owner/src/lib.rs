@@ -1,0 +1,99 @@
+//! What the owner can ask of a runtime, from the command line or the console. Each [`Operation`] is written once, in
+//! [`operations`], with the type of what it gives. Knows no transport.
+
+mod calls;
+pub mod operations;
+mod reports;
+mod servers;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tapgate_mcp::Gateway;
+use tapgate_runtime::{AdbAccess, Error, Result, Runtime, Session, SessionOptions, Via};
+
+pub use calls::McpReply;
+pub use reports::{HttpClients, PhoneCheck, Status};
+
+pub trait Operation: DeserializeOwned {
+    type Output: Serialize + DeserializeOwned;
+
+    fn run(self, owner: &Owner, caller: &Caller) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
+/// All that operations show and change.
+pub struct Owner {
+    pub runtime: Runtime,
+    pub gateway: Arc<Gateway>,
+    hosting: Arc<dyn Hosting>,
+    /// `tapgate call`s from the same environment share a session.
+    sessions: Mutex<HashMap<SessionOptions, Session>>,
+}
+
+pub struct Caller {
+    pub via: Via,
+    /// Or what is wrong with the caller's variables, which only the operations that need adb report.
+    pub adb: Result<AdbAccess, String>,
+}
+
+/// What belongs to whoever hosts the runtime: the listener for MCP over HTTP, and the owner's files.
+#[async_trait]
+pub trait Hosting: Send + Sync {
+    /// How many MCP clients are connected over stdio.
+    fn clients(&self) -> usize;
+
+    /// `None` while HTTP is off. An error says why it is not served although it is on.
+    async fn http_url(&self) -> Result<Option<String>>;
+
+    async fn switch_http(&self, on: bool) -> Result<()>;
+
+    /// With no byte-order mark and plain line ends. Empty if there is no such file.
+    fn read_text(&self, file: &Path) -> Result<String>;
+
+    /// Refuses unless the file still reads as `old`.
+    fn replace_text(&self, file: &Path, old: &str, new: &str) -> Result<()>;
+}
+
+impl Owner {
+    pub fn new(runtime: Runtime, gateway: Arc<Gateway>, hosting: Arc<dyn Hosting>) -> Self {
+        Self { runtime, gateway, hosting, sessions: Mutex::default() }
+    }
+}
+
+impl Caller {
+    pub fn adb(&self) -> Result<AdbAccess> {
+        self.adb.clone().map_err(Error::invalid)
+    }
+
+    /// What holds for every phone needs no adb.
+    fn adb_for(&self, device: &Option<String>) -> Result<AdbAccess> {
+        if device.is_some() { self.adb() } else { Ok(AdbAccess::default()) }
+    }
+}
+
+/// Declares an enum of the operations that a transport may reach. It is itself an [`Operation`], which gives the JSON of
+/// the one that it holds.
+#[macro_export]
+macro_rules! any_of {
+    ($(#[$meta:meta])* $visibility:vis enum $name:ident { $($variant:ident($operation:ty),)* }) => {
+        #[derive(serde::Deserialize)]
+        $(#[$meta])*
+        $visibility enum $name { $($variant($operation),)* }
+
+        impl $crate::Operation for $name {
+            type Output = Box<serde_json::value::RawValue>;
+
+            async fn run(self, owner: &$crate::Owner, caller: &$crate::Caller) -> tapgate_runtime::Result<Self::Output> {
+                let json = match self {
+                    $(Self::$variant(one) => serde_json::value::to_raw_value(&one.run(owner, caller).await?),)*
+                };
+                json.map_err(|error| tapgate_runtime::Error::failed(error.to_string()))
+            }
+        }
+    };
+}

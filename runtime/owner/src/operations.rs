@@ -1,0 +1,146 @@
+//! Every operation: its request, the type of what it gives, and what it does.
+
+use std::path::PathBuf;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tapgate_mcp::{GatewayConfig, HttpSettings, ServerReport};
+use tapgate_runtime::{
+    Activity, Answer, AppStanding, Arguments, Bundle, DeviceReport, Edit, Edited, Effect, Error, Exported,
+    Found, ItemId, Narrowing, PackReview, PackSummary, PackUpload, Permissions, Query, Request, Result,
+    SecretSummary, TokenSummary, ToolSummary, UndoEntry, Usage, Verdict,
+};
+
+use crate::{Caller, HttpClients, McpReply, Operation, Owner, PhoneCheck, Status, servers};
+
+/// Makes a struct and its [`Operation`] of each entry, and [`AnyOperation`] of them all.
+macro_rules! operations {
+    (
+        |$runtime:ident, $owner:ident, $caller:ident|
+        $($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),* } -> $output:ty = $work:expr;)*
+    ) => {
+        $(
+            $(#[$doc])*
+            #[derive(Serialize, Deserialize)]
+            pub struct $name { $(pub $field: $type),* }
+
+            impl Operation for $name {
+                type Output = $output;
+
+                #[allow(unused_variables, reason = "few operations need all three")]
+                async fn run(self, $owner: &Owner, $caller: &Caller) -> Result<$output> {
+                    let (Self { $($field),* }, $runtime) = (self, &$owner.runtime);
+                    $work
+                }
+            }
+
+            impl From<$name> for AnyOperation {
+                fn from(operation: $name) -> Self {
+                    Self::$name(operation)
+                }
+            }
+        )*
+        crate::any_of! { #[derive(Serialize)] pub enum AnyOperation { $($name($name),)* } }
+    };
+}
+
+operations! {
+    |runtime, owner, caller|
+
+    GetStatus {} -> Status = Ok(owner.status(&caller.adb()?).await);
+    ListActivity { limit: u32 } -> Vec<Activity> = runtime.activity(limit).await;
+    ListTools {} -> Vec<ToolSummary> = owner.tools().await;
+    CallTool { tool: String, arguments: Arguments, device: Option<String> } -> McpReply =
+        Ok(owner.session(caller.adb()?, device)?.call(&tool, arguments).await.into());
+    /// Calls a tool that a pack keeps for its owner.
+    CallOwnerTool { pack: String, tool: String, arguments: Arguments, device: Option<String> } -> McpReply =
+        Ok(owner.session(caller.adb()?, device)?.call_as_owner(&pack, &tool, arguments).await?.into());
+    ListLearned { device: String, after: String } -> String =
+        owner.ask_learn(caller.adb()?, device, "export_entries", ("after", after)).await;
+    ForgetLearned { device: String, what: String } -> String =
+        owner.ask_learn(caller.adb()?, device, "forget", ("what", what)).await;
+
+    ListDevices {} -> Vec<DeviceReport> = runtime.devices(&caller.adb()?).await;
+    NameDevice { device: String, name: Option<String> } -> () =
+        runtime.name_device(&caller.adb()?, &device, name.as_deref()).await;
+    ReleaseDevice { device: String } -> () = runtime.release_device(&caller.adb()?, &device).await;
+    Connect { address: String } -> String = runtime.connect(&caller.adb()?, &address).await;
+    Disconnect { device: String } -> () = runtime.disconnect(&caller.adb()?, &device).await;
+    Pair { address: String, code: String } -> String = runtime.pair(&caller.adb()?, &address, &code).await;
+    CheckPhone { device: Option<String> } -> PhoneCheck = owner.check_phone(&caller.adb()?, device.as_deref()).await;
+
+    GetPermissions {} -> Permissions = Ok(runtime.permissions());
+    SetWrites { on: bool } -> () = runtime.set_writes(on).await;
+    Pause { device: Option<String> } -> () = runtime.pause(&caller.adb_for(&device)?, device.as_deref()).await;
+    Resume { device: Option<String> } -> () = runtime.resume(&caller.adb_for(&device)?, device.as_deref()).await;
+    Permit { tool: String, narrowing: Narrowing, verdict: Option<Verdict> } -> () =
+        runtime.permit(&caller.adb_for(&narrowing.device)?, &tool, narrowing, verdict).await;
+    AddApp { package: String, standing: AppStanding } -> () = runtime.list_app(&package, standing).await;
+    RemoveApp { package: String, standing: AppStanding } -> () = runtime.unlist_app(&package, standing).await;
+    ListRequests {} -> Vec<Request> = Ok(runtime.requests());
+    AnswerRequest { id: String, answer: Answer } -> () = runtime.answer(&id, answer);
+
+    ListSecrets {} -> Vec<SecretSummary> = Ok(runtime.secrets());
+    SetSecret { name: String, app: String, value: String } -> SecretSummary = runtime.set_secret(&name, &app, value).await;
+    RemoveSecret { name: String } -> () = runtime.remove_secret(&name).await;
+    ListTokens {} -> Vec<TokenSummary> = Ok(runtime.tokens());
+    CreateToken { client: String } -> String = runtime.create_token(&client).await;
+    RotateToken { client: String } -> String = runtime.rotate_token(&client).await;
+    RevokeToken { client: String } -> () = runtime.revoke_token(&client).await;
+    GetHttpClients {} -> HttpClients = Ok(owner.http_clients().await);
+    GetHttpPort {} -> u16 = Ok(HttpSettings::of(runtime)?.port.get());
+    SwitchHttp { on: bool } -> () = owner.hosting.switch_http(on).await;
+
+    ListChanges {} -> Vec<UndoEntry> = runtime.undo_stack().await;
+    UndoChange { id: u32 } -> UndoEntry = runtime.undo(&caller.adb()?, Some(id)).await;
+    UndoLatestChange {} -> UndoEntry = runtime.undo(&caller.adb()?, None).await;
+    ForgetChange { id: u32 } -> UndoEntry = runtime.forget_undo(Some(id)).await;
+    ForgetLatestChange {} -> UndoEntry = runtime.forget_undo(None).await;
+
+    ListPacks {} -> Vec<PackSummary> = Ok(runtime.packs());
+    InstallPack { wasm_base64: String, source: String, signature: Option<String>, key: Option<String> } -> PackSummary = {
+        let wasm = BASE64_STANDARD.decode(wasm_base64).map_err(|error| Error::invalid(error.to_string()))?;
+        runtime.install_pack(PackUpload { wasm, source, signature, key }).await
+    };
+    ReviewPack { name: String } -> PackReview = runtime.review_pack(&name);
+    ApprovePack { name: String, digest: String, observes: bool } -> () = runtime.approve_pack(&name, &digest, observes).await;
+    EnablePack { name: String, enabled: bool } -> () = runtime.enable_pack(&name, enabled).await;
+    LetPackObserve { name: String, observes: bool } -> () = runtime.let_pack_observe(&name, observes).await;
+    RevokePack { name: String } -> () = runtime.revoke_pack(&name).await;
+    RollBackPack { name: String } -> () = runtime.roll_back_pack(&name).await;
+    RemovePack { name: String } -> () = runtime.remove_pack(&name).await;
+
+    SearchLibrary { query: Query } -> Vec<Found> = runtime.search_library(query).await;
+    /// With the path of its file.
+    GetItem { id: ItemId } -> (Found, PathBuf) = runtime.library_item(id).await;
+    ListBundles {} -> Vec<Bundle> = runtime.library_bundles().await;
+    /// What is used, and the limit.
+    GetUsage {} -> (Usage, Usage) = runtime.library_usage().await;
+    EditLibrary { edit: Edit } -> Edited = runtime.edit_library(caller.via, edit).await;
+    /// The path is absolute, since the host has a working folder of its own. So is an export's.
+    ImportFiles { path: PathBuf, bundle: Option<String> } -> Edited =
+        runtime.import_files(caller.via, &path, bundle.as_deref()).await;
+    ExportItems { items: Vec<String>, folder: Option<PathBuf> } -> Exported =
+        runtime.export_items(&items, folder.as_deref()).await;
+    DeleteItem { id: String } -> usize = runtime.delete_from_library(&[id]).await;
+    DeleteItems { items: Vec<String> } -> usize = runtime.delete_from_library(&items).await;
+
+    ListServers {} -> Vec<ServerReport> = Ok(owner.gateway.servers());
+    /// Waits for those that are starting.
+    ListSettledServers {} -> Vec<ServerReport> = Ok(owner.gateway.settled_servers().await);
+    /// The names in `mcp.json` as it stands, or what is wrong with it.
+    ListConfiguredServers {} -> Vec<String> = Ok(servers::names(&owner.gateway.read_file()?));
+    TestServer { name: String } -> ServerReport = Ok(owner.gateway.test(owner.gateway.read_file()?.server(&name)?).await);
+    RestartServer { name: String } -> ServerReport = owner.restart_server(&name).await;
+    RestartServers {} -> Vec<ServerReport> = owner.restart_servers().await;
+    MarkTool { tool: String, effect: Effect } -> () = owner.gateway.mark(&tool, effect).await;
+
+    /// A draft is the text of `mcp.json` as an editor holds it, which only [`SaveDraft`] writes.
+    OpenDraft {} -> String = owner.hosting.read_text(&owner.gateway.file());
+    CheckDraft { text: String } -> Vec<String> = Ok(servers::names(&GatewayConfig::parse(&text)?));
+    AddToDraft { text: String, name: String, entry: Value } -> String = servers::with_server(&text, &name, entry);
+    TestDraft { text: String, name: String } -> ServerReport =
+        Ok(owner.gateway.test(GatewayConfig::parse(&text)?.server(&name)?).await);
+    SaveDraft { text: String, was: String } -> String = owner.save_servers(text, &was).await;
+}
