@@ -63,7 +63,8 @@ fn more_endless_loops_than_there_are_cores_stall_no_other_call() {
         &Handwritten { call: FOREVER, ..Default::default() }.with(&pack_with_limit("spin", 600_000)),
         &[],
     );
-    for _ in 0..(std::thread::available_parallelism().unwrap().get() + 1).min(60) {
+    // Also more than the sandbox's pool holds.
+    for _ in 0..(std::thread::available_parallelism().unwrap().get() + 1).clamp(10, 60) {
         client.begin_call("spin_run", json!({}));
     }
     client.tools();

@@ -27,11 +27,15 @@ pub fn digest(wasm: &[u8]) -> String {
     Sha256::digest(wasm).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+pub(crate) fn config() -> Config {
+    let mut config = Config::new();
+    config.epoch_interruption(true).max_wasm_stack(WASM_STACK_BYTES).wasm_backtrace_max_frames(None);
+    config
+}
+
 impl Cache {
     pub fn new(folder: &Path) -> Result<Self, Fault> {
-        let mut config = Config::new();
-        config.epoch_interruption(true).max_wasm_stack(WASM_STACK_BYTES).wasm_backtrace_max_frames(None);
-        let engine = Engine::new(&config).map_err(Fault::host)?;
+        let engine = Engine::new(&config()).map_err(Fault::host)?;
         let mut hasher = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut hasher);
         Ok(Self { engine, folder: folder.into(), flavour: hasher.finish() })
@@ -59,12 +63,12 @@ impl Cache {
     }
 
     /// `None` if it has not been compiled, or what was compiled cannot be used.
-    pub(crate) fn component(&self, digest: &str) -> Option<Component> {
+    pub(crate) fn component(&self, engine: &Engine, digest: &str) -> Option<Component> {
         #[expect(
             unsafe_code,
             reason = "only `compile` writes these files, in an owner-only folder, and never in place"
         )]
-        unsafe { Component::deserialize_file(&self.engine, self.path(digest)) }.ok()
+        unsafe { Component::deserialize_file(engine, self.path(digest)) }.ok()
     }
 
     fn path(&self, digest: &str) -> PathBuf {

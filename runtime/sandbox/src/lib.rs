@@ -5,6 +5,7 @@ mod capabilities;
 mod limits;
 mod log;
 mod pack;
+mod pool;
 mod reply;
 mod ticker;
 

@@ -1,15 +1,17 @@
 //! One call of a pack, in an instance of its own.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use wasmtime::component::{HasSelf, Linker, ResourceTable};
-use wasmtime::{Store, Trap, UpdateDeadline};
+use tokio::sync::Semaphore;
+use wasmtime::component::{Component, HasSelf, Linker, ResourceTable};
+use wasmtime::{Engine, Store, Trap, UpdateDeadline};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use crate::bindings::{Pack as World, PackPre};
 use crate::limits::{Limiter, MOST_COPIED_BYTES, MOST_HANDLES, MOST_RANDOM_BYTES};
 use crate::log::Log;
+use crate::pool::{self, POOLED_CALLS};
 use crate::ticker::Ticker;
 use crate::wit::types::Reply;
 use crate::{Cache, Capabilities, MOST_MEMORY_BYTES, MOST_REPLY_BYTES};
@@ -25,8 +27,14 @@ const LONGEST_CAUSE: usize = 600;
 
 pub struct Sandbox {
     cache: Cache,
-    linker: Linker<Instance>,
-    ticker: Arc<Ticker>,
+    pool: Option<Engine>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    ticker: Ticker,
+    pool_room: Semaphore,
+    unpooled: Engine,
 }
 
 /// A compiled pack, ready to be called any number of times at once.
@@ -34,8 +42,12 @@ pub struct Sandbox {
 pub struct Pack {
     name: Arc<str>,
     prepared: PackPre<Instance>,
-    ticker: Arc<Ticker>,
+    /// If `prepared` is in the pool: the same outside it, made when the pool is first found full.
+    overflow: Option<Arc<OnceLock<Linked>>>,
+    shared: Arc<Shared>,
 }
+
+type Linked = Result<PackPre<Instance>, Fault>;
 
 /// Why a pack gave no answer. Each reads on from the pack's name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -69,11 +81,10 @@ pub(crate) struct Instance {
 
 impl Sandbox {
     pub fn new(cache: Cache) -> Result<Self, Fault> {
-        let mut linker = Linker::new(cache.engine());
-        wasmtime_wasi::p2::add_to_linker_async(&mut linker).map_err(Fault::host)?;
-        World::add_to_linker::<_, HasSelf<Instance>>(&mut linker, |state| state).map_err(Fault::host)?;
-        let ticker = Arc::new(Ticker::start(cache.engine().clone()).map_err(Fault::host)?);
-        Ok(Self { cache, linker, ticker })
+        let (pool, unpooled) = (pool::engine(), cache.engine().clone());
+        let ticker = Ticker::start(pool.iter().chain([&unpooled]).cloned().collect()).map_err(Fault::host)?;
+        let shared = Arc::new(Shared { ticker, pool_room: Semaphore::new(POOLED_CALLS), unpooled });
+        Ok(Self { cache, pool, shared })
     }
 
     pub fn cache(&self) -> &Cache {
@@ -82,11 +93,21 @@ impl Sandbox {
 
     /// The pack with this digest, or `None` if the cache lacks it. `name` is for the log.
     pub fn load(&self, name: &str, digest: &str) -> Result<Option<Pack>, Fault> {
-        let Some(component) = self.cache.component(digest) else { return Ok(None) };
-        let prepared =
-            self.linker.instantiate_pre(&component).and_then(PackPre::new).map_err(Fault::not_a_pack)?;
-        Ok(Some(Pack { name: name.into(), prepared, ticker: Arc::clone(&self.ticker) }))
+        let pooled = self.pool.as_ref().and_then(|pool| self.cache.component(pool, digest));
+        let overflow = pooled.is_some().then(Arc::default);
+        let Some(component) = pooled.or_else(|| self.cache.component(&self.shared.unpooled, digest)) else {
+            return Ok(None);
+        };
+        let prepared = link(&component)?;
+        Ok(Some(Pack { name: name.into(), prepared, overflow, shared: Arc::clone(&self.shared) }))
     }
+}
+
+fn link(component: &Component) -> Linked {
+    let mut linker = Linker::new(component.engine());
+    wasmtime_wasi::p2::add_to_linker_async(&mut linker).map_err(Fault::host)?;
+    World::add_to_linker::<_, HasSelf<Instance>>(&mut linker, |state| state).map_err(Fault::host)?;
+    linker.instantiate_pre(component).and_then(PackPre::new).map_err(Fault::not_a_pack)
 }
 
 impl Pack {
@@ -124,12 +145,20 @@ impl Pack {
         time_up: impl Future<Output = Duration>,
         export: impl AsyncFnOnce(World, &mut Store<Instance>) -> wasmtime::Result<T>,
     ) -> Result<T, Fault> {
+        // Before the store, so that it is given back after the store's slots.
+        let room = self.overflow.as_ref().map(|_| self.shared.pool_room.try_acquire());
+        let prepared = match (&room, &self.overflow) {
+            (Some(Err(_)), Some(overflow)) => {
+                overflow.get_or_init(|| self.unpooled()).as_ref().map_err(Clone::clone)?
+            }
+            _ => &self.prepared,
+        };
         let log = Log::default();
-        let mut store = self.store(capabilities, &log);
-        let _ticking = self.ticker.keep_ticking();
+        let mut store = Self::store(prepared.engine(), capabilities, &log);
+        let _ticking = self.shared.ticker.keep_ticking();
         // Epochs do not interrupt a call to the host, such as a sleep, so the limit is on the wall clock.
         let running = async {
-            let world = self.prepared.instantiate_async(&mut store).await?;
+            let world = prepared.instantiate_async(&mut store).await?;
             export(world, &mut store).await
         };
         let outcome = tokio::select! {
@@ -144,7 +173,14 @@ impl Pack {
         outcome?.map_err(|error| Fault::of_call(&error, &log))
     }
 
-    fn store(&self, capabilities: Option<Box<dyn Capabilities>>, log: &Log) -> Store<Instance> {
+    fn unpooled(&self) -> Linked {
+        let native = self.prepared.instance_pre().component().serialize().map_err(Fault::host)?;
+        #[expect(unsafe_code, reason = "it is the code that is loaded already")]
+        let component = unsafe { Component::deserialize(&self.shared.unpooled, native) };
+        link(&component.map_err(Fault::host)?)
+    }
+
+    fn store(engine: &Engine, capabilities: Option<Box<dyn Capabilities>>, log: &Log) -> Store<Instance> {
         let wasi = WasiCtx::builder()
             .stdout(log.clone())
             .stderr(log.clone())
@@ -155,10 +191,8 @@ impl Pack {
             .build();
         let mut handles = ResourceTable::new();
         handles.set_max_capacity(MOST_HANDLES);
-        let mut store = Store::new(
-            self.prepared.engine(),
-            Instance { wasi, handles, limiter: Limiter::default(), capabilities },
-        );
+        let mut store =
+            Store::new(engine, Instance { wasi, handles, limiter: Limiter::default(), capabilities });
         store.limiter(|state| &mut state.limiter);
         store.set_hostcall_fuel(MOST_COPIED_BYTES);
         store.set_epoch_deadline(1);

@@ -17,7 +17,7 @@ pub(crate) struct Ticker {
 }
 
 impl Ticker {
-    pub(crate) fn start(engine: Engine) -> io::Result<Self> {
+    pub(crate) fn start(engines: Vec<Engine>) -> io::Result<Self> {
         let (wake, woken) = mpsc::sync_channel(1);
         let running = Arc::new(());
         let calls = Arc::downgrade(&running);
@@ -25,7 +25,7 @@ impl Ticker {
             while woken.recv().is_ok() {
                 loop {
                     std::thread::sleep(TICK);
-                    engine.increment_epoch();
+                    engines.iter().for_each(Engine::increment_epoch);
                     if calls.strong_count() <= 1 {
                         break;
                     }
