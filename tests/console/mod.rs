@@ -43,6 +43,8 @@ fn only_its_own_token_origin_and_host_get_in() {
         }
     }
     assert_eq!(page.post("operate", &json!({"do": "nothing"}), &[]).status(), 400);
+    // What only the command line may ask for.
+    assert_eq!(page.post("operate", &json!({"do": "list_secrets"}), &[]).status(), 400);
     assert_eq!(home.json(&["permissions"])["writes"], false);
     page.ask(writes_on);
     assert_eq!(home.json(&["permissions"])["writes"], true);

@@ -26,13 +26,9 @@ pub fn confirm(question: &str) -> Result<bool> {
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
-/// Prints `value` as JSON if that was asked for, else as `describe` words it.
-pub fn show<T: Serialize + ?Sized>(
-    format: Format,
-    value: &T,
-    describe: impl FnOnce(&T) -> String,
-) -> Result<()> {
-    if format.json { print(&serde_json::to_string_pretty(value)?) } else { print(&describe(value)) }
+/// Prints `value` as JSON if that was asked for, else as `word` puts it.
+pub fn show<T: Serialize + ?Sized>(format: Format, value: &T, word: impl FnOnce(&T) -> String) -> Result<()> {
+    if format.json { print(&serde_json::to_string_pretty(value)?) } else { print(&word(value)) }
 }
 
 /// A cell is one line, whatever it holds.

@@ -1,16 +1,17 @@
 //! What the owner can ask of a runtime, from the command line or the console. Each [`Operation`] is written once, in
-//! [`operations`], with the type of what it gives. Knows no transport.
+//! [`operations`], with the type of what it gives. Knows neither of the two.
 
 mod calls;
+pub mod files;
+mod http;
 pub mod operations;
 mod reports;
 mod servers;
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
-use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -18,6 +19,7 @@ use tapgate_mcp::Gateway;
 use tapgate_runtime::{AdbAccess, Error, Result, Runtime, Session, SessionOptions, Via};
 
 pub use calls::McpReply;
+pub use http::{Http, HttpFlags};
 pub use reports::{HttpClients, PhoneCheck, Status};
 
 pub trait Operation: DeserializeOwned {
@@ -30,7 +32,9 @@ pub trait Operation: DeserializeOwned {
 pub struct Owner {
     pub runtime: Runtime,
     pub gateway: Arc<Gateway>,
-    hosting: Arc<dyn Hosting>,
+    pub http: Http,
+    /// How many MCP clients are connected over stdio.
+    pub clients: AtomicUsize,
     /// `tapgate call`s from the same environment share a session.
     sessions: Mutex<HashMap<SessionOptions, Session>>,
 }
@@ -41,27 +45,9 @@ pub struct Caller {
     pub adb: Result<AdbAccess, String>,
 }
 
-/// What belongs to whoever hosts the runtime: the listener for MCP over HTTP, and the owner's files.
-#[async_trait]
-pub trait Hosting: Send + Sync {
-    /// How many MCP clients are connected over stdio.
-    fn clients(&self) -> usize;
-
-    /// `None` while HTTP is off. An error says why it is not served although it is on.
-    async fn http_url(&self) -> Result<Option<String>>;
-
-    async fn switch_http(&self, on: bool) -> Result<()>;
-
-    /// With no byte-order mark and plain line ends. Empty if there is no such file.
-    fn read_text(&self, file: &Path) -> Result<String>;
-
-    /// Refuses unless the file still reads as `old`.
-    fn replace_text(&self, file: &Path, old: &str, new: &str) -> Result<()>;
-}
-
 impl Owner {
-    pub fn new(runtime: Runtime, gateway: Arc<Gateway>, hosting: Arc<dyn Hosting>) -> Self {
-        Self { runtime, gateway, hosting, sessions: Mutex::default() }
+    pub fn new(runtime: Runtime, gateway: Arc<Gateway>, http: Http) -> Self {
+        Self { runtime, gateway, http, clients: AtomicUsize::new(0), sessions: Mutex::default() }
     }
 }
 

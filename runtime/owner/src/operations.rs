@@ -90,7 +90,7 @@ operations! {
     RevokeToken { client: String } -> () = runtime.revoke_token(&client).await;
     GetHttpClients {} -> HttpClients = Ok(owner.http_clients().await);
     GetHttpPort {} -> u16 = Ok(HttpSettings::of(runtime)?.port.get());
-    SwitchHttp { on: bool } -> () = owner.hosting.switch_http(on).await;
+    SwitchHttp { on: bool } -> () = owner.http.switch(on).await;
 
     ListChanges {} -> Vec<UndoEntry> = runtime.undo_stack().await;
     UndoChange { id: u32 } -> UndoEntry = runtime.undo(&caller.adb()?, Some(id)).await;
@@ -137,7 +137,7 @@ operations! {
     MarkTool { tool: String, effect: Effect } -> () = owner.gateway.mark(&tool, effect).await;
 
     /// A draft is the text of `mcp.json` as an editor holds it, which only [`SaveDraft`] writes.
-    OpenDraft {} -> String = owner.hosting.read_text(&owner.gateway.file());
+    OpenDraft {} -> String = owner.read_servers();
     CheckDraft { text: String } -> Vec<String> = Ok(servers::names(&GatewayConfig::parse(&text)?));
     AddToDraft { text: String, name: String, entry: Value } -> String = servers::with_server(&text, &name, entry);
     TestDraft { text: String, name: String } -> ServerReport =

@@ -1,6 +1,7 @@
 //! The answers that are put together from several sources.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 use tapgate_runtime::{AdbAccess, DeviceReport, Result, TokenSummary};
@@ -44,7 +45,7 @@ pub struct HttpClients {
 
 impl Owner {
     pub(crate) async fn http_clients(&self) -> HttpClients {
-        let url = self.hosting.http_url().await;
+        let url = self.http.follow_config().await;
         let problem = url.as_ref().err().and_then(|error| error.to_string().lines().next().map(Into::into));
         HttpClients { url: url.unwrap_or_default(), problem, tokens: self.runtime.tokens() }
     }
@@ -52,12 +53,12 @@ impl Owner {
     pub(crate) async fn status(&self, adb: &AdbAccess) -> Status {
         let devices = self.runtime.devices(adb).await;
         let permissions = self.runtime.permissions();
-        let http = self.hosting.http_url().await;
+        let http = self.http.follow_config().await;
         Status {
             version: env!("CARGO_PKG_VERSION").into(),
             pid: std::process::id(),
             home: self.runtime.home().path().into(),
-            clients: self.hosting.clients(),
+            clients: self.clients.load(Ordering::Relaxed),
             jobs: self.runtime.running_jobs(),
             writes: permissions.writes,
             paused: permissions.paused,

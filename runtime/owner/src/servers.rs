@@ -1,11 +1,13 @@
 //! The gateway's servers, and the text of `mcp.json`.
 
+use anyhow::ensure;
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 use serde_json::{Value, json};
 use tapgate_mcp::{GatewayConfig, JSON_WITH_COMMENTS, ServerReport};
 use tapgate_runtime::{Error, Result};
 
 use crate::Owner;
+use crate::files::{FileEdit, for_console};
 
 // Each restart is in a task of its own, so that Ctrl-C cannot leave the servers stopped.
 impl Owner {
@@ -19,9 +21,22 @@ impl Owner {
         Ok(tokio::spawn(async move { gateway.apply(config).await }).await?)
     }
 
+    /// With no byte-order mark and plain line ends. Empty if there is no such file.
+    pub(crate) fn read_servers(&self) -> Result<String> {
+        let mut read = None;
+        FileEdit::prepare(&self.gateway.file(), |text| Ok(read.insert(text.to_owned()).clone()))
+            .map_err(for_console)?;
+        Ok(read.unwrap_or_default())
+    }
+
+    /// Refuses unless the file still reads as `was`.
     pub(crate) async fn save_servers(&self, text: String, was: &str) -> Result<String> {
         let config = GatewayConfig::parse(&text)?;
-        self.hosting.replace_text(&self.gateway.file(), was, &text)?;
+        let edit = FileEdit::prepare(&self.gateway.file(), |old| {
+            ensure!(old == was, "it has changed since this page read it; copy your text, and reload");
+            Ok(text.clone())
+        });
+        edit.and_then(FileEdit::write).map_err(for_console)?;
         self.runtime.record_owner("server save", json!({"servers": names(&config)}));
         self.gateway.apply(config).await;
         Ok(text)

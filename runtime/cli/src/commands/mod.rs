@@ -19,12 +19,12 @@ pub mod undo;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tapgate_owner::Operation;
 use tapgate_owner::operations::*;
+use tapgate_owner::{HttpFlags, Operation};
 use tapgate_runtime::SessionOptions;
 
 use crate::arguments::{Cli, Command, DefaultDevice, DevicesCommand};
-use crate::host::{self, Host, HttpFlags, Lifetime};
+use crate::host::{self, Host, Lifetime};
 use crate::output::{print, show};
 
 pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {

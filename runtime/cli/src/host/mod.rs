@@ -2,8 +2,6 @@
 //! phones, permissions and log.
 
 mod client;
-mod hosting;
-mod http;
 mod protocol;
 mod serve;
 mod socket;
@@ -13,7 +11,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use tapgate_runtime::{AdbAccess, Home};
 
-pub use http::HttpFlags;
 pub use serve::{Lifetime, serve};
 
 /// Which host is meant.

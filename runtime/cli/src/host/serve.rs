@@ -1,7 +1,7 @@
 //! The host's life: open the home, listen, and leave when told to or when idle.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -11,8 +11,8 @@ use interprocess::local_socket::tokio::{Listener, Stream};
 use parking_lot::Mutex;
 use tapgate_console::Console;
 use tapgate_mcp::Gateway;
-use tapgate_owner::{Caller, Operation, Owner};
-use tapgate_runtime::{AdbAccess, Compiler, Options, Runtime, SessionOptions, Via};
+use tapgate_owner::{Caller, Http, HttpFlags, Operation, Owner};
+use tapgate_runtime::{AdbAccess, Compiler, Error, Options, Runtime, SessionOptions, Via};
 use tapgate_virtual_phone::VirtualServer;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, WriteHalf};
 use tokio_util::sync::CancellationToken;
@@ -20,8 +20,6 @@ use tokio_util::task::TaskTracker;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::hosting::ThisHost;
-use super::http::{Http, HttpFlags};
 use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, line};
 use super::{Host, socket};
 use crate::output;
@@ -47,7 +45,6 @@ pub enum Lifetime {
 /// What every connection shares.
 struct Shared {
     owner: Arc<Owner>,
-    hosting: Arc<ThisHost>,
     console: tokio::sync::OnceCell<Console>,
     virtual_server: Option<VirtualServer>,
     greeting: Vec<u8>,
@@ -90,7 +87,7 @@ pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
         shared.stopping.cancel();
         connections.close();
         connections.wait().await;
-        shared.hosting.http.stop().await;
+        shared.owner.http.stop().await;
         shared.owner.gateway.close().await;
         anyhow::Ok(shared.owner.runtime.close().await?)
     });
@@ -99,13 +96,15 @@ pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
     closed
 }
 
-/// Left to itself, glibc keeps a screenshot's raw frame of 10 MB for each thread that ever read one.
+/// Left to itself, glibc keeps a screenshot's raw frame of 10 MB for each thread that ever read one, and some kernels
+/// give each of the sandbox's pooled tables a page of 2 MB.
 fn return_large_buffers() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "it only sets a number, before any other thread runs")]
+    #[expect(unsafe_code, reason = "it only sets numbers, before any other thread runs")]
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+        libc::prctl(libc::PR_SET_THP_DISABLE, 1usize, 0usize, 0usize, 0usize);
     }
 }
 
@@ -147,10 +146,8 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
         build: Build::of(&host.program),
         on_demand: lifetime == Lifetime::OnDemand,
     };
-    let hosting = Arc::new(ThisHost { runtime: runtime.clone(), http, clients: AtomicUsize::new(0) });
     let shared = Shared {
-        owner: Arc::new(Owner::new(runtime, gateway, hosting.clone())),
-        hosting,
+        owner: Arc::new(Owner::new(runtime, gateway, http)),
         console: tokio::sync::OnceCell::new(),
         virtual_server,
         greeting: line(&greeting)?,
@@ -193,7 +190,7 @@ async fn keep_watch(shared: &Shared, host: &Host, lifetime: Lifetime, connection
     loop {
         tokio::time::sleep(IDLE_CHECK).await;
         // An HTTP client cannot start a host, so one stays for as long as HTTP is wanted.
-        let wants_http = !matches!(shared.hosting.http.follow_config().await, Ok(None));
+        let wants_http = !matches!(shared.owner.http.follow_config().await, Ok(None));
         let is_watched = shared.console.get().is_some_and(Console::is_in_use);
         if wants_http || is_watched || !connections.is_empty() || shared.owner.runtime.running_jobs() > 0 {
             *shared.last_used.lock() = Instant::now();
@@ -238,36 +235,32 @@ impl Shared {
                 return Ok(());
             }
             Request::Mcp(options, resumed) => {
-                match self
-                    .owner
-                    .runtime
-                    .open_session(SessionOptions { adb: adb.unwrap_or_default(), ..options })
-                {
-                    Ok(session) => {
-                        write.write_all(&line(&Ok::<(), String>(()))?).await?;
-                        self.hosting.clients.fetch_add(1, Ordering::Relaxed);
-                        tapgate_mcp::serve_shim(session, resumed, read, write).await;
-                        self.hosting.clients.fetch_sub(1, Ordering::Relaxed);
-                        return Ok(());
-                    }
-                    Err(error) => Err(error),
-                }
+                let options = SessionOptions { adb: adb.unwrap_or_default(), ..options };
+                let session = self.owner.runtime.open_session(options);
+                write.write_all(&answer_line(session.as_ref().map(drop))?).await?;
+                let session = session?;
+                self.owner.clients.fetch_add(1, Ordering::Relaxed);
+                tapgate_mcp::serve_shim(session, resumed, read, write).await;
+                self.owner.clients.fetch_sub(1, Ordering::Relaxed);
+                return Ok(());
             }
             Request::Console => {
                 let console = self.console.get_or_try_init(|| Console::start(Arc::clone(&self.owner))).await;
-                let link =
-                    console.map_err(|error| error.to_string()).and_then(|console| Ok(console.link(adb?)));
-                return Ok(write.write_all(&line(&link)?).await?);
+                answer_line(console.and_then(|console| Ok(console.link(adb.map_err(Error::invalid)?))))
             }
             Request::Owner(operation) => {
                 let caller = Caller { via: Via::Cli, adb };
                 tokio::select! {
-                    answer = operation.run(&self.owner, &caller) => answer,
+                    answer = operation.run(&self.owner, &caller) => answer_line(answer),
                     // Ctrl-C on a command cancels what it asked for.
                     _ = read.read_u8() => return Ok(()),
                 }
             }
         };
-        Ok(write.write_all(&line(&answer.map_err(|error| error.to_string()))?).await?)
+        Ok(write.write_all(&answer?).await?)
     }
+}
+
+fn answer_line(answer: Result<impl serde::Serialize, impl ToString>) -> serde_json::Result<Vec<u8>> {
+    line(&answer.map_err(|error| error.to_string()))
 }

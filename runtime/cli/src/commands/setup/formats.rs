@@ -4,7 +4,8 @@ use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 use tapgate_mcp::JSON_WITH_COMMENTS;
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
+use tapgate_owner::files::{assign, table};
+use toml_edit::{Array, DocumentMut, Item};
 
 const NAME: &str = "tapgate";
 
@@ -92,40 +93,10 @@ pub fn extend_lists(text: &str, lists: &[(&str, Vec<String>)]) -> Result<String>
     Ok(document.to_string())
 }
 
-/// Sets `enabled` under `[http]`.
-pub fn switch_http(text: &str, on: bool) -> Result<String> {
-    let mut document: DocumentMut = text.parse()?;
-    assign(table(document.as_table_mut(), "http")?, "enabled", on.into());
-    Ok(document.to_string())
-}
-
 fn set<T: Clone + Into<CstInputValue> + Into<Value>>(object: &CstObject, key: &str, value: T) {
     match object.get(key) {
         Some(old) if old.to_serde_value() == Some(value.clone().into()) => {}
         Some(old) => old.set_value(value.into()),
         None => drop(object.append(key, value.into())),
-    }
-}
-
-fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike> {
-    if !parent.contains_key(key) {
-        let mut new = Table::new();
-        new.set_implicit(true);
-        parent.insert(key, Item::Table(new));
-    }
-    parent
-        .get_mut(key)
-        .and_then(Item::as_table_like_mut)
-        .with_context(|| format!("its `{key}` is not a table"))
-}
-
-/// The comments around an old value stay.
-fn assign(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
-    match table.get_mut(key).and_then(Item::as_value_mut) {
-        Some(old) => {
-            *value.decor_mut() = old.decor().clone();
-            *old = value;
-        }
-        None => drop(table.insert(key, Item::Value(value))),
     }
 }

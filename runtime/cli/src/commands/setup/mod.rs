@@ -1,7 +1,6 @@
 //! `tapgate setup`: telling a client how to start tapgate.
 
 mod clients;
-mod file;
 mod formats;
 mod program;
 
@@ -10,12 +9,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
+use tapgate_owner::files::FileEdit;
 use tapgate_owner::operations::{GetPermissions, SetWrites};
 use tapgate_runtime::link_scheme;
 
 use self::clients::Client;
-pub use self::file::Edit;
-pub use self::formats::switch_http;
 use self::formats::{Entry, extend_lists};
 use super::tell;
 use crate::host::Host;
@@ -69,9 +67,9 @@ pub fn run(host: &Host, mut setup: Setup) -> Result<()> {
         setup.ask_for_allowances()?;
     }
     // Both are worked out before either is written.
-    let client_edit = Edit::prepare(&path, put)?;
+    let client_edit = FileEdit::prepare(&path, put)?;
     let allows = !setup.folders.is_empty() || !setup.schemes.is_empty();
-    let config_edit = allows.then(|| Edit::prepare(&config, |text| setup.allow(text))).transpose()?;
+    let config_edit = allows.then(|| FileEdit::prepare(&config, |text| setup.allow(text))).transpose()?;
     print(&if client_edit.write()? {
         format!("Wrote tapgate's entry to {}. Restart {} to use it.", path.display(), client.name())
     } else {

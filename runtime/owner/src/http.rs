@@ -2,9 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use serde_json::json;
 use tapgate_mcp::{HttpServer, HttpSettings};
 use tapgate_runtime::{AdbAccess, Error, Result, Runtime, SessionOptions};
 use tokio::sync::Mutex;
+use toml_edit::DocumentMut;
+
+use crate::files::{FileEdit, assign, for_console, table};
 
 /// What `serve` was told. It holds over the config.
 pub struct HttpFlags {
@@ -13,7 +17,7 @@ pub struct HttpFlags {
     pub device: Option<String>,
 }
 
-pub(super) struct Http {
+pub struct Http {
     flags: HttpFlags,
     /// The owner has turned HTTP off since, which holds over the flags.
     switched_off: AtomicBool,
@@ -29,8 +33,18 @@ impl Http {
         Self { flags, switched_off: AtomicBool::new(false), runtime, adb, listening: Mutex::default() }
     }
 
-    pub fn switch(&self, on: bool) {
+    /// Also sets `enabled` under `[http]`.
+    pub(crate) async fn switch(&self, on: bool) -> Result<()> {
+        self.runtime.check_config()?;
+        let edit = FileEdit::prepare(&self.runtime.home().config(), |text| {
+            let mut document: DocumentMut = text.parse()?;
+            assign(table(document.as_table_mut(), "http")?, "enabled", on.into());
+            Ok(document.to_string())
+        });
+        edit.and_then(FileEdit::write).map_err(for_console)?;
+        self.runtime.record_owner("http", json!({"on": on}));
         self.switched_off.store(!on, Ordering::Relaxed);
+        self.follow_config().await.map(drop)
     }
 
     /// Starts, moves or stops the listener. Gives its URL, if HTTP is on.

@@ -5,19 +5,21 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use tapgate_runtime::Error;
+use toml_edit::{Item, Table, TableLike};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
 /// A change that has been worked out, and not yet written.
-pub struct Edit {
+pub struct FileEdit {
     path: PathBuf,
     before: String,
     after: String,
 }
 
-impl Edit {
+impl FileEdit {
     /// `change` sees no byte-order mark and plain line ends, and an empty text if there is no file.
     pub fn prepare(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Self> {
         let prepare = || {
@@ -77,5 +79,33 @@ impl Edit {
             io::Result::Ok(true)
         };
         write().with_context(|| format!("Cannot write {}, which was left as it is", self.path.display()))
+    }
+}
+
+/// What follows the first line is advice for the command line.
+pub(crate) fn for_console(error: anyhow::Error) -> Error {
+    Error::failed(format!("{error:#}").lines().next().unwrap_or_default())
+}
+
+pub fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike> {
+    if !parent.contains_key(key) {
+        let mut new = Table::new();
+        new.set_implicit(true);
+        parent.insert(key, Item::Table(new));
+    }
+    parent
+        .get_mut(key)
+        .and_then(Item::as_table_like_mut)
+        .with_context(|| format!("its `{key}` is not a table"))
+}
+
+/// The comments around an old value stay.
+pub fn assign(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => drop(table.insert(key, Item::Value(value))),
     }
 }
