@@ -75,6 +75,7 @@ fn job_of(client: &mut Client, call: u64) -> Value {
     let answer = client.answer(call);
     assert!(!answer.is_error);
     assert_mentions(&answer.text, &["step 2 of 3", "waiting for"]);
-    let (_, suggestion) = answer.text.split_once("`job ").unwrap();
-    serde_json::from_str(suggestion.split('`').next().unwrap()).unwrap()
+    let job = json!({"id": answer.result["_meta"]["tapgate/job"]});
+    assert_mentions(&answer.text, &[&format!("`job {{\"id\": {}}}`", job["id"])]);
+    job
 }

@@ -18,6 +18,7 @@ mod gateway;
 mod helper;
 mod host_tools;
 mod http;
+mod layers;
 mod learn;
 mod library;
 mod many_phones;

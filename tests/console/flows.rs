@@ -57,11 +57,9 @@ fn calls_show_at_once_and_requests_are_answered() {
         browser.picture("phones");
         browser.click("button", answer);
         browser.step(&["miss", "s to answer"]);
-        let mut result = client.answer(call);
+        let result = client.answer(call);
         // On a busy machine the call has become a job meanwhile.
-        while let Some(job) = result.text.split('`').find_map(|part| part.strip_prefix("job ")) {
-            result = client.call("job", serde_json::from_str(job).unwrap());
-        }
+        let result = client.outcome(result);
         assert_eq!(result.is_error, is_refused, "{}", result.text);
         assert_eq!(phone.is_checked("Bluetooth") == before, is_refused);
     }

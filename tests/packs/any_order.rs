@@ -136,7 +136,7 @@ impl Owner {
             ),
             3 => {
                 let pack = dice.pick(&["ui", "pack"]);
-                if runtime.enable_pack(pack, !forbids).await.is_ok() {
+                if runtime.packs().enable(pack, !forbids).await.is_ok() {
                     _ = if forbids { model.disabled.insert(pack) } else { model.disabled.remove(pack) };
                 }
             }
@@ -149,26 +149,28 @@ impl Owner {
                 // Sometimes the owner was shown a version that has been replaced since.
                 let version =
                     model.waiting.filter(|_| !forbids).unwrap_or_else(|| dice.below(VERSIONS.len()));
-                let _ =
-                    runtime.approve_pack("pack", &tapgate_sandbox::digest(&versions[version]), false).await;
+                let _ = runtime
+                    .packs()
+                    .approve("pack", &tapgate_sandbox::digest(&versions[version]), false)
+                    .await;
                 if model.waiting.take_if(|waiting| *waiting == version).is_some() {
                     model.earlier = model.serving;
                     model.serve(version);
                 }
             }
             9 if forbids => {
-                let _ = runtime.remove_pack("pack").await;
+                let _ = runtime.packs().remove("pack").await;
                 model.rules.retain(|(tool, _), _| *tool != "pack_press");
                 model.disabled.remove("pack");
                 (model.serving, model.waiting, model.earlier, model.trusted) = (None, None, None, None);
             }
             9 => {
-                assert_eq!(runtime.revoke_pack("pack").await.is_ok(), model.serving.is_some());
+                assert_eq!(runtime.packs().revoke("pack").await.is_ok(), model.serving.is_some());
                 let revoked = model.serving.take();
                 (model.waiting, model.earlier) = (model.waiting.or(revoked), None);
             }
             10 => {
-                let _ = runtime.roll_back_pack("pack").await;
+                let _ = runtime.packs().roll_back("pack").await;
                 if model.serving.is_some()
                     && model.waiting.take().is_none()
                     && let Some(earlier) = model.earlier.take()
@@ -210,7 +212,7 @@ async fn install(runtime: &Runtime, wasm: &[u8]) {
     };
     link(&aside, &cache);
     let upload = PackUpload { wasm: wasm.into(), source: "a test".into(), signature: None, key: None };
-    runtime.install_pack(upload).await.unwrap();
+    runtime.packs().install(upload).await.unwrap();
     link(&cache, &aside);
 }
 
@@ -244,7 +246,7 @@ async fn no_sequence_of_the_owners_actions_lets_a_denied_call_through() {
         });
         for step in 0..STEPS {
             let action = owner.act().await;
-            let summary = owner.runtime.review_pack("pack").ok().map(|review| review.summary);
+            let summary = owner.runtime.packs().review("pack").ok().map(|review| review.summary);
             let serving = summary.filter(|pack| pack.state == PackState::Approved);
             assert_eq!(
                 serving.map(|pack| pack.version),

@@ -30,7 +30,7 @@ pub struct Client {
 
 /// A tool's result.
 #[derive(Debug)]
-pub struct Answer {
+pub struct ToolResult {
     pub text: String,
     pub is_error: bool,
     pub result: Value,
@@ -84,7 +84,7 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn call(&mut self, tool: &str, arguments: Value) -> Answer {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> ToolResult {
         let id = self.begin_call(tool, arguments);
         self.answer(id)
     }
@@ -95,11 +95,11 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn answer(&mut self, id: u64) -> Answer {
+    pub fn answer(&mut self, id: u64) -> ToolResult {
         let result = self.result(id);
         let texts: Vec<&str> =
             result["content"].as_array().unwrap().iter().filter_map(|block| block["text"].as_str()).collect();
-        Answer { text: texts.join("\n"), is_error: result["isError"] == true, result }
+        ToolResult { text: texts.join("\n"), is_error: result["isError"] == true, result }
     }
 
     pub fn tools(&mut self) -> Vec<Value> {

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use tapgate_virtual_phone::{VirtualPhone, VirtualServer};
 
-pub use client::{Answer, Client, Era};
+pub use client::{Client, Era, ToolResult};
 pub use disk::SmallDisk;
 pub use evidence::link_in;
 pub use home::{Home, Output, PROGRAM};

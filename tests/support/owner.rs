@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::{Answer, Client, Home, eventually};
+use super::{Client, Home, ToolResult, eventually};
 
 impl Home {
     /// The first request, once there is one.
@@ -26,7 +26,7 @@ impl Home {
         tool: &str,
         arguments: Value,
         words: &str,
-    ) -> (Value, Answer) {
+    ) -> (Value, ToolResult) {
         self.deciding(client, tool, arguments, |_| words)
     }
 
@@ -37,7 +37,7 @@ impl Home {
         tool: &str,
         arguments: Value,
         decide: impl FnOnce(&str) -> &'a str,
-    ) -> (Value, Answer) {
+    ) -> (Value, ToolResult) {
         let call = client.begin_call(tool, arguments);
         let request = self.waiting_request();
         let mut answer = vec!["answer", request["id"].as_str().unwrap()];
@@ -59,9 +59,9 @@ impl Home {
 
 impl Client {
     /// The call's own answer, should it have gone on as a job.
-    pub fn outcome(&mut self, mut answer: Answer) -> Answer {
-        while let Some((_, rest)) = answer.text.split_once(", as job ") {
-            answer = self.call("job", json!({"id": rest.split('.').next()}));
+    pub fn outcome(&mut self, mut answer: ToolResult) -> ToolResult {
+        while let Some(id) = answer.result["_meta"].get("tapgate/job") {
+            answer = self.call("job", json!({"id": id}));
         }
         answer
     }

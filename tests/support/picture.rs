@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use zune_jpeg::JpegDecoder;
 
-use super::Answer;
+use super::ToolResult;
 
 pub struct Picture {
     /// Width and height.
@@ -15,7 +15,7 @@ pub struct Picture {
     pub is_black: bool,
 }
 
-impl Answer {
+impl ToolResult {
     #[track_caller]
     pub fn picture(&self) -> Picture {
         let image = self.result["content"].as_array().unwrap().iter().find(|block| block["type"] == "image");

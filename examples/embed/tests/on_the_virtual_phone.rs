@@ -72,8 +72,8 @@ impl Client {
     /// A first call may become a job while its pack compiles.
     fn call(&self, tool: &str, arguments: Value) -> Value {
         let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
-        match result["content"][0]["text"].as_str().unwrap().split_once("as job ") {
-            Some((_, rest)) => self.call("job", json!({"id": rest.split('.').next()})),
+        match result["_meta"].get("tapgate/job") {
+            Some(id) => self.call("job", json!({"id": id})),
             None => result,
         }
     }

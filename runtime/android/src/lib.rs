@@ -36,9 +36,4 @@ pub use identity::Identity;
 pub use input::{Input, Waypoint};
 pub use picture::thumbnail;
 pub use screen::{Display, Foreground, Node, NodeFlags, Point, Range, Rect, Tree, Window, WindowKind};
-pub use services::{
-    Activity, Apk, Battery, CommandOutput, Commands, CpuTimes, Crash, CrashKind, DarkMode, DisplayMetrics,
-    Existing, Files, Info, InstallOptions, LogEntry, LogLevel, LogMark, LogPage, LogQuery, Logs, Memory,
-    Notification, Notifications, PackageDetails, Packages, ProcessFigures, Recorder, Recording, Rotation,
-    Settings, Size, Table, Trackball, UIDS_PER_USER,
-};
+pub use services::*;

@@ -245,14 +245,14 @@ fn shell_driver(transport: Transport) -> Arc<dyn Driver> {
     )
 }
 
-type Answer = (&'static str, Vec<u8>);
+type Response = (&'static str, Vec<u8>);
 
-async fn phone<const COUNT: usize>(answers: [Answer; COUNT]) -> Transport {
+async fn phone<const COUNT: usize>(answers: [Response; COUNT]) -> Transport {
     replay(answers).await.transport("replay")
 }
 
 /// An adb server of the test's own. It answers a request or command by how it begins, and refuses the rest.
-async fn replay<const COUNT: usize>(answers: [Answer; COUNT]) -> Server {
+async fn replay<const COUNT: usize>(answers: [Response; COUNT]) -> Server {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap().to_string().parse().unwrap();
     tokio::spawn(async move {
@@ -263,7 +263,7 @@ async fn replay<const COUNT: usize>(answers: [Answer; COUNT]) -> Server {
     Server::new(address)
 }
 
-async fn answer(mut socket: TcpStream, answers: &[Answer]) -> io::Result<()> {
+async fn answer(mut socket: TcpStream, answers: &[Response]) -> io::Result<()> {
     let mut request = read_request(&mut socket).await?;
     if request.starts_with("host:transport:") {
         socket.write_all(b"OKAY").await?;

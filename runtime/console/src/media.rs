@@ -17,7 +17,7 @@ pub(crate) enum Media {
 impl Media {
     pub(crate) async fn fetch(self, runtime: &Runtime, adb: &AdbAccess) -> Result<Body> {
         Ok(match self {
-            Self::Phone { device } => framed(&runtime.watch(adb, &device).await?),
+            Self::Phone { device } => framed(&runtime.phones(adb).watch(&device).await?),
             Self::Request { id } => framed(&runtime.view_at_request(&id).await?),
             Self::Thumbnail { id } => runtime.library_thumbnail(id).await?.into(),
             Self::Item { id } => {

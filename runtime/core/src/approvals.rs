@@ -9,15 +9,14 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tapgate_devices::{PendingView, View};
+use tapgate_home::{Config, Event, Store};
 use tokio::process::Command;
 use tokio::sync::oneshot;
 
-use crate::admin::watch::{Glimpse, View};
-use crate::call::Call;
-use crate::config::Config;
 use crate::text::quoted;
-use crate::tools::Tool;
-use crate::{Error, Event, Result, Runtime, Session};
+use crate::{Error, Result};
 
 /// More than a person can weigh. Past it, a looping client is refused and the owner is spared.
 const MOST_WAITING: usize = 32;
@@ -56,142 +55,95 @@ pub trait Approver: Send + Sync {
     async fn ask(&self, request: &Request) -> Option<Answer>;
 }
 
-/// What a call wants leave for.
-pub(crate) struct Question {
-    pub action: String,
-    pub app: Option<String>,
-    /// It is asked whatever the tool's rule, as spending money is. A yes to ordinary use does not cover it.
-    pub sensitive: bool,
-}
-
 struct Asker {
     session: uuid::Uuid,
     answer: oneshot::Sender<Answer>,
-    screen: Option<Glimpse>,
+    screen: Option<PendingView>,
 }
 
 pub(crate) struct Approvals {
     waiting: Mutex<Vec<(Request, Asker)>>,
     approver: Option<Arc<dyn Approver>>,
+    store: Arc<Store>,
 }
 
 impl Approvals {
-    pub fn new(approver: Option<Arc<dyn Approver>>) -> Self {
-        Self { waiting: Mutex::default(), approver }
+    pub fn new(approver: Option<Arc<dyn Approver>>, store: Arc<Store>) -> Self {
+        Self { waiting: Mutex::default(), approver, store }
     }
-}
 
-impl Runtime {
     /// Oldest first.
     pub fn requests(&self) -> Vec<Request> {
-        self.approvals.waiting.lock().iter().map(|(request, _)| request.clone()).collect()
+        self.waiting.lock().iter().map(|(request, _)| request.clone()).collect()
     }
 
     /// The phone's screen when a waiting request was raised.
     pub async fn view_at_request(&self, id: &str) -> Result<View> {
         let screen = |(request, asker): &(Request, Asker)| asker.screen.clone().filter(|_| request.id == id);
-        let screen = self.approvals.waiting.lock().iter().find_map(screen);
+        let screen = self.waiting.lock().iter().find_map(screen);
         screen.ok_or_else(|| Error::invalid("That request has no screen, or is no longer waiting."))?.await
     }
 
     pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
-        let waiting = self.approvals.waiting.lock().extract_if(.., |(request, _)| request.id == id).next();
+        let waiting = self.waiting.lock().extract_if(.., |(request, _)| request.id == id).next();
         waiting.and_then(|(_, asker)| asker.answer.send(answer).ok()).ok_or_else(|| {
             let id = quoted(id);
             Error::invalid(format!("No request {id} is waiting: it was answered, or its time ran out. `tapgate requests` shows the others."))
         })
     }
-}
 
-impl Session {
     /// For a client's prompt, which may answer only that client's requests. A late answer is no error.
-    pub fn answer_own(&self, id: &str, answer: Answer) {
-        let mut waiting = self.runtime.approvals.waiting.lock();
-        for (_, asker) in
-            waiting.extract_if(.., |(request, asker)| request.id == id && asker.session == self.id)
-        {
+    pub fn answer_own(&self, session: uuid::Uuid, id: &str, answer: Answer) {
+        let is_own = |(request, asker): &mut (Request, Asker)| request.id == id && asker.session == session;
+        for (_, asker) in self.waiting.lock().extract_if(.., is_own) {
             let _ = asker.answer.send(answer);
         }
     }
-}
 
-impl Call {
-    /// Succeeds once the owner has said yes. True if that took a wait, in which the phone may have moved on.
-    pub async fn ask(&self, tool: &Tool, question: Question) -> Result<bool> {
-        let grant = (tool.name().to_owned(), tool.origin.clone(), question.sensitive);
-        if self.session.is_granted(grant.clone()).await? {
-            return Ok(false);
+    /// Puts the request on the list, unless too many are waiting.
+    pub fn raise<'a>(
+        &'a self,
+        request: &'a Request,
+        session: uuid::Uuid,
+        screen: impl FnOnce() -> Option<PendingView>,
+    ) -> Option<Waiting<'a>> {
+        let mut waiting = self.waiting.lock();
+        if waiting.len() >= MOST_WAITING {
+            return None;
         }
-        let (runtime, config) = (self.runtime(), self.runtime().config.current()?);
-        let request = Request {
-            id: format!("{:06x}", uuid::Uuid::new_v4().as_u128() >> 104),
-            client: self.session.client().name().into(),
-            tool: tool.name().into(),
-            device: self.notes.lock().device.clone(),
-            app: question.app,
-            action: question.action,
-            expires: Timestamp::now() + config.ask_time(),
-        };
-        let refused = |why: &str| {
-            self.notes.lock().refused = true;
-            Error::refused(format!("{} was refused: it wanted to {}, {why}", tool.name(), request.action))
-        };
-        let (asker, answered) = oneshot::channel();
-        let _waiting = Waiting::begin(self, &request, asker).ok_or_else(|| {
-            refused("and too many requests are waiting for the owner already. Wait for those.")
-        })?;
-        announce(&request, &config);
-        let by_approver = async { runtime.approvals.approver.as_ref()?.ask(&request).await };
-        let answer = tokio::select! {
-            answer = answered => answer.unwrap_or(Answer::No),
-            Some(answer) = by_approver => answer,
-            () = tokio::time::sleep(config.ask_time()) => {
-                let seconds = config.ask_time().as_secs();
-                return Err(refused(&format!("and the owner did not answer in {seconds} s. Tell them to look at `tapgate requests`, then call again.")));
-            }
-        };
-        runtime.record_owner("answer", serde_json::json!({"answer": answer, "request": request.to_string()}));
-        match answer {
-            Answer::No => {
-                return Err(refused(
-                    "and the owner said no. Do not try another way; ask them what they want.",
-                ));
-            }
-            Answer::Once => {}
-            Answer::Session => self.session.grant(grant).await?,
-        }
-        self.notes.lock().asked = true;
-        Ok(true)
+        let (answer, answered) = oneshot::channel();
+        waiting.push((request.clone(), Asker { session, answer, screen: screen() }));
+        self.store.announce(Event::Requests);
+        Some(Waiting { approvals: self, request, answered })
     }
 }
 
 /// Takes the request off the list however its call ends.
-struct Waiting<'a> {
-    call: &'a Call,
-    id: &'a str,
+pub(crate) struct Waiting<'a> {
+    approvals: &'a Approvals,
+    request: &'a Request,
+    answered: oneshot::Receiver<Answer>,
 }
 
-impl<'a> Waiting<'a> {
-    fn begin(call: &'a Call, request: &'a Request, asker: oneshot::Sender<Answer>) -> Option<Self> {
-        let mut waiting = call.runtime().approvals.waiting.lock();
-        if waiting.len() >= MOST_WAITING {
-            return None;
-        }
-        waiting.push((
-            request.clone(),
-            Asker { session: call.session.id, answer: asker, screen: call.glimpse() },
-        ));
-        call.tracker.set_asking(Some(request.clone()));
-        call.runtime().announce(Event::Requests);
-        Some(Self { call, id: &request.id })
+impl Waiting<'_> {
+    /// `None` if the owner's time runs out.
+    pub async fn answer(&mut self, config: &Config) -> Option<Answer> {
+        let Self { approvals, request, answered } = self;
+        announce(request, config);
+        let answer = tokio::select! {
+            answer = answered => answer.unwrap_or(Answer::No),
+            Some(answer) = async { approvals.approver.as_ref()?.ask(request).await } => answer,
+            () = tokio::time::sleep(config.ask_time()) => return None,
+        };
+        approvals.store.record_owner("answer", json!({"answer": answer, "request": request.to_string()}));
+        Some(answer)
     }
 }
 
 impl Drop for Waiting<'_> {
     fn drop(&mut self) {
-        self.call.runtime().approvals.waiting.lock().retain(|(request, _)| request.id != self.id);
-        self.call.tracker.set_asking(None);
-        self.call.runtime().announce(Event::Requests);
+        self.approvals.waiting.lock().retain(|(request, _)| request.id != self.request.id);
+        self.approvals.store.announce(Event::Requests);
     }
 }
 
@@ -217,7 +169,7 @@ fn announce(request: &Request, config: &Config) {
     });
     for mut command in notification.into_iter().chain(own) {
         command.env("TAPGATE_REQUEST_ID", &request.id).env("TAPGATE_REQUEST_TEXT", &text);
-        command.env("TAPGATE_REQUEST_JSON", serde_json::json!(request).to_string());
+        command.env("TAPGATE_REQUEST_JSON", json!(request).to_string());
         command.stdin(Stdio::null()).stdout(Stdio::null()).kill_on_drop(true);
         tokio::spawn(async move {
             if let Ok(Err(error)) = tokio::time::timeout(ANNOUNCING_LIMIT, command.status()).await {

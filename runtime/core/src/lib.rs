@@ -62,48 +62,42 @@
 //! Whoever holds a [`Runtime`] or a [`Session`] is the owner. Let a client reach only a session's tools, prompts
 //! and resources.
 
-mod actors;
-mod admin;
 mod approvals;
 mod call;
 mod capabilities;
-mod config;
-mod devices;
-mod error;
-mod home;
+mod gate;
 mod host_tools;
-mod library;
 mod packs;
 mod policy;
 mod runtime;
-mod secrets;
 mod session;
-mod store;
-mod tools;
 mod undo;
 
-pub use admin::watch::{Mark, Tap, View};
-pub use admin::{AppStanding, Permissions, SecretSummary, TokenSummary, ToolPermission};
 pub use approvals::{Answer, Approver, Request};
-pub use call::{JOB_AFTER, Progress, Running, Turn};
-pub use config::link_scheme;
-pub use devices::{AdbAccess, DeviceReport, DriverReport, NO_PHONE, read_saved_dump};
-pub use error::{Error, Result};
-pub use home::Home;
-pub use library::{
+pub use call::{
+    ExternalTool, JOB_AFTER, Progress, PromptSummary, ResourceSummary, Running, ToolCall, ToolHandler,
+    ToolSummary, Turn,
+};
+pub use packs::{LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, Packs};
+pub use runtime::{
+    AppStanding, Choices, Options, Permissions, Runtime, SecretSummary, Session, TokenSummary, ToolPermission,
+};
+pub use session::SessionOptions;
+pub use tapgate_android::{Examination, ExaminedStep, Identity};
+pub use tapgate_devices::{
+    AdbAccess, DeviceReport, DriverReport, Mark, NO_PHONE, Phones, Tap, View, read_saved_dump,
+};
+pub use tapgate_home::{
+    Activity, Compiler, Error, Event, Home, Narrowing, Outcome, Result, Rule, UndoEntry, compile_pack,
+    link_scheme,
+};
+pub use tapgate_library::{
     Bundle, BundleId, Edit, Edited, Exported, ExportedFile, Found, Item, ItemId, ItemKind, Query, Shows,
     Usage,
 };
-pub use packs::{Compiler, LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, compile_pack};
-pub use policy::{Narrowing, Rule};
-pub use runtime::{Event, Options, Runtime};
-pub use session::{Choices, Session, SessionOptions};
-pub use store::{Activity, Outcome, UndoEntry};
-pub use tapgate_android::{Examination, ExaminedStep, Identity};
 pub use tapgate_sandbox::wit::types::{Content, Reply};
 pub use tapgate_shared::manifest::{Effect, Verdict};
 pub use tapgate_shared::text;
-pub use tools::{ExternalTool, PromptSummary, ResourceSummary, ToolCall, ToolHandler, ToolSummary};
 pub use undo::Via;
 
 /// A tool's arguments.

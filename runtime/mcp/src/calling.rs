@@ -46,7 +46,7 @@ pub(crate) async fn call(
         tokio::select! {
             biased;
             turn = running.next() => match turn {
-                Turn::Finished(reply) => return Ok(content::result(reply).into()),
+                Turn::Finished(reply) => return Ok(content::result_so_far(reply, running.unfinished_job()).into()),
                 Turn::Progress(progress) => report(context, progress, &mut reported).await,
                 Turn::Asks(request) if elicits && is_stateless => {
                     // That era's server cannot ask: the call goes on as a job, and the client comes back with the answer.
@@ -69,7 +69,10 @@ pub(crate) async fn call(
                 }
             }
             // A client that shows a prompt is waiting for its user, and would drop the prompt with the call.
-            () = sleep_until(deadline), if prompt.is_none() => return Ok(content::result(running.into_job().1).into()),
+            () = sleep_until(deadline), if prompt.is_none() => {
+                let (job, reply) = running.into_job();
+                return Ok(content::result_so_far(reply, Some(job)).into());
+            }
         }
     }
 }

@@ -25,9 +25,16 @@ impl Client {
         Ok(self.0.list_all_tools().await.map_err(failed)?.into_iter().map(|tool| tool.name.into()).collect())
     }
 
+    /// Waits for the call's end, even if it goes on as a job.
     pub async fn call(&self, tool: &str, arguments: Arguments) -> Result<Reply> {
-        let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        content::reply(self.0.call_tool(request).await.map_err(failed)?)
+        let mut request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
+        loop {
+            let result = self.0.call_tool(request).await.map_err(failed)?;
+            let job = result.meta.as_ref().and_then(|meta| meta.0.get(content::JOB_KEY).cloned());
+            let Some(job) = job else { return content::reply(result) };
+            request =
+                CallToolRequestParams::new("job").with_arguments([("id".into(), job)].into_iter().collect());
+        }
     }
 
     pub async fn close(self) -> Result<()> {

@@ -9,6 +9,9 @@ use serde_json::Value;
 use tapgate_runtime::content::{BinaryResource, Link, Media, TextResource};
 use tapgate_runtime::{Content, Effect, Error, PromptSummary, Reply, Result, ToolSummary};
 
+/// Under this, a result's `_meta` names the job that goes on.
+pub(crate) const JOB_KEY: &str = "tapgate/job";
+
 /// Claude Desktop's limit.
 const LARGEST_RESULT: usize = 1 << 20;
 /// For the message around a result, and the note that it was cut.
@@ -108,6 +111,14 @@ pub(crate) fn result(Reply { content, structured, is_error }: Reply) -> CallTool
     let content = content.into_iter().map(block).collect();
     let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
     result.structured_content = structured.and_then(|json| serde_json::from_str(&json).ok());
+    result
+}
+
+/// As [`result`], naming the job that goes on, so that a program need not read the text for it.
+pub(crate) fn result_so_far(reply: Reply, job: Option<String>) -> CallToolResult {
+    let mut result = result(reply);
+    result.meta =
+        job.map(|job| rmcp::model::MetaObject([(JOB_KEY.into(), job.into())].into_iter().collect()));
     result
 }
 

@@ -57,7 +57,7 @@ pub async fn serve_shim(
 ) {
     let (closed, is_resumed, choices) =
         (CancellationToken::new(), resumed.is_some(), resumed.unwrap_or_default());
-    session.resume(choices.clone());
+    session.resume(choices.clone()).await;
     let frames = Frames::new(read, write, closed.clone()).for_shim(session.clone(), choices);
     Server { session, closed, trusts_prompts: |_| true, is_resumed }.run(frames).await;
 }

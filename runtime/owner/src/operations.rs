@@ -61,13 +61,13 @@ operations! {
     ForgetLearned { device: String, what: String } -> String =
         owner.ask_learn(caller.adb()?, device, "forget", ("what", what)).await;
 
-    ListDevices {} -> Vec<DeviceReport> = runtime.devices(&caller.adb()?).await;
+    ListDevices {} -> Vec<DeviceReport> = runtime.phones(&caller.adb()?).list().await;
     NameDevice { device: String, name: Option<String> } -> () =
-        runtime.name_device(&caller.adb()?, &device, name.as_deref()).await;
-    ReleaseDevice { device: String } -> () = runtime.release_device(&caller.adb()?, &device).await;
-    Connect { address: String } -> String = runtime.connect(&caller.adb()?, &address).await;
-    Disconnect { device: String } -> () = runtime.disconnect(&caller.adb()?, &device).await;
-    Pair { address: String, code: String } -> String = runtime.pair(&caller.adb()?, &address, &code).await;
+        runtime.phones(&caller.adb()?).name(&device, name.as_deref()).await;
+    ReleaseDevice { device: String } -> () = runtime.phones(&caller.adb()?).release(&device).await;
+    Connect { address: String } -> String = runtime.phones(&caller.adb()?).connect(&address).await;
+    Disconnect { device: String } -> () = runtime.phones(&caller.adb()?).disconnect(&device).await;
+    Pair { address: String, code: String } -> String = runtime.phones(&caller.adb()?).pair(&address, &code).await;
     CheckPhone { device: Option<String> } -> PhoneCheck = owner.check_phone(&caller.adb()?, device.as_deref()).await;
 
     GetPermissions {} -> Permissions = Ok(runtime.permissions());
@@ -98,18 +98,18 @@ operations! {
     ForgetChange { id: u32 } -> UndoEntry = runtime.forget_undo(Some(id)).await;
     ForgetLatestChange {} -> UndoEntry = runtime.forget_undo(None).await;
 
-    ListPacks {} -> Vec<PackSummary> = Ok(runtime.packs());
+    ListPacks {} -> Vec<PackSummary> = Ok(runtime.packs().list());
     InstallPack { wasm_base64: String, source: String, signature: Option<String>, key: Option<String> } -> PackSummary = {
         let wasm = BASE64_STANDARD.decode(wasm_base64).map_err(|error| Error::invalid(error.to_string()))?;
-        runtime.install_pack(PackUpload { wasm, source, signature, key }).await
+        runtime.packs().install(PackUpload { wasm, source, signature, key }).await
     };
-    ReviewPack { name: String } -> PackReview = runtime.review_pack(&name);
-    ApprovePack { name: String, digest: String, observes: bool } -> () = runtime.approve_pack(&name, &digest, observes).await;
-    EnablePack { name: String, enabled: bool } -> () = runtime.enable_pack(&name, enabled).await;
-    LetPackObserve { name: String, observes: bool } -> () = runtime.let_pack_observe(&name, observes).await;
-    RevokePack { name: String } -> () = runtime.revoke_pack(&name).await;
-    RollBackPack { name: String } -> () = runtime.roll_back_pack(&name).await;
-    RemovePack { name: String } -> () = runtime.remove_pack(&name).await;
+    ReviewPack { name: String } -> PackReview = runtime.packs().review(&name);
+    ApprovePack { name: String, digest: String, observes: bool } -> () = runtime.packs().approve(&name, &digest, observes).await;
+    EnablePack { name: String, enabled: bool } -> () = runtime.packs().enable(&name, enabled).await;
+    LetPackObserve { name: String, observes: bool } -> () = runtime.packs().let_observe(&name, observes).await;
+    RevokePack { name: String } -> () = runtime.packs().revoke(&name).await;
+    RollBackPack { name: String } -> () = runtime.packs().roll_back(&name).await;
+    RemovePack { name: String } -> () = runtime.packs().remove(&name).await;
 
     SearchLibrary { query: Query } -> Vec<Found> = runtime.search_library(query).await;
     /// With the path of its file.

@@ -51,7 +51,7 @@ impl Owner {
     }
 
     pub(crate) async fn status(&self, adb: &AdbAccess) -> Status {
-        let devices = self.runtime.devices(adb).await;
+        let devices = self.runtime.phones(adb).list().await;
         let permissions = self.runtime.permissions();
         let http = self.http.follow_config().await;
         Status {
@@ -71,7 +71,7 @@ impl Owner {
     }
 
     pub(crate) async fn check_phone(&self, adb: &AdbAccess, device: Option<&str>) -> Result<PhoneCheck> {
-        let (identity, examination) = self.runtime.examine(adb, device).await?;
+        let (identity, examination) = self.runtime.phones(adb).examine(device).await?;
         let steps = examination.steps.into_iter().map(|step| {
             let outcome = step.outcome.map_err(|error| error.to_string());
             (step.driver.into(), step.step.into(), step.took.as_secs_f64() * 1000.0, outcome)

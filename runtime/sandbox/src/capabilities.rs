@@ -11,7 +11,7 @@ use crate::wit::types::{Display, Failure, ForegroundApp, Point, Reply};
 use crate::wit::{command, hardware, logs, notifications, processes};
 use crate::wit::{files, installer, library};
 
-pub type Answer<T> = Result<T, Failure>;
+pub type HostResult<T> = Result<T, Failure>;
 
 /// Declares a trait for each interface and forwards the generated bindings to it. Going through a trait
 /// object keeps wasmtime's generic code, which is slow to compile, inside this crate.
@@ -42,137 +42,137 @@ macro_rules! interfaces {
 
 interfaces! {
     Screen for screen {
-        fn read() -> Answer<Snapshot>;
-        fn get_display() -> Answer<Display>;
-        fn capture(request: PictureRequest) -> Answer<Picture>;
-        fn notices_changes() -> Answer<bool>;
-        fn wait_for_change(since: u64, timeout_ms: u32) -> Answer<u64>;
-        fn last_shown() -> Answer<Option<Snapshot>>;
+        fn read() -> HostResult<Snapshot>;
+        fn get_display() -> HostResult<Display>;
+        fn capture(request: PictureRequest) -> HostResult<Picture>;
+        fn notices_changes() -> HostResult<bool>;
+        fn wait_for_change(since: u64, timeout_ms: u32) -> HostResult<u64>;
+        fn last_shown() -> HostResult<Option<Snapshot>>;
         fn mark_shown() -> ();
     }
     Scene for scene {
-        fn read() -> Answer<Reading>;
-        fn last_shown() -> Answer<Option<Reading>>;
-        fn get_reach(node: u32) -> Answer<Reach>;
-        fn hidden() -> Answer<Vec<u32>>;
-        fn observed() -> Answer<(Option<Extras>, Option<Extras>)>;
+        fn read() -> HostResult<Reading>;
+        fn last_shown() -> HostResult<Option<Reading>>;
+        fn get_reach(node: u32) -> HostResult<Reach>;
+        fn hidden() -> HostResult<Vec<u32>>;
+        fn observed() -> HostResult<(Option<Extras>, Option<Extras>)>;
     }
     Health for health {
-        fn has_crashed(package: String, within_ms: u32) -> Answer<bool>;
+        fn has_crashed(package: String, within_ms: u32) -> HostResult<bool>;
     }
     Controls for controls {
-        fn set_progress(node: u32, value: f32) -> Answer<()>;
+        fn set_progress(node: u32, value: f32) -> HostResult<()>;
     }
     Links for links {
-        fn open_in(url: String, package: String) -> Answer<()>;
+        fn open_in(url: String, package: String) -> HostResult<()>;
     }
     Info for info {
-        fn installed_apps() -> Answer<Vec<App>>;
-        fn foreground() -> Answer<Option<ForegroundApp>>;
+        fn installed_apps() -> HostResult<Vec<App>>;
+        fn foreground() -> HostResult<Option<ForegroundApp>>;
     }
     Input for input {
-        fn tap(at: Point, count: u32, hold_ms: u32) -> Answer<()>;
-        fn swipe(start: Point, end: Point, duration_ms: u32, hold_ms: u32) -> Answer<()>;
-        fn gesture(fingers: Vec<Vec<Waypoint>>) -> Answer<()>;
-        fn key(code: u32, hold_ms: u32) -> Answer<()>;
-        fn text(text: String, replace: Option<u32>) -> Answer<()>;
-        fn secret(name: String, replace: Option<u32>) -> Answer<()>;
-        fn wake() -> Answer<Display>;
-        fn press_trackball() -> Answer<()>;
-        fn roll_trackball(dx: i32, dy: i32) -> Answer<()>;
-        fn open_shade() -> Answer<()>;
+        fn tap(at: Point, count: u32, hold_ms: u32) -> HostResult<()>;
+        fn swipe(start: Point, end: Point, duration_ms: u32, hold_ms: u32) -> HostResult<()>;
+        fn gesture(fingers: Vec<Vec<Waypoint>>) -> HostResult<()>;
+        fn key(code: u32, hold_ms: u32) -> HostResult<()>;
+        fn text(text: String, replace: Option<u32>) -> HostResult<()>;
+        fn secret(name: String, replace: Option<u32>) -> HostResult<()>;
+        fn wake() -> HostResult<Display>;
+        fn press_trackball() -> HostResult<()>;
+        fn roll_trackball(dx: i32, dy: i32) -> HostResult<()>;
+        fn open_shade() -> HostResult<()>;
     }
     Hardware for hardware {
-        fn properties() -> Answer<Vec<(String, String)>>;
-        fn get_battery() -> Answer<Option<hardware::Battery>>;
-        fn battery_statistics() -> Answer<Vec<hardware::BatteryRow>>;
-        fn display_state() -> Answer<Display>;
-        fn get_display_metrics() -> Answer<hardware::DisplayMetrics>;
-        fn get_cpu_times() -> Answer<hardware::CpuTimes>;
-        fn cpu_percent(interval_ms: u32) -> Answer<f64>;
-        fn cpu_count() -> Answer<u32>;
+        fn properties() -> HostResult<Vec<(String, String)>>;
+        fn get_battery() -> HostResult<Option<hardware::Battery>>;
+        fn battery_statistics() -> HostResult<Vec<hardware::BatteryRow>>;
+        fn display_state() -> HostResult<Display>;
+        fn get_display_metrics() -> HostResult<hardware::DisplayMetrics>;
+        fn get_cpu_times() -> HostResult<hardware::CpuTimes>;
+        fn cpu_percent(interval_ms: u32) -> HostResult<f64>;
+        fn cpu_count() -> HostResult<u32>;
     }
     Processes for processes {
-        fn details(package: String) -> Answer<Option<processes::PackageDetails>>;
-        fn top_activities() -> Answer<Vec<processes::Activity>>;
-        fn get_memory(package: String) -> Answer<Option<processes::Memory>>;
-        fn pid(package: String) -> Answer<Option<u32>>;
-        fn process(pid: u32) -> Answer<processes::Figures>;
-        fn threads(pid: u32) -> Answer<Vec<processes::Figures>>;
+        fn details(package: String) -> HostResult<Option<processes::PackageDetails>>;
+        fn top_activities() -> HostResult<Vec<processes::Activity>>;
+        fn get_memory(package: String) -> HostResult<Option<processes::Memory>>;
+        fn pid(package: String) -> HostResult<Option<u32>>;
+        fn process(pid: u32) -> HostResult<processes::Figures>;
+        fn threads(pid: u32) -> HostResult<Vec<processes::Figures>>;
     }
     Logs for logs {
-        fn entries(query: logs::Query, least: logs::Level) -> Answer<(Vec<logs::Entry>, logs::Extent)>;
-        fn crashes(query: logs::Query) -> Answer<(Vec<logs::Crash>, logs::Extent)>;
-        fn mark() -> Answer<String>;
+        fn entries(query: logs::Query, least: logs::Level) -> HostResult<(Vec<logs::Entry>, logs::Extent)>;
+        fn crashes(query: logs::Query) -> HostResult<(Vec<logs::Crash>, logs::Extent)>;
+        fn mark() -> HostResult<String>;
     }
     Notifications for notifications {
-        fn posted() -> Answer<Vec<notifications::Notification>>;
+        fn posted() -> HostResult<Vec<notifications::Notification>>;
     }
     Packages for packages {
-        fn uninstall(package: String) -> Answer<()>;
-        fn clear(package: String) -> Answer<()>;
-        fn grant(package: String, permission: String) -> Answer<()>;
-        fn revoke(package: String, permission: String) -> Answer<()>;
+        fn uninstall(package: String) -> HostResult<()>;
+        fn clear(package: String) -> HostResult<()>;
+        fn grant(package: String, permission: String) -> HostResult<()>;
+        fn revoke(package: String, permission: String) -> HostResult<()>;
     }
     Settings for settings {
-        fn get(key: String, package: Option<String>) -> Answer<Option<String>>;
-        fn put(key: String, package: Option<String>, value: Option<String>) -> Answer<()>;
+        fn get(key: String, package: Option<String>) -> HostResult<Option<String>>;
+        fn put(key: String, package: Option<String>, value: Option<String>) -> HostResult<()>;
     }
     Connect for connect {
-        fn attach(address: String) -> Answer<String>;
-        fn forget_choice() -> Answer<()>;
+        fn attach(address: String) -> HostResult<String>;
+        fn forget_choice() -> HostResult<()>;
     }
     Command for command {
-        fn run(line: String, values: Vec<String>) -> Answer<command::Output>;
+        fn run(line: String, values: Vec<String>) -> HostResult<command::Output>;
     }
     Apps for apps {
-        fn launch(package: String) -> Answer<()>;
-        fn stop(package: String) -> Answer<()>;
-        fn open_link(url: String) -> Answer<()>;
+        fn launch(package: String) -> HostResult<()>;
+        fn stop(package: String) -> HostResult<()>;
+        fn open_link(url: String) -> HostResult<()>;
     }
     Clipboard for clipboard {
-        fn get() -> Answer<String>;
-        fn set(text: String) -> Answer<()>;
+        fn get() -> HostResult<String>;
+        fn set(text: String) -> HostResult<()>;
     }
     Library for library {
-        fn keep_picture() -> Answer<String>;
-        fn keep_text(capture: library::TextCapture) -> Answer<String>;
-        fn search(query: library::Query) -> Answer<Vec<library::Item>>;
-        fn get_item(item: String) -> Answer<library::Item>;
-        fn read_item(item: String) -> Answer<Vec<u8>>;
-        fn thumbnail(item: String) -> Answer<Vec<u8>>;
-        fn bundles() -> Answer<Vec<library::Bundle>>;
-        fn tag(items: Vec<String>, add: Vec<String>, remove: Vec<String>) -> Answer<library::Change>;
-        fn create_bundle(name: String, parent: Option<String>) -> Answer<library::Change>;
-        fn move_items(items: Vec<String>, bundle: Option<String>) -> Answer<library::Change>;
-        fn export_items(items: Vec<String>, folder: String) -> Answer<library::Exported>;
-        fn import_files(path: String, bundle: Option<String>) -> Answer<library::Change>;
+        fn keep_picture() -> HostResult<String>;
+        fn keep_text(capture: library::TextCapture) -> HostResult<String>;
+        fn search(query: library::Query) -> HostResult<Vec<library::Item>>;
+        fn get_item(item: String) -> HostResult<library::Item>;
+        fn read_item(item: String) -> HostResult<Vec<u8>>;
+        fn thumbnail(item: String) -> HostResult<Vec<u8>>;
+        fn bundles() -> HostResult<Vec<library::Bundle>>;
+        fn tag(items: Vec<String>, add: Vec<String>, remove: Vec<String>) -> HostResult<library::Change>;
+        fn create_bundle(name: String, parent: Option<String>) -> HostResult<library::Change>;
+        fn move_items(items: Vec<String>, bundle: Option<String>) -> HostResult<library::Change>;
+        fn export_items(items: Vec<String>, folder: String) -> HostResult<library::Exported>;
+        fn import_files(path: String, bundle: Option<String>) -> HostResult<library::Change>;
     }
     Files for files {
-        fn list_folder(path: String) -> Answer<Vec<files::Entry>>;
-        fn pull(path: String) -> Answer<library::Item>;
-        fn push(source: library::Source, path: String) -> Answer<String>;
+        fn list_folder(path: String) -> HostResult<Vec<files::Entry>>;
+        fn pull(path: String) -> HostResult<library::Item>;
+        fn push(source: library::Source, path: String) -> HostResult<String>;
     }
     Installer for installer {
-        fn install(sources: Vec<library::Source>, options: installer::Options) -> Answer<()>;
+        fn install(sources: Vec<library::Source>, options: installer::Options) -> HostResult<()>;
     }
     Recorder for recorder {
-        fn start(seconds: u32) -> Answer<u32>;
-        fn finish() -> Answer<library::Item>;
+        fn start(seconds: u32) -> HostResult<u32>;
+        fn finish() -> HostResult<library::Item>;
     }
     Tools for tools {
-        fn call(name: String, arguments: String) -> Answer<Reply>;
-        fn would_ask(name: String, at: Point) -> Answer<bool>;
+        fn call(name: String, arguments: String) -> HostResult<Reply>;
+        fn would_ask(name: String, at: Point) -> HostResult<bool>;
     }
     State for state {
-        fn get(scope: Scope, key: String) -> Answer<Option<Vec<u8>>>;
-        fn scan(scope: Scope, prefix: String, after: String, limit: u32) -> Answer<Vec<(String, Vec<u8>)>>;
-        fn write(scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>) -> Answer<()>;
-        fn write_undoable(scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>, label: String) -> Answer<()>;
+        fn get(scope: Scope, key: String) -> HostResult<Option<Vec<u8>>>;
+        fn scan(scope: Scope, prefix: String, after: String, limit: u32) -> HostResult<Vec<(String, Vec<u8>)>>;
+        fn write(scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>) -> HostResult<()>;
+        fn write_undoable(scope: Scope, changes: Vec<(String, Option<Vec<u8>>)>, label: String) -> HostResult<()>;
     }
     Observe for observe {
-        fn get_action() -> Answer<Action>;
-        fn get_shown() -> Answer<Option<Shown>>;
+        fn get_action() -> HostResult<Action>;
+        fn get_shown() -> HostResult<Option<Shown>>;
     }
     Report for report {
         fn progress(done: u32, total: Option<u32>, message: String) -> ();

@@ -34,7 +34,7 @@ pub(super) enum Ending {
     Rejected(String),
 }
 
-pub(super) struct Answer {
+pub(super) struct HelperReply {
     pub(super) status: u8,
     pub(super) body: Bytes,
 }
@@ -42,7 +42,7 @@ pub(super) struct Answer {
 #[derive(Default)]
 struct Ledger {
     last_id: u32,
-    waiting: HashMap<u32, (Operation, oneshot::Sender<Answer>)>,
+    waiting: HashMap<u32, (Operation, oneshot::Sender<HelperReply>)>,
     answered: HashMap<Operation, u64>,
     /// How many had been answered when a caller last gave up on one.
     given_up_at: HashMap<Operation, u64>,
@@ -72,7 +72,7 @@ impl Connection {
     }
 
     /// An id for a request, and where its answer will come. `None` once the connection has ended.
-    pub(super) fn expect(&self, operation: Operation) -> Option<(u32, oneshot::Receiver<Answer>)> {
+    pub(super) fn expect(&self, operation: Operation) -> Option<(u32, oneshot::Receiver<HelperReply>)> {
         let mut ledger = self.ledger.lock();
         if self.has_ended() {
             return None;
@@ -188,7 +188,7 @@ impl Connection {
         let Some((operation, caller)) = ledger.waiting.remove(&id) else { return self.has_ended() };
         *ledger.answered.entry(operation).or_default() += 1;
         drop(ledger);
-        if caller.send(Answer { status, body: frame }).is_err() {
+        if caller.send(HelperReply { status, body: frame }).is_err() {
             tracing::trace!(?operation, "the caller left before its reply came");
         }
         true

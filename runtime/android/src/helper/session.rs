@@ -4,7 +4,7 @@ use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::connection::{Answer, Connection, Ending};
+use super::connection::{Connection, Ending, HelperReply};
 use super::reply::Reply;
 use super::request::{Operation, Request};
 use crate::complaint::gist;
@@ -139,9 +139,9 @@ impl Session {
     /// `None` if time ran out although the helper lives. One that does not is stopped.
     async fn wait(
         &self,
-        mut exchange: Pin<&mut impl Future<Output = Option<Answer>>>,
+        mut exchange: Pin<&mut impl Future<Output = Option<HelperReply>>>,
         until: Deadline,
-    ) -> Result<Option<Answer>, Fault> {
+    ) -> Result<Option<HelperReply>, Fault> {
         let mut outcome = until.sooner_by(PROBE_LIMIT).race(&mut exchange).await;
         if outcome.is_none() {
             let probes = self.connection.answered(Operation::Display);
@@ -158,7 +158,7 @@ impl Session {
     }
 
     /// Nothing is sent until the future is polled. It gives `None` if the helper ends first.
-    fn prepare(&self, request: &Request) -> Result<impl Future<Output = Option<Answer>> + use<>, Fault> {
+    fn prepare(&self, request: &Request) -> Result<impl Future<Output = Option<HelperReply>> + use<>, Fault> {
         let (id, answer) = self.connection.expect(request.operation).ok_or_else(|| self.gone())?;
         let frame =
             request.frame(id).ok_or_else(|| Error::unsupported("The text is over 16 MB. Shorten it."))?;
@@ -171,7 +171,7 @@ impl Session {
 
     async fn decode<T: Send + 'static>(
         &self,
-        Answer { body, .. }: Answer,
+        HelperReply { body, .. }: HelperReply,
         decode: Decode<T>,
     ) -> Result<T, Fault> {
         let is_large = body.len() > LARGE_REPLY;
@@ -209,6 +209,6 @@ impl From<Error> for Fault {
     }
 }
 
-fn complaint(answer: &Answer) -> Result<String> {
+fn complaint(answer: &HelperReply) -> Result<String> {
     Ok(gist(&Reply(&answer.body).string()?))
 }

@@ -52,11 +52,8 @@ async fn tour(host: &Host, picture_file: &Path) -> Result<()> {
 async fn call(client: &Client, tool: &str, arguments: Value) -> Result<Reply> {
     print(&format!("\n> {tool} {arguments}"))?;
     let began = Instant::now();
-    let mut reply = client.call(tool, serde_json::from_value(arguments)?).await?;
-    // A slow machine may still be compiling the pack.
-    while let Some((_, rest)) = reply.text().split_once(", as job ") {
-        reply = client.call("job", serde_json::from_value(json!({"id": rest.split('.').next()}))?).await?;
-    }
+    let reply = client.call(tool, serde_json::from_value(arguments)?).await?;
+
     print(&format!("{}\n({} ms)", reply.text(), began.elapsed().as_millis()))?;
     ensure!(!reply.is_error, "The demo stopped: {tool} failed.");
     Ok(reply)

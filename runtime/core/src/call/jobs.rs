@@ -7,10 +7,11 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::Call;
+use super::running::Running;
 use super::tracker::Tracker;
-use super::{Call, Running};
 use crate::text::quoted;
-use crate::{Error, Reply, Result, Session};
+use crate::{Error, Reply, Result};
 
 /// Short of [`crate::JOB_AFTER`], so that waiting for a job never makes another.
 const LONGEST_WAIT: Duration = Duration::from_millis(7500);
@@ -33,23 +34,21 @@ struct Job {
 }
 
 impl Running {
+    /// For a finished call of the `job` tool: the id of that job, if it is still running.
+    pub fn unfinished_job(&self) -> Option<String> {
+        self.call.notes.lock().unfinished_job.clone()
+    }
+
     /// Lets the call go on by itself, so that no step is ever run twice. Gives its id for the `job` tool, and a
     /// reply that says how far it has got.
     pub fn into_job(self) -> (String, Reply) {
-        let Self { session, tool, began, tracker, reply: running, .. } = self;
+        let Self { call: Call { host, session, tracker, .. }, tool, began, reply: running, .. } = self;
         let (finish, reply) = watch::channel(None);
         // Whoever knows the id can read the result, so it cannot be guessed.
         let id = format!("j{:012x}", uuid::Uuid::new_v4().as_u128() >> 80);
-        let job = Job {
-            id: id.clone(),
-            tool,
-            began,
-            session: session.id,
-            tracker,
-            cancel: CancellationToken::new(),
-            reply,
-        };
-        session.runtime.jobs.add(job.clone());
+        let cancel = CancellationToken::new();
+        let job = Job { id: id.clone(), tool, began, session: session.id, tracker, cancel, reply };
+        host.jobs.add(job.clone());
         let so_far = job.so_far();
         tokio::spawn(async move {
             let reply = job.cancel.run_until_cancelled(running).await.unwrap_or_else(|| {
@@ -65,32 +64,20 @@ impl Running {
     }
 }
 
-impl Session {
-    pub fn has_jobs(&self) -> bool {
-        self.runtime.jobs.0.lock().values().any(|job| job.session == self.id && !job.is_finished())
-    }
-
-    /// Cancels every job of this session's, as when its token is withdrawn.
-    pub fn cancel_jobs(&self) {
-        self.runtime
-            .jobs
-            .0
-            .lock()
-            .values()
-            .filter(|job| job.session == self.id)
-            .for_each(|job| job.cancel.cancel());
-    }
-}
-
 impl Jobs {
     /// The job's result, or how far it has got. Its own session follows its progress and requests meanwhile.
     pub async fn wait(&self, call: &Call, id: &str) -> Result<Reply> {
         let job = self.find(id)?;
+        let is_waiting = |request: &_| call.host.approvals.requests().contains(request);
+        let follows = job.session == call.session.id && call.depth == 0;
         Ok(tokio::select! {
             biased;
             reply = job.result() => reply,
-            () = tokio::time::sleep(LONGEST_WAIT) => job.so_far(),
-            never = call.tracker.mirror(&job.tracker, |request| call.runtime().requests().contains(request)), if job.session == call.session.id && call.depth == 0 => match never {},
+            () = tokio::time::sleep(LONGEST_WAIT) => {
+                call.notes.lock().unfinished_job = Some(job.id.clone());
+                job.so_far()
+            }
+            never = call.tracker.mirror(&job.tracker, is_waiting), if follows => match never {},
         })
     }
 
@@ -108,6 +95,14 @@ impl Jobs {
             job.cancel.cancel();
             job.result().await;
         }
+    }
+
+    pub fn any_of(&self, session: uuid::Uuid) -> bool {
+        self.0.lock().values().any(|job| job.session == session && !job.is_finished())
+    }
+
+    pub fn cancel_those_of(&self, session: uuid::Uuid) {
+        self.0.lock().values().filter(|job| job.session == session).for_each(|job| job.cancel.cancel());
     }
 
     pub fn running(&self) -> usize {

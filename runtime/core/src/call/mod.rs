@@ -1,9 +1,15 @@
 //! The way of a call: find the tool, check it, run it, record it.
 
+mod arguments;
+mod asking;
+mod catalog;
+mod external;
+mod host;
 mod jobs;
 mod record;
 mod redact;
 mod running;
+mod tool;
 mod tracker;
 
 use std::panic::AssertUnwindSafe;
@@ -13,19 +19,29 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
+use tapgate_devices::Wanted;
+use tapgate_home::{Config, DeviceId};
+use tapgate_library::Library;
 use tapgate_shared::manifest::Capability;
 
+pub(crate) use arguments::validator;
+pub(crate) use asking::Question;
+pub(crate) use catalog::Catalog;
+pub use catalog::{PromptSummary, ResourceSummary};
+pub use external::{ExternalTool, ToolCall, ToolHandler};
+pub(crate) use host::{Host, Sources};
 pub(crate) use jobs::Jobs;
-use record::Record;
-pub(crate) use record::{Notes, Trace};
+pub(crate) use record::Trace;
+use record::{Notes, Record};
 pub use running::{JOB_AFTER, Running, Turn};
+pub use tool::ToolSummary;
+pub(crate) use tool::{HOST_PACK, Handler, Kind, Tool, is_invisible, is_portable_name};
 pub use tracker::Progress;
 use tracker::Tracker;
 
-use crate::approvals::Question;
-use crate::policy::{Fact, Leave, Origin, Subject};
-use crate::tools::{HOST_PACK, Kind, Tool};
-use crate::{Arguments, Effect, Error, Reply, Result, Runtime, Session};
+use crate::policy::{Fact, Origin, Permit, Policy, Subject};
+use crate::session::SessionHandle;
+use crate::{Arguments, Effect, Error, Reply, Result};
 
 /// A batch may hold a `call_tool` whose tool calls others. Anything deeper is a loop.
 const DEEPEST: usize = 6;
@@ -35,9 +51,10 @@ const LONGEST_PROGRESS_MESSAGE: usize = 200;
 /// One call of one tool. Clones stand for the same call.
 #[derive(Clone)]
 pub(crate) struct Call {
-    pub session: Session,
+    pub host: Arc<Host>,
+    pub session: Arc<SessionHandle>,
     /// The phone that was asked for: by this call, by the one that made it, or by the session.
-    pub device: Option<String>,
+    pub device: Option<Wanted>,
     /// The packs' tools that led to this call, outermost first. Their rules hold for it too.
     pub callers: Vec<Arc<Tool>>,
     /// What the call has learnt that its record needs.
@@ -53,19 +70,25 @@ pub(crate) struct Place<'a> {
     pub app: Fact<'a>,
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
     pub const PENDING: Place<'static> = Place { device: Fact::Pending, app: Fact::Pending };
     pub const NO_PHONE: Place<'static> = Place { device: Fact::Absent, app: Fact::Absent };
+
+    pub fn on(device: &'a DeviceId, app: Fact<'a>) -> Self {
+        Self { device: Fact::Is(device), app }
+    }
 }
 
 impl Call {
-    pub fn first(session: Session) -> Self {
+    pub fn first(host: &Arc<Host>, session: &Arc<SessionHandle>) -> Self {
+        let (device, callers, notes, tracker) = Default::default();
         Self {
-            session,
-            device: None,
-            callers: Vec::new(),
-            notes: Arc::default(),
-            tracker: Tracker::default(),
+            host: Arc::clone(host),
+            session: Arc::clone(session),
+            device,
+            callers,
+            notes,
+            tracker,
             depth: 0,
         }
     }
@@ -75,14 +98,48 @@ impl Call {
         Self { notes: Arc::default(), depth: self.depth + 1, ..self.clone() }
     }
 
-    pub fn runtime(&self) -> &Runtime {
-        &self.session.runtime
+    /// As the owner's tables are now.
+    pub fn policy(&self) -> Policy {
+        Policy(Arc::clone(&self.host.store.tables().policy))
+    }
+
+    /// The file is read when the call first needs it, and again only after a wait for the owner.
+    pub fn config(&self) -> Result<Arc<Config>> {
+        self.notes.lock().config.get_or_insert_with(|| self.host.config.current()).clone()
+    }
+
+    pub async fn library(&self) -> Result<Library> {
+        self.host.library.get(&self.host.home, &*self.config()?).await
+    }
+
+    pub fn find_tool(&self, name: &str) -> Result<Arc<Tool>> {
+        self.host.catalog().find(&self.host.store.tables(), name, "`list_tools`")
+    }
+
+    /// The observers that the owner lets watch.
+    pub fn observers(&self) -> Vec<Arc<Tool>> {
+        let (catalog, policy) = (self.host.catalog(), self.policy());
+        catalog
+            .of_kind(Kind::Observer)
+            .filter(|tool| policy.may_observe(&tool.pack, &tool.origin))
+            .cloned()
+            .collect()
+    }
+
+    pub fn for_observer(&self, device: &DeviceId) -> Self {
+        Self { device: Some(Wanted::Id(device.clone())), ..Self::first(&self.host, &self.session) }
+    }
+
+    /// For a write that passed the gate and then changed nothing, or that can be undone.
+    pub fn note_nothing_lasts(&self) {
+        let mut notes = self.notes.lock();
+        notes.lasting_writes = notes.lasting_writes.saturating_sub(1);
     }
 
     pub fn run(self, name: String, arguments: Arguments) -> BoxFuture<'static, Reply> {
         Box::pin(async move {
-            self.runtime().await_tool(&name).await;
-            let tool = self.runtime().find_tool(&name, "`list_tools`");
+            self.host.await_tool(&name).await;
+            let tool = self.find_tool(&name);
             self.run_found(name, tool, arguments).await
         })
     }
@@ -108,7 +165,7 @@ impl Call {
         using: Option<(Capability, Effect)>,
         place: Place,
     ) -> Result<Option<Arc<Tool>>> {
-        let tables = self.runtime().tables();
+        let policy = self.policy();
         let mut asking = None;
         let effect = using.map_or(tool.manifest.effect, |(_, effect)| effect);
         let uses = self.callers.iter().map(|caller| (caller, Some((Capability::Tools, effect))));
@@ -122,10 +179,10 @@ impl Call {
                 app: place.app,
             };
             let leave = match using {
-                Some((capability, effect)) => tables.policy.check_use(subject, capability, effect),
-                None => tables.policy.check_call(subject),
+                Some((capability, effect)) => policy.check_use(subject, capability, effect),
+                None => policy.check_call(subject),
             };
-            if leave.map_err(|refusal| self.refuse(tool, &refusal))? == Leave::AskFirst {
+            if leave.map_err(|refusal| self.refuse(tool, &refusal))? == Permit::AskFirst {
                 asking.get_or_insert_with(|| Arc::clone(tool));
             }
         }
@@ -147,7 +204,7 @@ impl Call {
             let mut record = Record::begin(&self, &name, &arguments);
             let attempt =
                 AssertUnwindSafe(async { self.attempt(tool?, arguments, &mut record).await }).catch_unwind();
-            let outcome = attempt.await.unwrap_or_else(|_| Err(actix::MailboxError::Closed.into()));
+            let outcome = attempt.await.unwrap_or_else(|_| Err(Error::stopped()));
             record.end(&outcome);
             outcome.unwrap_or_else(|error| Reply::from_error(error.to_string()))
         })
@@ -164,7 +221,7 @@ impl Call {
         }
         let takes_device = tool.kind == Kind::Tool && tool.origin != Origin::External;
         let given = match takes_device.then(|| arguments.shift_remove("device")).flatten() {
-            Some(Value::String(device)) if !device.trim().is_empty() => Some(device.trim().to_owned()),
+            Some(Value::String(device)) if !device.trim().is_empty() => Some(Wanted::written(device.trim())),
             _ => None,
         };
         let steers_session = tool.pack == HOST_PACK && ["devices", "job"].contains(&tool.name());
@@ -177,19 +234,15 @@ impl Call {
         let place = if tool.is_sandboxed() || tool.delegates { Place::PENDING } else { Place::NO_PHONE };
         let asking = self.check(&tool, None, place)?;
 
-        let admission = self.session.admit().await?;
         // A full session must still be able to cancel its jobs.
-        if self.depth == 0 && !steers_session {
-            admission.check_room()?;
-        }
+        let _slot = match self.session.admit() {
+            Err(full) if self.depth == 0 && !steers_session => return Err(full),
+            slot => slot.ok(),
+        };
         // What a batch passes on is only what it was given: one of its steps may choose another phone.
         self.device = given.or(self.device.take());
         if !tool.delegates && self.callers.is_empty() {
-            self.device = self
-                .device
-                .take()
-                .or_else(|| self.session.chosen())
-                .or_else(|| self.session.options.device.clone());
+            self.device = self.device.take().or_else(|| self.session.default_device());
         }
         // A pack's write is asked about when it comes, since only then can the host say what it is.
         let asks_later = tool.is_sandboxed() && tool.manifest.effect == Effect::Write;
@@ -197,7 +250,7 @@ impl Call {
             |asker: &Arc<Tool>| Arc::ptr_eq(asker, &tool) || tool.manifest.effect == Effect::Write;
         if let Some(asker) = asking.filter(|asker| !asks_later && is_for_now(asker)) {
             let action = format!("run {} with {}", tool.name(), redact::for_owner(&tool, &arguments));
-            self.ask(&asker, Question { action, app: None, sensitive: false }).await?;
+            self.ask(&asker, Question { action, app: None, sensitive: false }, || None).await?;
             self.check(&tool, None, place)?;
         }
         tool.handler.call(self, &tool, arguments).await

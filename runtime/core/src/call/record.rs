@@ -5,14 +5,15 @@ use std::time::Instant;
 
 use jiff::Timestamp;
 use serde_json::Value;
+use tapgate_devices::Reading;
+use tapgate_home::{Activity, Config, DeviceId, Outcome};
+use tapgate_sandbox::wit::observe::Action;
 use tapgate_sandbox::wit::types::FailureKind;
 
+use super::tool::{Kind, Tool};
 use super::{Call, redact};
-use crate::devices::Reading;
-use crate::packs::Told;
 use crate::policy::Origin;
-use crate::tools::{Kind, Tool};
-use crate::{Activity, Arguments, Effect, Outcome, Reply, Result};
+use crate::{Arguments, Effect, Reply, Result};
 
 const LONGEST_TOOL_NAME: usize = 64;
 
@@ -41,7 +42,11 @@ pub(crate) struct Notes {
     /// Stands in for that if a write tool looks and finds nothing to do, as with a switch that is set already.
     pub needless: Option<Trace>,
     /// The screen that its reply shows, and the id of that phone.
-    pub shown: Option<(String, Arc<Reading>)>,
+    pub shown: Option<(DeviceId, Arc<Reading>)>,
+    /// The job that its reply says is still running.
+    pub(super) unfinished_job: Option<String>,
+    /// See [`Call::config`].
+    pub(super) config: Option<Result<Arc<Config>>>,
 }
 
 impl Notes {
@@ -73,7 +78,7 @@ impl Notes {
 /// An action, as observers are told of it.
 #[derive(Clone, Default)]
 pub(crate) struct Trace {
-    pub device: String,
+    pub device: DeviceId,
     pub before: Option<Arc<Reading>>,
     /// In `before`.
     pub target: Option<usize>,
@@ -84,8 +89,8 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    pub fn on(device: &str) -> Self {
-        Self { device: device.into(), ..Self::default() }
+    pub fn on(device: &DeviceId) -> Self {
+        Self { device: device.clone(), ..Self::default() }
     }
 }
 
@@ -141,13 +146,22 @@ impl Drop for Record {
         let arguments = Value::Object(arguments);
         let did_nothing = self.outcome == Outcome::Done && notes.lasting_writes == 0;
         if let Some(trace) = notes.trace.as_ref().or(notes.needless.as_ref().filter(|_| did_nothing)) {
-            let told = Told {
-                tool: self.name.clone(),
-                arguments: arguments.to_string(),
-                asked: notes.asked,
-                succeeded: self.outcome == Outcome::Done,
-            };
-            self.call.tell_observers(told, trace);
+            for observer in self.call.observers() {
+                let action = Action {
+                    tool: self.name.clone(),
+                    arguments: arguments.to_string(),
+                    called_by: self.call.callers.last().map(|caller| caller.name().into()),
+                    target: trace.target.map(|node| node as u32),
+                    asked: notes.asked,
+                    succeeded: self.outcome == Outcome::Done,
+                    writes: trace.writes,
+                    only_tapped: trace.tapped && trace.writes == 1,
+                    before: None,
+                    after: None,
+                };
+                let call = self.call.for_observer(&trace.device);
+                Arc::clone(&observer.handler).observe(call, observer, action, trace.clone());
+            }
         }
         // The console reads through these all the time, which would crowd out the clients' calls.
         let is_owners_look =
@@ -159,7 +173,7 @@ impl Drop for Record {
         let wrote_elsewhere = self.outcome == Outcome::Done
             && tool
                 .is_some_and(|tool| tool.origin == Origin::External && tool.manifest.effect == Effect::Write);
-        self.call.runtime().activity.record(Activity {
+        self.call.host.store.record(Activity {
             time: self.time,
             client: self.call.session.client().name().into(),
             tool: std::mem::take(&mut self.name),

@@ -3,10 +3,10 @@
 use serde_json::Value;
 use tapgate_shared::manifest::Capability;
 
-use super::Notes;
+use super::record::Notes;
+use super::tool::Tool;
 use crate::policy::Origin;
 use crate::text::{is_hidden, quoted};
-use crate::tools::Tool;
 use crate::{Arguments, Effect};
 
 const HIDDEN: &str = "(hidden)";

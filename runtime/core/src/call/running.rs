@@ -6,21 +6,22 @@ use futures::future::BoxFuture;
 use tokio::sync::watch;
 
 use super::Call;
-use super::tracker::{Stand, Tracker};
-use crate::{Arguments, Progress, Reply, Request, Session};
+use super::tracker::{Progress, Status};
+use crate::approvals::Request;
+use crate::{Arguments, Reply};
 
 /// Some clients give up on a call after 10 s, so one that is still running by now should become a job.
 pub const JOB_AFTER: Duration = Duration::from_secs(8);
 
 /// It runs while [`Self::next`] is awaited. Dropping it cancels the call.
 pub struct Running {
-    pub(super) session: Session,
+    pub(super) call: Call,
     pub(super) tool: String,
     pub(super) began: Instant,
-    pub(super) tracker: Tracker,
+
     pub(super) reply: BoxFuture<'static, Reply>,
-    stand: watch::Receiver<Stand>,
-    told: (Option<Progress>, Option<Request>),
+    status: watch::Receiver<Status>,
+    reported: (Option<Progress>, Option<Request>),
 }
 
 pub enum Turn {
@@ -35,36 +36,27 @@ pub enum Turn {
 
 impl Running {
     pub(crate) fn begin(call: Call, tool: String, arguments: Arguments) -> Self {
-        let (session, tracker) = (call.session.clone(), call.tracker.clone());
-        let reply = call.run(tool.clone(), arguments);
-        Self {
-            session,
-            tool,
-            began: Instant::now(),
-            stand: tracker.watch(),
-            tracker,
-            reply,
-            told: (None, None),
-        }
+        let (status, reply) = (call.tracker.watch(), call.clone().run(tool.clone(), arguments));
+        Self { call, tool, began: Instant::now(), status, reply, reported: (None, None) }
     }
 
     /// Dropping this future loses nothing.
     pub async fn next(&mut self) -> Turn {
         loop {
             let (progress, asking) = {
-                let stand = self.stand.borrow_and_update();
-                (stand.progress(), stand.asking.clone())
+                let status = self.status.borrow_and_update();
+                (status.progress(), status.asking.clone())
             };
-            if asking != self.told.1 {
-                self.told.1.clone_from(&asking);
+            if asking != self.reported.1 {
+                self.reported.1.clone_from(&asking);
                 return asking.map_or(Turn::Answered, Turn::Asks);
             }
-            if let Some(progress) = progress.filter(|progress| Some(progress) != self.told.0.as_ref()) {
-                return Turn::Progress(self.told.0.insert(progress).clone());
+            if let Some(progress) = progress.filter(|progress| Some(progress) != self.reported.0.as_ref()) {
+                return Turn::Progress(self.reported.0.insert(progress).clone());
             }
             tokio::select! {
                 biased;
-                _ = self.stand.changed() => {}
+                _ = self.status.changed() => {}
                 reply = &mut self.reply => return Turn::Finished(reply),
             }
         }

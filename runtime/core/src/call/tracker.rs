@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
-use crate::Request;
+use crate::approvals::Request;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Progress {
@@ -15,10 +15,10 @@ pub struct Progress {
 
 /// Shared by a call and the calls that it makes.
 #[derive(Clone, Default)]
-pub(crate) struct Tracker(watch::Sender<Stand>);
+pub(crate) struct Tracker(watch::Sender<Status>);
 
 #[derive(Clone, Default)]
-pub(crate) struct Stand {
+pub(crate) struct Status {
     /// By depth: a batch's step, then that step's own progress.
     stages: Vec<Option<Progress>>,
     pub asking: Option<Request>,
@@ -28,17 +28,23 @@ pub(crate) struct Stand {
 
 impl Tracker {
     pub fn report(&self, depth: usize, progress: Progress) {
-        self.0.send_modify(|stand| {
-            stand.stages.resize(depth, None);
-            stand.stages.push(Some(progress));
+        self.0.send_modify(|status| {
+            status.stages.resize(depth, None);
+            status.stages.push(Some(progress));
         });
     }
 
-    pub fn set_asking(&self, request: Option<Request>) {
-        self.0.send_modify(|stand| {
-            stand.asked_for += stand.asking_since.map(|since| since.elapsed()).unwrap_or_default();
-            stand.asking_since = request.is_some().then(Instant::now);
-            stand.asking = request;
+    /// Shows the request until the result is dropped.
+    pub fn asking(&self, request: Request) -> Asking<'_> {
+        self.set_asking(Some(request));
+        Asking(self)
+    }
+
+    fn set_asking(&self, request: Option<Request>) {
+        self.0.send_modify(|status| {
+            status.asked_for += status.asking_since.map(|since| since.elapsed()).unwrap_or_default();
+            status.asking_since = request.is_some().then(Instant::now);
+            status.asking = request;
         });
     }
 
@@ -49,14 +55,14 @@ impl Tracker {
         while !left.is_zero() {
             tokio::time::sleep(left).await;
             // It fails only when there is no sender, and this is one.
-            let _ = self.watch().wait_for(|stand| stand.asking.is_none()).await;
+            let _ = self.watch().wait_for(|status| status.asking.is_none()).await;
             left = (limit + self.0.borrow().time_asking().saturating_sub(asked_before))
                 .saturating_sub(began.elapsed());
         }
         limit
     }
 
-    pub fn watch(&self) -> watch::Receiver<Stand> {
+    pub fn watch(&self) -> watch::Receiver<Status> {
         self.0.subscribe()
     }
 
@@ -69,9 +75,9 @@ impl Tracker {
         let mut watched = other.watch();
         loop {
             // A request that has just been answered is still up until its call has run again.
-            let mut stand = watched.borrow_and_update().clone();
-            stand.asking.take_if(|request| !is_waiting(request));
-            self.0.send_replace(stand);
+            let mut status = watched.borrow_and_update().clone();
+            status.asking.take_if(|request| !is_waiting(request));
+            self.0.send_replace(status);
             if watched.changed().await.is_err() {
                 return std::future::pending().await;
             }
@@ -80,10 +86,10 @@ impl Tracker {
 
     /// In words, such as ` (step 2 of 5; 3 swipes)`, or nothing.
     pub fn how_far(&self) -> String {
-        let stand = self.0.borrow();
+        let status = self.0.borrow();
         let progress =
-            stand.progress().map(|progress| progress.message).filter(|message| !message.is_empty());
-        let asking = stand.asking.as_ref().map(|Request { id, action, .. }| {
+            status.progress().map(|progress| progress.message).filter(|message| !message.is_empty());
+        let asking = status.asking.as_ref().map(|Request { id, action, .. }| {
             format!("waiting for the owner's leave to {action}; they can run `tapgate answer {id} yes`")
         });
         let parts: Vec<String> = progress.into_iter().chain(asking).collect();
@@ -91,7 +97,15 @@ impl Tracker {
     }
 }
 
-impl Stand {
+pub(crate) struct Asking<'a>(&'a Tracker);
+
+impl Drop for Asking<'_> {
+    fn drop(&mut self) {
+        self.0.set_asking(None);
+    }
+}
+
+impl Status {
     /// The outermost count, with every stage's words.
     pub fn progress(&self) -> Option<Progress> {
         let stages = || self.stages.iter().flatten();

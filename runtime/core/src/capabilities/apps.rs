@@ -1,15 +1,16 @@
 //! The `apps` and `info` capabilities.
 
 use async_trait::async_trait;
-use tapgate_sandbox::Answer;
+use tapgate_devices::Convert;
+use tapgate_home::check_package;
+use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::info::App;
 use tapgate_sandbox::wit::types::ForegroundApp;
 use tapgate_shared::manifest::Capability;
 
-use super::{About, Capabilities, Deed, at_most};
+use super::{Capabilities, at_most};
 use crate::call::Place;
-use crate::devices::Convert;
-use crate::policy::Fact;
+use crate::gate::{About, Intent};
 use crate::text::quoted;
 use crate::{Effect, Error, Result};
 
@@ -18,108 +19,79 @@ const LONGEST_URL: usize = 8000;
 
 #[async_trait]
 impl tapgate_sandbox::Info for Capabilities {
-    async fn installed_apps(&mut self) -> Answer<Vec<App>> {
-        let listing = self.reading(Capability::Info, About::Phone, async |link| {
-            let apps = link.apps.list().await?;
-            let launchable: Vec<String> = apps
-                .iter()
-                .filter(|app| app.launcher_activity.is_some())
-                .map(|app| app.package.clone())
-                .collect();
-            Ok((apps, link.driver.app_labels(&launchable).await?))
-        });
-        let (apps, labels) = listing.await?;
-        let mut labels = labels.into_iter();
+    async fn installed_apps(&mut self) -> HostResult<Vec<App>> {
+        let phone = self.gate.reader(Capability::Info, About::Phone).await?;
+        let apps = phone.apps().await?;
+        let launchable = apps.iter().filter(|app| app.launcher_activity.is_some());
+        let launchable: Vec<String> = launchable.map(|app| app.package.clone()).collect();
+        let mut labels = phone.app_labels(&launchable).await?.into_iter();
         let app = |app: tapgate_android::App| App {
             label: app.launcher_activity.as_ref().and_then(|_| labels.next().flatten()),
             package: app.package,
             launcher_activity: app.launcher_activity,
             system: app.system,
         };
-        Ok(apps.into_iter().map(app).filter(|app| self.may_see(Some(&app.package))).collect())
+        Ok(apps.into_iter().map(app).filter(|app| self.gate.may_see(Some(&app.package))).collect())
     }
 
-    async fn foreground(&mut self) -> Answer<Option<ForegroundApp>> {
-        Ok(self
-            .reading(Capability::Info, About::Front, async |link| link.driver.foreground().await)
-            .await?
-            .map(Convert::convert))
+    async fn foreground(&mut self) -> HostResult<Option<ForegroundApp>> {
+        Ok(self.gate.reader(Capability::Info, About::Front).await?.foreground().await?.map(Convert::convert))
     }
 }
 
 #[async_trait]
 impl tapgate_sandbox::Apps for Capabilities {
-    async fn launch(&mut self, package: String) -> Answer<()> {
-        let package = check_package(&package)?;
-        let launching = self.writing(
-            Capability::Apps,
-            Deed::new(About::App(package), "launch the app"),
-            |link| async move {
-                link.driver.wake().await?;
-                link.apps.launch(package).await
-            },
-        );
-        Ok(launching.await?)
+    async fn launch(&mut self, package: String) -> HostResult<()> {
+        let intent = Intent::new(About::App(check_package(&package)?), "launch the app");
+        let phone = self.gate.writer(Capability::Apps, &intent).await?;
+        phone.wake().await?;
+        Ok(phone.launch(&package).await?)
     }
 
-    async fn stop(&mut self, package: String) -> Answer<()> {
-        let package = check_package(&package)?;
-        Ok(self
-            .writing(Capability::Apps, Deed::new(About::App(package), "stop the app"), |link| async move {
-                link.apps.stop(package).await
-            })
-            .await?)
+    async fn stop(&mut self, package: String) -> HostResult<()> {
+        let intent = Intent::new(About::App(check_package(&package)?), "stop the app");
+        Ok(self.gate.writer(Capability::Apps, &intent).await?.stop(&package).await?)
     }
 
-    async fn open_link(&mut self, url: String) -> Answer<()> {
+    async fn open_link(&mut self, url: String) -> HostResult<()> {
         Ok(self.open(&url, None).await?)
     }
 }
 
 #[async_trait]
 impl tapgate_sandbox::Links for Capabilities {
-    async fn open_in(&mut self, url: String, package: String) -> Answer<()> {
+    async fn open_in(&mut self, url: String, package: String) -> HostResult<()> {
         Ok(self.open(&url, Some(check_package(&package)?)).await?)
     }
 }
 
 impl Capabilities {
     async fn open(&mut self, url: &str, package: Option<&str>) -> Result<()> {
-        self.check(Capability::Apps, Effect::Write, Place::PENDING)?;
+        self.gate.check(Capability::Apps, Effect::Write, Place::PENDING)?;
         let url = &self.check_link(url)?;
         let handler = match package {
             Some(package) => Some(package.to_owned()),
             None => self.link_handler(url).await?,
         };
-        let deed =
-            Deed::new(handler.as_deref().map_or(About::Phone, About::App), format!("open {}", quoted(url)));
-        let opening = self.writing(Capability::Apps, deed, |link| async move {
-            link.driver.wake().await?;
-            link.apps.open(url, package).await
-        });
-        opening.await
+        let intent = Intent::new(About::of(handler.as_deref()), format!("open {}", quoted(url)));
+        let phone = self.gate.writer(Capability::Apps, &intent).await?;
+        phone.wake().await?;
+        phone.open_link(url, package).await
     }
 
     /// The app that would take the link, where a rule or a block turns on that. Android may offer the choice
     /// among several, so none of them may be blocked or denied.
     async fn link_handler(&mut self, url: &str) -> Result<Option<String>> {
-        let tables = self.call.runtime().tables();
-        if !tables.policy.blocks_apps() && tables.policy.rules.iter().all(|rule| rule.narrowing.app.is_none())
-        {
+        let policy = self.call.policy();
+        if !policy.blocks_apps() && policy.rules.iter().all(|rule| rule.narrowing.app.is_none()) {
             return Ok(None);
         }
-        let link = self.allowed_link(Capability::Apps, Effect::Write).await?;
-        let handlers = self.heed(link.apps.handlers(url).await)?;
+        let handlers = self.gate.link_handlers(url).await?;
         if handlers.is_empty() {
-            self.check_app(None)?;
+            self.gate.check_app(None)?;
         }
-        let mut asking = None;
-        for handler in &handlers {
-            self.check_app(Some(handler))?;
-            let place = Place { device: Fact::Is(&link.known.id), app: Fact::Is(handler) };
-            asking = asking.or(self.check(Capability::Apps, Effect::Write, place)?.map(|_| handler));
-        }
-        Ok(asking.or(handlers.first()).cloned())
+        let handlers: Vec<&str> = handlers.iter().map(String::as_str).collect();
+        Ok(self.gate.choose_app(Capability::Apps, Effect::Write, &handlers).await?.map(Into::into))
     }
 
     /// The link with its scheme in lower case, the only form that Android's apps answer to.
@@ -138,9 +110,9 @@ impl Capabilities {
         };
         let scheme = scheme.to_ascii_lowercase();
         if !["http", "https"].contains(&scheme.as_str())
-            && !self.call.runtime().config.current()?.link_schemes.contains(&scheme)
+            && !self.call.config()?.link_schemes.contains(&scheme)
         {
-            return Err(self.refuse(format!(
+            return Err(self.gate.refuse(format!(
                 "`url` has the scheme {}, and only http and https are allowed. The phone's owner can add it to \
                  `link_schemes` in config.toml.",
                 quoted(&scheme)
@@ -148,17 +120,4 @@ impl Capabilities {
         }
         Ok(format!("{scheme}:{rest}"))
     }
-}
-
-/// Quoting keeps a name from the shell, and this keeps it from being read as an option or a component.
-pub(crate) fn check_package(package: &str) -> Result<&str> {
-    let allowed = |character: char| character.is_ascii_alphanumeric() || "._".contains(character);
-    if package.is_empty() || package.len() > 255 || !package.chars().all(allowed) {
-        let package: String = package.chars().take(80).collect();
-        return Err(Error::invalid(format!(
-            "{} is not a package name. `list_apps` shows them.",
-            quoted(&package)
-        )));
-    }
-    Ok(package)
 }

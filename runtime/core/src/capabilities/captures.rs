@@ -1,14 +1,15 @@
 //! Keeping screenshots and text in the library, which is not a write.
 
 use serde_json::{Value, json};
+use tapgate_devices::Reading;
+use tapgate_home::check_package;
+use tapgate_library::{Item, ItemKind, Library, MOST_INDEXED_BYTES, NewItem, Shows, Viewer};
 use tapgate_sandbox::wit::library::{TextCapture, TextKind};
-use tapgate_sandbox::wit::screen::{Node, Snapshot, WindowKind};
+use tapgate_sandbox::wit::screen::{Node, WindowKind};
 use tapgate_shared::manifest::Capability;
 
-use super::privacy::app_in_front;
-use super::{Capabilities, at_most, check_package};
+use super::{Capabilities, at_most};
 use crate::call::Place;
-use crate::library::{Item, ItemKind, Library, MOST_INDEXED_BYTES, NewItem, Shows, Sight};
 use crate::{Effect, Error, Result};
 
 /// Several times all that a phone's log holds by default.
@@ -17,15 +18,14 @@ const MOST_NEEDS: usize = 100;
 
 impl Capabilities {
     /// The library to read or to keep a capture in, and what of it this call may see.
-    pub(super) async fn library_to_read(&self) -> Result<(Library, Sight)> {
-        self.check(Capability::Library, Effect::Read, Place::PENDING)?;
-        let runtime = self.call.runtime();
-        Ok((runtime.library().await?, Sight::Tool(runtime.tables())))
+    pub(super) async fn library_to_read(&self) -> Result<(Library, Viewer)> {
+        self.gate.check(Capability::Library, Effect::Read, Place::PENDING)?;
+        Ok((self.call.library().await?, Viewer::Tool(self.call.policy().0)))
     }
 
     /// An item that comes from this call's phone, and shows these apps or, with none, any.
     pub(super) fn capture_of(&self, kind: ItemKind, name: &str, apps: Vec<String>) -> NewItem {
-        let shows = Shows::captured(apps, &self.call.runtime().tables().policy);
+        let shows = Shows::captured(apps, &self.call.policy());
         NewItem { device: self.call.notes.lock().device.clone(), ..NewItem::new(kind, name, shows) }
     }
 
@@ -36,10 +36,10 @@ impl Capabilities {
             .take()
             .ok_or_else(|| Error::invalid("There is no picture to keep. Capture one first."))?;
         let name = timed_name("screenshot");
-        let apps = self.read.as_deref().map(|read| apps_on(read)).unwrap_or_default();
+        let apps = self.gate.read_last().map(|read| apps_on(read)).unwrap_or_default();
         let mut picture = self.capture_of(ItemKind::Screenshot, &format!("{name}.jpg"), apps.clone());
         let mut staged = Vec::new();
-        if let Some(snapshot) = &self.read {
+        if let Some(snapshot) = self.gate.read_last() {
             let labels = snapshot.nodes.iter().flat_map(|node| [&node.text, &node.description, &node.hint]);
             let labels: Vec<&str> = labels
                 .chain(&snapshot.toasts)
@@ -59,7 +59,7 @@ impl Capabilities {
         &self,
         TextCapture { kind, name, text, app, needs }: TextCapture,
     ) -> Result<Item> {
-        let (library, sight) = self.library_to_read().await?;
+        let (library, viewer) = self.library_to_read().await?;
         at_most("The size of the text", text.len(), LARGEST_TEXT)?;
         at_most("The number of items that it needs", needs.len(), MOST_NEEDS)?;
         app.as_deref().map(check_package).transpose()?;
@@ -72,7 +72,7 @@ impl Capabilities {
             ),
         };
         let needs: Vec<_> = needs.iter().map(|needed| needed.parse()).collect::<Result<_>>()?;
-        library.index.items(needs.clone(), sight).await?;
+        library.index.items(needs.clone(), viewer).await?;
         let new = NewItem {
             text: indexed.into(),
             needs,
@@ -91,8 +91,8 @@ fn start_of(text: &str) -> &str {
     &text[..text.floor_char_boundary(MOST_INDEXED_BYTES)]
 }
 
-fn apps_on(snapshot: &Snapshot) -> Vec<String> {
-    let front = app_in_front(snapshot);
+fn apps_on(snapshot: &Reading) -> Vec<String> {
+    let front = snapshot.app_in_front();
     let others = snapshot
         .windows
         .iter()
@@ -101,7 +101,7 @@ fn apps_on(snapshot: &Snapshot) -> Vec<String> {
     front.into_iter().chain(others).filter(|app| !app.is_empty()).map(Into::into).collect()
 }
 
-fn tree_of(snapshot: &Snapshot) -> Value {
+fn tree_of(snapshot: &Reading) -> Value {
     let node = |node: &Node| {
         let mut fields = json!({
             "app": snapshot.windows[node.window as usize].package,
@@ -121,7 +121,7 @@ fn tree_of(snapshot: &Snapshot) -> Value {
         fields
     };
     json!({
-        "app": app_in_front(snapshot),
+        "app": snapshot.app_in_front(),
         "activity": snapshot.app.as_ref().and_then(|app| app.activity.as_ref()),
         "width": snapshot.display.width,
         "height": snapshot.display.height,

@@ -5,15 +5,17 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tapgate_android::{self as android, Info};
-use tapgate_sandbox::Answer;
+use tapgate_devices::Convert;
+use tapgate_home::check_package;
+use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::hardware::{Battery, BatteryRow, CpuTimes, DisplayMetrics, Metrics};
 use tapgate_sandbox::wit::processes::{Activity, Figures, Memory, PackageDetails};
 use tapgate_sandbox::wit::types::Display;
 use tapgate_shared::manifest::Capability;
 
-use super::{About, Capabilities, at_most, check_package};
+use super::{Capabilities, at_most};
 use crate::Result;
-use crate::devices::{Convert, Link};
+use crate::gate::About;
 
 /// Several times what a phone with a few hundred apps reports.
 const MOST_ROWS: usize = 20_000;
@@ -24,15 +26,15 @@ const UIDS_PER_USER: i64 = android::UIDS_PER_USER as i64;
 
 #[async_trait]
 impl tapgate_sandbox::Hardware for Capabilities {
-    async fn properties(&mut self) -> Answer<Vec<(String, String)>> {
-        let hidden = self.hidden(Capability::Info, About::Phone).await?;
+    async fn properties(&mut self) -> HostResult<Vec<(String, String)>> {
+        let hidden = self.gate.hidden(Capability::Info, About::Phone).await?;
         let properties = self.inquire(About::Phone, async |info| info.properties().await).await?;
         let shown =
             |(name, value): &(String, String)| !hidden.is_named_in(name) && !hidden.is_named_in(value);
         Ok(properties.into_iter().filter(shown).take(MOST_ROWS).collect())
     }
 
-    async fn get_battery(&mut self) -> Answer<Option<Battery>> {
+    async fn get_battery(&mut self) -> HostResult<Option<Battery>> {
         Ok(self.inquire(About::Phone, async |info| info.battery().await).await?.map(|battery| Battery {
             percent: battery.percent,
             status: battery.status.into(),
@@ -43,8 +45,8 @@ impl tapgate_sandbox::Hardware for Capabilities {
         }))
     }
 
-    async fn battery_statistics(&mut self) -> Answer<Vec<BatteryRow>> {
-        let hidden = self.hidden(Capability::Info, About::Phone).await?;
+    async fn battery_statistics(&mut self) -> HostResult<Vec<BatteryRow>> {
+        let hidden = self.gate.hidden(Capability::Info, About::Phone).await?;
         let sections = self.inquire(About::Phone, async |info| info.battery_statistics().await).await?;
         let row = |mut row: Vec<String>| {
             let columns = row.drain(4..).collect();
@@ -67,12 +69,11 @@ impl tapgate_sandbox::Hardware for Capabilities {
         Ok(rows)
     }
 
-    async fn display_state(&mut self) -> Answer<Display> {
-        let reading = self.reading(Capability::Info, About::Phone, async |link| link.driver.display().await);
-        Ok(reading.await?.convert())
+    async fn display_state(&mut self) -> HostResult<Display> {
+        Ok(self.gate.reader(Capability::Info, About::Phone).await?.display().await?.convert())
     }
 
-    async fn get_display_metrics(&mut self) -> Answer<DisplayMetrics> {
+    async fn get_display_metrics(&mut self) -> HostResult<DisplayMetrics> {
         let display = self.inquire(About::Phone, async |info| info.display().await).await?;
         let metrics = |android::Size { width, height }, density| Metrics { width, height, density };
         Ok(DisplayMetrics {
@@ -84,32 +85,28 @@ impl tapgate_sandbox::Hardware for Capabilities {
         })
     }
 
-    async fn get_cpu_times(&mut self) -> Answer<CpuTimes> {
-        let android::CpuTimes { user, nice, system, idle, iowait, irq, softirq, steal, guest, guest_nice } =
-            self.inquire(About::Phone, async |info| info.cpu_times().await).await?;
-        Ok(CpuTimes { user, nice, system, idle, iowait, irq, softirq, steal, guest, guest_nice })
+    async fn get_cpu_times(&mut self) -> HostResult<CpuTimes> {
+        Ok(self.inquire(About::Phone, async |info| info.cpu_times().await).await?.convert())
     }
 
-    async fn cpu_percent(&mut self, interval_ms: u32) -> Answer<f64> {
+    async fn cpu_percent(&mut self, interval_ms: u32) -> HostResult<f64> {
         at_most("`interval` in ms", interval_ms as usize, LONGEST_INTERVAL_MS)?;
         let interval = Duration::from_millis(interval_ms.into());
         let earlier = self.inquire(About::Phone, async |info| info.cpu_times().await).await?;
-        self.lease.release_if_long(interval);
+        self.gate.lease().release_if_long(interval);
         tokio::time::sleep(interval).await;
-        Ok(self
-            .inquire(About::Phone, async |info| info.cpu_times().await)
-            .await?
-            .busy_percent_since(&earlier))
+        let later = self.inquire(About::Phone, async |info| info.cpu_times().await).await?;
+        Ok(later.busy_percent_since(&earlier))
     }
 
-    async fn cpu_count(&mut self) -> Answer<u32> {
+    async fn cpu_count(&mut self) -> HostResult<u32> {
         Ok(self.inquire(About::Phone, async |info| info.cpu_count().await).await?)
     }
 }
 
 #[async_trait]
 impl tapgate_sandbox::Processes for Capabilities {
-    async fn details(&mut self, package: String) -> Answer<Option<PackageDetails>> {
+    async fn details(&mut self, package: String) -> HostResult<Option<PackageDetails>> {
         let about = About::App(check_package(&package)?);
         Ok(self.inquire(about, async |info| info.package(&package).await).await?.map(|app| PackageDetails {
             version_name: app.version_name,
@@ -124,41 +121,33 @@ impl tapgate_sandbox::Processes for Capabilities {
         }))
     }
 
-    async fn top_activities(&mut self) -> Answer<Vec<Activity>> {
-        let hidden = self.hidden(Capability::Info, About::Phone).await?;
+    async fn top_activities(&mut self) -> HostResult<Vec<Activity>> {
+        let hidden = self.gate.hidden(Capability::Info, About::Phone).await?;
         let activities = self.inquire(About::Phone, async |info| info.top_activities().await).await?;
         // Android lists the one in front last.
         let shown = activities.into_iter().rev().filter(|activity| !hidden.has(&activity.package));
-        Ok(shown.map(|android::Activity { package, class, pid }| Activity { package, class, pid }).collect())
+        Ok(shown.map(Convert::convert).collect())
     }
 
-    async fn get_memory(&mut self, package: String) -> Answer<Option<Memory>> {
+    async fn get_memory(&mut self, package: String) -> HostResult<Option<Memory>> {
         let about = About::App(check_package(&package)?);
-        Ok(self.inquire(about, async |info| info.memory(&package).await).await?.map(|memory| Memory {
-            pss: memory.pss,
-            private_dirty: memory.private_dirty,
-            private_clean: memory.private_clean,
-            swapped_dirty: memory.swapped_dirty,
-            heap_size: memory.heap_size,
-            heap_alloc: memory.heap_alloc,
-            heap_free: memory.heap_free,
-        }))
+        Ok(self.inquire(about, async |info| info.memory(&package).await).await?.map(Convert::convert))
     }
 
-    async fn pid(&mut self, package: String) -> Answer<Option<u32>> {
+    async fn pid(&mut self, package: String) -> HostResult<Option<u32>> {
         let about = About::App(check_package(&package)?);
         Ok(self.inquire(about, async |info| info.pid(&package).await).await?)
     }
 
-    async fn process(&mut self, pid: u32) -> Answer<Figures> {
+    async fn process(&mut self, pid: u32) -> HostResult<Figures> {
         self.check_process(pid).await?;
-        Ok(figures(self.inquire(About::Phone, async |info| info.process(pid).await).await?))
+        Ok(self.inquire(About::Phone, async |info| info.process(pid).await).await?.convert())
     }
 
-    async fn threads(&mut self, pid: u32) -> Answer<Vec<Figures>> {
+    async fn threads(&mut self, pid: u32) -> HostResult<Vec<Figures>> {
         self.check_process(pid).await?;
         let threads = self.inquire(About::Phone, async |info| info.threads(pid).await).await?;
-        Ok(threads.into_iter().take(MOST_ROWS).map(figures).collect())
+        Ok(threads.into_iter().take(MOST_ROWS).map(Convert::convert).collect())
     }
 }
 
@@ -168,25 +157,20 @@ impl Capabilities {
         about: About<'_>,
         read: impl AsyncFnOnce(Info) -> android::Result<T>,
     ) -> Result<T> {
-        self.reading(Capability::Info, about, async |link: &mut Link| read(link.service(Info::new)).await)
-            .await
+        self.gate.reader(Capability::Info, about).await?.info(read).await
     }
 
     async fn check_process(&mut self, pid: u32) -> Result<()> {
-        let hidden = self.hidden(Capability::Info, About::Phone).await?;
+        let hidden = self.gate.hidden(Capability::Info, About::Phone).await?;
         if !hidden.has_apps() {
             return Ok(());
         }
         // A thread's id opens its process's figures too, and is not listed.
         match self.inquire(About::Phone, async |info| info.process_names().await).await?.get(&pid) {
             Some(name) if !hidden.is_named_in(name) => Ok(()),
-            _ => Err(self.refuse(format!(
+            _ => Err(self.gate.refuse(format!(
                 "{pid} is no process that it may see, since some apps are blocked. Look up the app's present id."
             ))),
         }
     }
-}
-
-fn figures(android::ProcessFigures { id, name, user_time, system_time }: android::ProcessFigures) -> Figures {
-    Figures { id, name, user_time, system_time }
 }

@@ -1,29 +1,32 @@
 //! The `files` capability: the phone's shared storage, within the folders that a tool names.
 
 use async_trait::async_trait;
-use tapgate_android::{Existing, FileEntry, FileKind, Files};
-use tapgate_sandbox::Answer;
+use tapgate_android::{FileEntry, FileKind};
+use tapgate_devices::Reader;
+use tapgate_library::{ItemKind, NewItem, Shows, Usage, Viewer};
+use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::files::Entry;
 use tapgate_sandbox::wit::library::{Item, Source};
 use tapgate_shared::manifest::Capability;
 
+use super::Capabilities;
 use super::library::describe;
-use super::{About, Capabilities, Deed};
 use crate::call::Place;
-use crate::library::{ItemKind, NewItem, Shows, Sight, Usage};
+use crate::gate::{About, Intent};
 use crate::text::quoted;
-use crate::undo::{Fingerprint, PushedFile};
+use crate::undo::{Fingerprint, Undoable, push_undo};
 use crate::{Effect, Error, Result};
 
 const ROOT: &str = "/sdcard";
 
 #[async_trait]
 impl tapgate_sandbox::Files for Capabilities {
-    async fn list_folder(&mut self, path: String) -> Answer<Vec<Entry>> {
-        let (files, path, _) = self.reach(&path).await?;
-        let entries = self.heed(files.list(&path).await)?.into_iter();
+    async fn list_folder(&mut self, path: String) -> HostResult<Vec<Entry>> {
+        let (phone, path, _) = self.reach(&path).await?;
+        let entries = phone.list_folder(&path).await?.into_iter();
+        let policy = self.call.policy();
         let seen = entries.filter(|entry| {
-            owner_of(&format!("{path}/{}", entry.name)).is_none_or(|app| self.may_see_files_of(app))
+            owner_of(&format!("{path}/{}", entry.name)).is_none_or(|app| policy.check_files_of(app).is_ok())
         });
         let entry = |entry: FileEntry| Entry {
             is_folder: entry.kind == FileKind::Folder,
@@ -34,9 +37,9 @@ impl tapgate_sandbox::Files for Capabilities {
         Ok(seen.map(entry).collect())
     }
 
-    async fn pull(&mut self, path: String) -> Answer<Item> {
+    async fn pull(&mut self, path: String) -> HostResult<Item> {
         let (library, _) = self.library_to_read().await?;
-        let (files, path, found) = self.reach(&path).await?;
+        let (phone, path, found) = self.reach(&path).await?;
         let size = found.map(|entry| entry.size);
         library.check_room(Usage::of(size)).await?;
         let new = self.capture_of(ItemKind::File, path.rsplit('/').next().unwrap_or_default(), Vec::new());
@@ -45,14 +48,13 @@ impl tapgate_sandbox::Files for Capabilities {
             text: path.clone(),
             ..new
         })?;
-        let pulled = files.pull(&path, &mut incoming.file, self.progress_in_bytes("pulled", size)).await;
-        self.heed(pulled)?;
+        phone.pull(&path, &mut incoming.file, self.progress_in_bytes("pulled", size)).await?;
         let item = library.add_one(incoming.finish().await?).await?;
-        Ok(describe(library.item(item.id, Sight::Owner).await?))
+        Ok(describe(library.item(item.id, Viewer::Owner).await?))
     }
 
-    async fn push(&mut self, source: Source, path: String) -> Answer<String> {
-        self.check(Capability::Files, Effect::Write, Place::PENDING)?;
+    async fn push(&mut self, source: Source, path: String) -> HostResult<String> {
+        self.gate.check(Capability::Files, Effect::Write, Place::PENDING)?;
         let offered = self.offered(source).await?;
         let [(name, file)] = &offered.files[..] else {
             return Err(Error::invalid(format!(
@@ -62,7 +64,7 @@ impl tapgate_sandbox::Files for Capabilities {
             .into());
         };
         let named = if path.ends_with('/') { format!("{path}{name}") } else { path.clone() };
-        let (files, mut target, mut found) = self.reach(&named).await?;
+        let (_, mut target, mut found) = self.reach(&named).await?;
         if named == path && found.as_ref().is_some_and(|found| found.kind == FileKind::Folder) {
             (_, target, found) = self.reach(&format!("{target}/{name}")).await?;
         }
@@ -80,25 +82,16 @@ impl tapgate_sandbox::Files for Capabilities {
             Usage::of([file.size]).in_words(),
             quoted(&target)
         );
-        let link = self
-            .cleared_link(Capability::Files, &Deed::new(app.map_or(About::Phone, About::App), action))
-            .await?;
-        self.lease.release();
-        let pushing = async {
-            let progress = self.progress_in_bytes("pushed", Some(file.size));
-            let pushed = files.push(file.open()?, &target, Existing::Keep, progress).await;
-            self.heed(pushed)
-        };
+        let phone = self.gate.writer(Capability::Files, &Intent::new(About::of(app), action)).await?;
+        self.gate.lease().release();
+        let progress = self.progress_in_bytes("pushed", Some(file.size));
+        let pushing = async { phone.push(file.open()?, &target, progress).await };
         let entry = pushing.await.inspect_err(|_| self.call.note_nothing_lasts())?;
         // The file is there, so failing to read it back costs only the undo.
-        if let Ok(fingerprint) = Fingerprint::of(&files, &target, &entry).await {
-            let pushed = PushedFile {
-                device: link.known.id.clone(),
-                app: app.map(Into::into),
-                path: target.clone(),
-                fingerprint,
-            };
-            self.call.push_undo(&format!("Pushed '{target}'"), pushed).await;
+        if let Ok(fingerprint) = Fingerprint::of(&phone, &target, &entry).await {
+            let (device, app) = (phone.id().clone(), app.map(Into::into));
+            let pushed = Undoable::PushedFile { device, app, path: target.clone(), fingerprint };
+            push_undo(&self.call, &format!("Pushed '{target}'"), pushed).await;
         }
         Ok(target)
     }
@@ -106,33 +99,23 @@ impl tapgate_sandbox::Files for Capabilities {
 
 impl Capabilities {
     /// The path with no link in it, and what is there, once it is known to be the tool's to read.
-    async fn reach(&mut self, path: &str) -> Result<(Files, String, Option<FileEntry>)> {
-        let open = async |link: &mut crate::devices::Link| Ok(link.service(Files::new));
-        let files = self.reading(Capability::Files, About::Phone, open).await?;
-        let (path, found) = self.heed(files.locate(path).await)?;
+    async fn reach(&mut self, path: &str) -> Result<(Reader, String, Option<FileEntry>)> {
+        let phone = self.gate.reader(Capability::Files, About::Phone).await?;
+        let (path, found) = phone.locate(path).await?;
         let scopes = self.tool.manifest.scope(Capability::Files);
         if !scopes.iter().any(|scope| is_within(&path, scope)) {
             let scopes = scopes.join(", ");
-            return Err(self.refuse(format!(
+            return Err(self.gate.refuse(format!(
                 "{} is outside the folders that it declared ({scopes}). Use a path in those.",
                 quoted(&path)
             )));
         }
         if let Some(app) = owner_of(&path) {
-            if !self.may_see_files_of(app) {
-                return Err(self.refuse(crate::policy::Refusal::BlockedApp));
-            }
+            self.call.policy().check_files_of(app).map_err(|refusal| self.gate.refuse(refusal))?;
             // For the rules that are narrowed to that app.
-            self.reading(Capability::Files, About::App(app), async |_| Ok(())).await?;
+            self.gate.reader(Capability::Files, About::App(app)).await?;
         }
-        Ok((files, path, found))
-    }
-
-    /// Shared storage does not tell cases apart.
-    fn may_see_files_of(&self, app: &str) -> bool {
-        let tables = self.call.runtime().tables();
-        self.may_see(Some(app))
-            && !tables.policy.blocked_apps.iter().any(|blocked| blocked.to_uppercase() == app.to_uppercase())
+        Ok((phone, path, found))
     }
 }
 

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use tapgate_sandbox::Answer;
+use tapgate_library::{Edit, Edited, Found, ItemId, Library, LibraryWrite, Query, Usage, Viewer};
+use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::library as wit;
 use tapgate_shared::manifest::Capability;
 
 use super::{Capabilities, at_most};
 use crate::call::Place;
-use crate::library::{Edit, Edited, Found, ItemId, Library, Query, Sight, Usage};
 use crate::text::quoted;
-use crate::undo::LibraryWrite;
+use crate::undo::{Undoable, push_undo};
 use crate::{Effect, Result};
 
 /// For one call. A bundle stands for any number of items.
@@ -23,42 +23,42 @@ const MOST_READ_BYTES: u64 = 700_000;
 
 #[async_trait]
 impl tapgate_sandbox::Library for Capabilities {
-    async fn keep_picture(&mut self) -> Answer<String> {
+    async fn keep_picture(&mut self) -> HostResult<String> {
         Ok(self.keep_screenshot().await?.link)
     }
 
-    async fn keep_text(&mut self, capture: wit::TextCapture) -> Answer<String> {
+    async fn keep_text(&mut self, capture: wit::TextCapture) -> HostResult<String> {
         Ok(self.keep_text_capture(capture).await?.link)
     }
 
     async fn search(
         &mut self,
         wit::Query { words, bundle, before, limit }: wit::Query,
-    ) -> Answer<Vec<wit::Item>> {
-        let (library, sight) = self.library_to_read().await?;
+    ) -> HostResult<Vec<wit::Item>> {
+        let (library, viewer) = self.library_to_read().await?;
         at_most("The length of `query`", words.len(), LONGEST_TEXT)?;
         at_most("`limit`", limit as usize, MOST_RESULTS)?;
         let query = Query { words, bundle, before: before.map(|before| before.parse()).transpose()?, limit };
-        Ok(library.index.search(query, sight).await?.into_iter().map(describe).collect())
+        Ok(library.index.search(query, viewer).await?.into_iter().map(describe).collect())
     }
 
-    async fn get_item(&mut self, item: String) -> Answer<wit::Item> {
-        let (library, sight) = self.library_to_read().await?;
-        Ok(describe(library.item(item.parse()?, sight).await?))
+    async fn get_item(&mut self, item: String) -> HostResult<wit::Item> {
+        let (library, viewer) = self.library_to_read().await?;
+        Ok(describe(library.item(item.parse()?, viewer).await?))
     }
 
-    async fn read_item(&mut self, item: String) -> Answer<Vec<u8>> {
-        let (library, sight) = self.library_to_read().await?;
-        let found = library.item(item.parse()?, sight).await?;
+    async fn read_item(&mut self, item: String) -> HostResult<Vec<u8>> {
+        let (library, viewer) = self.library_to_read().await?;
+        let found = library.item(item.parse()?, viewer).await?;
         Ok(library.read_start(&found.item, MOST_READ_BYTES).await?)
     }
 
-    async fn thumbnail(&mut self, item: String) -> Answer<Vec<u8>> {
-        let (library, sight) = self.library_to_read().await?;
-        Ok(library.thumbnail(item.parse()?, sight).await?)
+    async fn thumbnail(&mut self, item: String) -> HostResult<Vec<u8>> {
+        let (library, viewer) = self.library_to_read().await?;
+        Ok(library.thumbnail(item.parse()?, viewer).await?)
     }
 
-    async fn bundles(&mut self) -> Answer<Vec<wit::Bundle>> {
+    async fn bundles(&mut self) -> HostResult<Vec<wit::Bundle>> {
         let bundles = self.library_to_read().await?.0.index.bundles().await?;
         Ok(bundles.0.into_iter().map(|bundle| wit::Bundle { link: bundle.link, path: bundle.path }).collect())
     }
@@ -68,33 +68,30 @@ impl tapgate_sandbox::Library for Capabilities {
         items: Vec<String>,
         add: Vec<String>,
         remove: Vec<String>,
-    ) -> Answer<wit::Change> {
+    ) -> HostResult<wit::Change> {
         let length = add.iter().chain(&remove).map(|tag| tag.len() + 1).sum();
         at_most("The length of all the tags", length, 10 * LONGEST_TEXT)?;
         Ok(self.edit(Edit::Tag { items: ids(&items)?, add, remove }).await?)
     }
 
-    async fn create_bundle(&mut self, name: String, parent: Option<String>) -> Answer<wit::Change> {
+    async fn create_bundle(&mut self, name: String, parent: Option<String>) -> HostResult<wit::Change> {
         at_most("The length of `name`", name.len(), LONGEST_TEXT)?;
         Ok(self.edit(Edit::CreateBundle { name, parent }).await?)
     }
 
-    async fn move_items(&mut self, items: Vec<String>, bundle: Option<String>) -> Answer<wit::Change> {
+    async fn move_items(&mut self, items: Vec<String>, bundle: Option<String>) -> HostResult<wit::Change> {
         at_most("The length of `bundle`", bundle.as_ref().map_or(0, String::len), LONGEST_TEXT)?;
         Ok(self.edit(Edit::Move { items: ids(&items)?, bundle }).await?)
     }
 
-    async fn export_items(&mut self, items: Vec<String>, folder: String) -> Answer<wit::Exported> {
-        let (library, sight) = self.library_to_write().await?;
+    async fn export_items(&mut self, items: Vec<String>, folder: String) -> HostResult<wit::Exported> {
+        let (library, viewer) = self.library_to_write().await?;
         at_most("The number of items", items.len(), MOST_ITEMS)?;
         let path = self.allowed_path(&folder)?;
-        let mut plan = library.plan_export(&items, &sight).await?;
+        let mut plan = library.plan_export(&items, &viewer).await?;
         let amount = Usage::of(plan.values().map(|item| item.size));
-        self.cleared_on_host(
-            Capability::Library,
-            format!("export {} to {}", amount.in_words(), path.quoted()),
-        )
-        .await?;
+        let action = format!("export {} to {}", amount.in_words(), path.quoted());
+        self.gate.clear_on_host(Capability::Library, action).await?;
         // The owner may have blocked an app or closed the folder while they were asked.
         self.allowed_path(&folder)?;
         // Bundles become folders, so their names could lead from an allowed folder down into the home.
@@ -102,8 +99,8 @@ impl tapgate_sandbox::Library for Capabilities {
         for inner in inner {
             self.allowed_path(&path.real.join(inner).to_string_lossy())?;
         }
-        let sight = Sight::Tool(self.call.runtime().tables());
-        plan.retain(|_, item| sight.sees(item));
+        let viewer = Viewer::Tool(self.call.policy().0);
+        plan.retain(|_, item| viewer.sees(item));
         let exported =
             library.export(plan, &path, self.progress_in_bytes("exported", Some(amount.bytes))).await?;
         let files = exported.files.into_iter().map(|file| wit::ExportedFile {
@@ -114,7 +111,7 @@ impl tapgate_sandbox::Library for Capabilities {
         Ok(wit::Exported { folder: exported.folder.display().to_string(), files: files.collect() })
     }
 
-    async fn import_files(&mut self, path: String, bundle: Option<String>) -> Answer<wit::Change> {
+    async fn import_files(&mut self, path: String, bundle: Option<String>) -> HostResult<wit::Change> {
         let (library, _) = self.library_to_write().await?;
         let source = self.allowed_path(&path)?;
         let (files, bundle) = library.plan_import(&source, bundle.as_deref()).await?;
@@ -122,11 +119,8 @@ impl tapgate_sandbox::Library for Capabilities {
         let target = bundle.as_ref().map_or("the library, in no bundle".into(), |bundle| {
             format!("the bundle {}", quoted(&bundle.path))
         });
-        self.cleared_on_host(
-            Capability::Library,
-            format!("import {} ({}) into {target}", source.quoted(), amount.in_words()),
-        )
-        .await?;
+        let action = format!("import {} ({}) into {target}", source.quoted(), amount.in_words());
+        self.gate.clear_on_host(Capability::Library, action).await?;
         // The owner may have closed the folder while they were asked.
         self.allowed_path(&path).inspect_err(|_| self.call.note_nothing_lasts())?;
         let imported = library
@@ -138,21 +132,21 @@ impl tapgate_sandbox::Library for Capabilities {
 
 impl Capabilities {
     /// Refuses early, before anything is looked at. The write itself still has to be cleared.
-    async fn library_to_write(&self) -> Result<(Library, Sight)> {
-        self.check(Capability::Library, Effect::Write, Place::NO_PHONE)?;
+    async fn library_to_write(&self) -> Result<(Library, Viewer)> {
+        self.gate.check(Capability::Library, Effect::Write, Place::NO_PHONE)?;
         self.library_to_read().await
     }
 
     async fn edit(&mut self, edit: Edit) -> Result<wit::Change> {
-        self.cleared_on_host(Capability::Library, edit.action()).await?;
-        let (library, sight) = self.library_to_read().await?;
-        self.settle_edit(library.index.edit(edit, sight).await).await
+        self.gate.clear_on_host(Capability::Library, edit.action()).await?;
+        let (library, viewer) = self.library_to_read().await?;
+        self.settle_edit(library.index.edit(edit, viewer).await).await
     }
 
     async fn settle_edit(&self, outcome: Result<(Edited, Option<LibraryWrite>)>) -> Result<wit::Change> {
         let (Edited { label, links }, write) = outcome.inspect_err(|_| self.call.note_nothing_lasts())?;
         match write {
-            Some(write) => self.call.push_undo(&label, write).await,
+            Some(write) => push_undo(&self.call, &label, Undoable::Library(write)).await,
             None => self.call.note_nothing_lasts(),
         }
         Ok(wit::Change { label, links })

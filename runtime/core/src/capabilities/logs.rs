@@ -2,14 +2,15 @@
 
 use async_trait::async_trait;
 use regex::{Regex, RegexBuilder};
-use tapgate_android::{self as android, LogEntry, LogLevel, LogPage, LogQuery, Logs, Notifications};
-use tapgate_sandbox::Answer;
+use tapgate_android::{self as android, LogEntry, LogLevel, LogPage, LogQuery};
+use tapgate_home::check_package;
+use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::logs::{Crash, CrashKind, Entry, Extent, Level, Query};
 use tapgate_sandbox::wit::notifications::Notification;
 use tapgate_shared::manifest::Capability;
 
-use super::hidden::Hidden;
-use super::{About, Capabilities, at_most, check_package};
+use super::{Capabilities, at_most};
+use crate::gate::{About, Hidden};
 use crate::{Error, Result};
 
 /// About what a phone's default buffers hold.
@@ -34,7 +35,7 @@ struct Sieve {
 
 #[async_trait]
 impl tapgate_sandbox::Logs for Capabilities {
-    async fn entries(&mut self, query: Query, least: Level) -> Answer<(Vec<Entry>, Extent)> {
+    async fn entries(&mut self, query: Query, least: Level) -> HostResult<(Vec<Entry>, Extent)> {
         let (sieve, range) = self.prepare(&query).await?;
         let hidden = sieve.hidden.clone();
         let keep = move |entry: &LogEntry| {
@@ -43,13 +44,12 @@ impl tapgate_sandbox::Logs for Capabilities {
                 && sieve.matches(entry)
                 && sieve.may_show(entry)
         };
-        let read = self.reading(Capability::Logs, about(&query), async |link| {
-            link.service(Logs::new).entries(range, keep).await
-        });
+        let phone = self.gate.reader(Capability::Logs, About::of(query.package.as_deref())).await?;
+        let read = phone.logs(async |logs| logs.entries(range, keep).await);
         Ok(convert(read.await?, |line| entry(line, &hidden)))
     }
 
-    async fn crashes(&mut self, query: Query) -> Answer<(Vec<Crash>, Extent)> {
+    async fn crashes(&mut self, query: Query) -> HostResult<(Vec<Crash>, Extent)> {
         let (sieve, range) = self.prepare(&query).await?;
         let wanted = sieve.clone();
         let keep = move |crash: &android::Crash| {
@@ -61,9 +61,8 @@ impl tapgate_sandbox::Logs for Capabilities {
                 && (wanted.package.is_none() || wanted.package == crash.package)
                 && crash.lines.iter().any(|line| wanted.matches(line) && wanted.may_show(line))
         };
-        let read = self.reading(Capability::Logs, about(&query), async |link| {
-            link.service(Logs::new).crashes(range, keep).await
-        });
+        let phone = self.gate.reader(Capability::Logs, About::of(query.package.as_deref())).await?;
+        let read = phone.logs(async |logs| logs.crashes(range, keep).await);
         Ok(convert(read.await?, |crash| {
             // The report of an app that hangs lists other apps' processes.
             let lines = crash.lines.into_iter().filter(|line| sieve.may_show(line));
@@ -82,22 +81,19 @@ impl tapgate_sandbox::Logs for Capabilities {
         }))
     }
 
-    async fn mark(&mut self) -> Answer<String> {
-        let read =
-            self.reading(Capability::Logs, About::Phone, async |link| link.service(Logs::new).mark().await);
-        Ok(read.await?.to_string())
+    async fn mark(&mut self) -> HostResult<String> {
+        let phone = self.gate.reader(Capability::Logs, About::Phone).await?;
+        Ok(phone.logs(async |logs| logs.mark().await).await?.to_string())
     }
 }
 
 #[async_trait]
 impl tapgate_sandbox::Notifications for Capabilities {
-    async fn posted(&mut self) -> Answer<Vec<Notification>> {
-        let hidden = self.hidden(Capability::Notifications, About::Phone).await?;
-        let read = self.reading(Capability::Notifications, About::Phone, async |link| {
-            link.service(Notifications::new).list().await
-        });
-        let posted = read.await?.into_iter().filter(|posted| {
-            self.may_see(Some(posted.package.as_str()).filter(|package| !package.is_empty()))
+    async fn posted(&mut self) -> HostResult<Vec<Notification>> {
+        let hidden = self.gate.hidden(Capability::Notifications, About::Phone).await?;
+        let phone = self.gate.reader(Capability::Notifications, About::Phone).await?;
+        let posted = phone.notifications().await?.into_iter().filter(|posted| {
+            self.gate.may_see(Some(posted.package.as_str()).filter(|package| !package.is_empty()))
                 && !hidden.has(&posted.package)
                 && !hidden.is_named_in(&posted.key)
         });
@@ -124,7 +120,7 @@ impl Capabilities {
         let since = query.since.as_deref().map(str::parse).transpose();
         let since =
             since.map_err(|error: android::Error| Error::invalid(format!("`since`: {}", error.message)))?;
-        let hidden = self.hidden(Capability::Logs, about(query)).await?;
+        let hidden = self.gate.hidden(Capability::Logs, About::of(query.package.as_deref())).await?;
         Ok((
             Sieve { hidden, package: query.package.clone(), pattern },
             LogQuery { since, budget: query.budget as usize },
@@ -165,10 +161,6 @@ fn compile(pattern: &str) -> Result<Regex> {
             "`pattern` is not a regular expression: {cause}. Put a backslash before a sign that is meant as it is."
         ))
     })
-}
-
-fn about(query: &Query) -> About<'_> {
-    query.package.as_deref().map_or(About::Phone, About::App)
 }
 
 fn convert<T, U>(page: LogPage<T>, item: impl Fn(T) -> U) -> (Vec<U>, Extent) {

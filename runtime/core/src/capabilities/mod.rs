@@ -1,5 +1,5 @@
-//! What a pack can reach during one call. Every way to the phone leads through `gate`, which asks the policy
-//! each time.
+//! What a pack can reach during one call. The only way from here to the phone is the [`Gate`], which
+//! asks the policy and hands out a reading or a writing handle.
 
 mod apps;
 mod captures;
@@ -7,81 +7,49 @@ mod command;
 mod connect;
 mod figures;
 mod files;
-mod gate;
-mod hidden;
 mod input;
 mod library;
 mod logs;
 mod packages;
 mod packs;
-mod privacy;
 mod recorder;
 mod scene;
 mod screen;
 mod settings;
-mod touched;
 mod transfers;
-mod undo;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use tapgate_shared::manifest::Capability;
+use tapgate_devices::{Reading, Setting, Template, is_read_only_command};
+use tapgate_home::DeviceId;
+use tapgate_sandbox::wit::observe::{Action, Shown};
+use tapgate_shared::manifest::{Capability, Entry};
 
-pub(crate) use apps::check_package;
-pub(crate) use command::is_read_only as is_read_only_command;
-use gate::{About, Deed};
-pub(crate) use packs::STATE_QUOTA_BYTES;
-pub(crate) use privacy::SYSTEM_UI;
-pub(crate) use recorder::Recordings;
-
-use crate::call::Call;
-use crate::devices::{Lease, Link, Reading, Setting};
-use crate::packs::Observed;
+use crate::call::{Call, Progress, Tool};
+use crate::gate::Gate;
 use crate::text::quoted;
-use crate::tools::Tool;
-use crate::{Error, Progress, Result};
+use crate::{Effect, Error, Result};
 
 pub(crate) struct Capabilities {
     call: Call,
     tool: Arc<Tool>,
-    /// Made when the pack first reaches for its phone, and the same from then on.
-    link: Option<Link>,
-    lease: Lease,
-    /// The tree that this call read last.
-    read: Option<Arc<Reading>>,
-    /// No input since `read` can have moved the focus.
-    focus_is_known: bool,
+    gate: Gate,
     /// The JPEG that this call captured last, if the tool may keep it.
     picture: Option<Vec<u8>>,
-    /// The apps in which the owner's yes covers the rest of this call.
-    consented: Vec<Option<String>>,
-    /// For an observer: what it is told, and the id of its device.
-    observed: Option<(Observed, String)>,
+    observed: Option<(Observed, DeviceId)>,
+}
+
+/// What an observer is told.
+pub(crate) enum Observed {
+    /// With no snapshots yet: those are the readings before and after it.
+    Action(Box<Action>, [Option<Arc<Reading>>; 2]),
+    Shown(Shown),
 }
 
 impl Capabilities {
-    pub fn new(call: Call, tool: Arc<Tool>) -> Self {
-        Self {
-            call,
-            tool,
-            link: None,
-            lease: Lease::default(),
-            read: None,
-            focus_is_known: false,
-            picture: None,
-            consented: Vec::new(),
-            observed: None,
-        }
-    }
-
-    #[must_use]
-    pub fn observing(self, observed: Observed, device: String) -> Self {
-        Self { observed: Some((observed, device)), ..self }
-    }
-
-    pub fn lease(&self) -> Lease {
-        self.lease.clone()
+    pub fn new(call: &Call, tool: &Arc<Tool>, gate: Gate, observed: Option<(Observed, DeviceId)>) -> Self {
+        Self { call: call.clone(), tool: Arc::clone(tool), gate, picture: None, observed }
     }
 
     /// Refuses a key or a line that the tool's manifest does not name, word for word.
@@ -90,13 +58,9 @@ impl Capabilities {
             return Ok(());
         }
         let scope = quoted(&scope.chars().take(200).collect::<String>());
-        Err(self.refuse(format!(
+        Err(self.gate.refuse(format!(
             "it did not declare the {kind} {scope}. Its author has to add that to `scopes.{capability}`."
         )))
-    }
-
-    fn refuse(&self, why: impl std::fmt::Display) -> Error {
-        self.call.refuse(&self.tool, &why)
     }
 }
 
@@ -112,11 +76,89 @@ impl tapgate_sandbox::Report for Capabilities {
 /// Whether a manifest may name this under `scopes`, and if not, why.
 pub(crate) fn check_scope(capability: Capability, scope: &str) -> Result<(), String> {
     match capability {
-        Capability::Command => command::Template::parse(scope).map(drop),
+        Capability::Command => Template::parse(scope).map(drop),
         Capability::Settings => Setting::check_key(scope),
         Capability::Files => files::check_scope(scope),
         _ => Err("that capability takes none".into()),
     }
+}
+
+/// What an entry may do, in the owner's words.
+pub(crate) fn powers(entry: &Entry) -> Vec<String> {
+    let writes = entry.effect == Effect::Write;
+    let of = |capability: &Capability| -> Vec<String> {
+        let each = |words: &str| {
+            entry.scope(*capability).iter().map(|scope| format!("{words} {}", quoted(scope))).collect()
+        };
+        let power = match (capability, writes) {
+            (Capability::Screen, _) => "read the screen and take screenshots",
+            (Capability::Info, _) => {
+                "read facts about the phone: its apps, battery, properties and processes"
+            }
+            (Capability::Logs, _) => "read the phone's logs and crashes",
+            (Capability::Notifications, _) => "read the notifications",
+            (Capability::Input, true) => "tap, swipe, type and press keys",
+            (Capability::Apps, true) => "launch and stop apps, and open links",
+            (Capability::Clipboard, false) => "read the clipboard",
+            (Capability::Clipboard, true) => "read and change the clipboard",
+            (Capability::Packages, true) => "install, uninstall and clear apps, and grant them permissions",
+            (Capability::Settings, false) => return each("read the setting"),
+            (Capability::Settings, true) => return each("read and change the setting"),
+            (Capability::Files, false) => return each("read the phone's files in"),
+            (Capability::Files, true) => return each("read and add to the phone's files in"),
+            (Capability::Library, false) => "read your library of captures, and add captures to it",
+            (Capability::Library, true) => {
+                "read and change your library of captures, and use the folders that you allowed"
+            }
+            (Capability::Connect, true) => "attach phones by network address",
+            (Capability::Command, _) => {
+                let command = |line: &String| match (is_read_only_command(line), writes) {
+                    (true, _) => Some(format!("run the read-only command {}", quoted(line))),
+                    (false, true) => {
+                        Some(format!("run {}, which is full control of the phone", quoted(line)))
+                    }
+                    (false, false) => None,
+                };
+                return entry.scope(*capability).iter().filter_map(command).collect();
+            }
+            (Capability::Tools, false) => "call any read tool that you allow",
+            (Capability::Tools, true) => "call any tool that you allow, write tools too",
+            (Capability::Observe, _) => "watch every action and the screens around it, once you grant that",
+            (Capability::State, _) => "keep data of its own, shared by all of this pack",
+            (Capability::Input | Capability::Apps | Capability::Packages | Capability::Connect, false) => {
+                return Vec::new();
+            }
+        };
+        vec![power.into()]
+    };
+    entry.uses.iter().flat_map(of).collect()
+}
+
+/// Taken over the whole pack, since one tool can leave what it read in the pack's state for another to send.
+pub(crate) fn warnings(entries: &[&Entry]) -> Vec<String> {
+    use Capability::{
+        Apps, Clipboard, Command, Connect, Files, Input, Library, Logs, Notifications, Observe, Packages,
+        Screen, Tools,
+    };
+
+    let entries = || entries.iter();
+    let writers = || entries().filter(|entry| entry.effect == Effect::Write);
+    let uses_any = |entry: &Entry, capabilities: &[Capability]| {
+        entry.uses.iter().any(|used| capabilities.contains(used))
+    };
+    let reads = entries().any(|entry| {
+        uses_any(entry, &[Screen, Observe, Notifications, Logs, Clipboard, Files, Library, Tools])
+    });
+    let sends = writers().any(|entry| uses_any(entry, &[Input, Apps, Tools, Connect, Packages]));
+    let controls = writers().any(|entry| entry.scope(Command).iter().any(|line| !is_read_only_command(line)));
+    let warnings = [
+        (reads && (sends || controls)).then_some(
+            "It can both read the screen or other private things and send things out (links, typing). Once you \
+             permit its write tools, it could leak what it sees.",
+        ),
+        controls.then_some("It runs commands that give it full control of the phone, blocked apps included."),
+    ];
+    warnings.into_iter().flatten().map(Into::into).collect()
 }
 
 /// Refuses a number past its limit, under the name that tools give it.

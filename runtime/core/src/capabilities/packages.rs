@@ -1,36 +1,33 @@
 //! The `packages` capability, apart from installing.
 
 use async_trait::async_trait;
-use tapgate_android::Packages;
-use tapgate_sandbox::Answer;
+use tapgate_home::check_package;
+use tapgate_sandbox::HostResult;
 use tapgate_shared::manifest::Capability;
 
-use super::{About, Capabilities, Deed, check_package};
-use crate::devices::Link;
-use crate::undo::PermissionWrite;
+use super::Capabilities;
+use crate::gate::{About, Intent};
+use crate::undo::{Undoable, push_undo};
 use crate::{Error, Result};
 
 #[async_trait]
 impl tapgate_sandbox::Packages for Capabilities {
-    async fn uninstall(&mut self, package: String) -> Answer<()> {
-        let package = check_package(&package)?;
-        let deed = Deed::new(About::App(package), "uninstall the app and erase its data");
-        let write = |link: Link| async move { link.service(Packages::new).uninstall(package).await };
-        Ok(self.writing(Capability::Packages, deed, write).await?)
+    async fn uninstall(&mut self, package: String) -> HostResult<()> {
+        let intent =
+            Intent::new(About::App(check_package(&package)?), "uninstall the app and erase its data");
+        Ok(self.gate.writer(Capability::Packages, &intent).await?.uninstall(&package).await?)
     }
 
-    async fn clear(&mut self, package: String) -> Answer<()> {
-        let package = check_package(&package)?;
-        let deed = Deed::new(About::App(package), "erase the app's data");
-        let write = |link: Link| async move { link.service(Packages::new).clear(package).await };
-        Ok(self.writing(Capability::Packages, deed, write).await?)
+    async fn clear(&mut self, package: String) -> HostResult<()> {
+        let intent = Intent::new(About::App(check_package(&package)?), "erase the app's data");
+        Ok(self.gate.writer(Capability::Packages, &intent).await?.clear(&package).await?)
     }
 
-    async fn grant(&mut self, package: String, permission: String) -> Answer<()> {
+    async fn grant(&mut self, package: String, permission: String) -> HostResult<()> {
         Ok(self.set_permission(&package, &permission, true).await?)
     }
 
-    async fn revoke(&mut self, package: String, permission: String) -> Answer<()> {
+    async fn revoke(&mut self, package: String, permission: String) -> HostResult<()> {
         Ok(self.set_permission(&package, &permission, false).await?)
     }
 }
@@ -44,33 +41,19 @@ impl Capabilities {
                 "`permission` is not a permission's name. Give one such as android.permission.CAMERA.",
             )
         })?;
-        let deed = Deed::new(
-            About::App(package),
-            format!("{} {permission}", if granted { "grant" } else { "revoke" }),
-        );
-        let write = |link: Link| async move {
-            let packages = link.service(Packages::new);
-            let was_granted = packages.is_granted(package, permission).await?;
-            if granted {
-                packages.grant(package, permission).await?;
-            } else {
-                packages.revoke(package, permission).await?;
-            }
-            Ok(PermissionWrite {
-                device: link.known.id.clone(),
-                package: package.into(),
-                permission: permission.into(),
-                was_granted,
-                is_granted: granted,
-            })
-        };
-        let undoable = self.writing(Capability::Packages, deed, write).await?;
+        let action = format!("{} {permission}", if granted { "grant" } else { "revoke" });
+        let phone = self.gate.writer(Capability::Packages, &Intent::new(About::App(package), action)).await?;
+        let was_granted = phone.is_granted(package, permission).await?;
         let label = if granted {
+            phone.grant(package, permission).await?;
             format!("Granted {permission} to {package}")
         } else {
+            phone.revoke(package, permission).await?;
             format!("Revoked {permission} from {package}")
         };
-        self.call.push_undo(&label, undoable).await;
+        let (device, package, permission) = (phone.id().clone(), package.into(), permission.into());
+        let undoable = Undoable::Permission { device, package, permission, was_granted, is_granted: granted };
+        push_undo(&self.call, &label, undoable).await;
         Ok(())
     }
 }

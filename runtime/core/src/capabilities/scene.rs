@@ -4,15 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tapgate_android::Logs;
+use tapgate_devices::Reading;
+use tapgate_home::check_package;
 use tapgate_reach::Blocked;
-use tapgate_sandbox::Answer;
+use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::scene::{self, Extras, Reach};
 use tapgate_sandbox::wit::types::Point;
 use tapgate_shared::manifest::Capability;
 
-use super::{About, Capabilities, at_most, check_package};
-use crate::devices::Reading;
+use super::{Capabilities, at_most};
+use crate::gate::About;
 use crate::{Error, Result};
 
 /// As long as a call can last.
@@ -20,15 +21,15 @@ const LONGEST_LOOK_BACK_MS: usize = 30 * 60_000;
 
 #[async_trait]
 impl tapgate_sandbox::Scene for Capabilities {
-    async fn read(&mut self) -> Answer<scene::Reading> {
-        Ok(self.read_screen().await?.for_pack())
+    async fn read(&mut self) -> HostResult<scene::Reading> {
+        Ok(self.gate.read_screen().await?.for_pack())
     }
 
-    async fn last_shown(&mut self) -> Answer<Option<scene::Reading>> {
-        Ok(self.shown_last().await?.map(|shown| shown.for_pack()))
+    async fn last_shown(&mut self) -> HostResult<Option<scene::Reading>> {
+        Ok(self.gate.shown_last().await?.map(|shown| shown.for_pack()))
     }
 
-    async fn get_reach(&mut self, node: u32) -> Answer<Reach> {
+    async fn get_reach(&mut self, node: u32) -> HostResult<Reach> {
         let reading = self.reading_with(node)?;
         let reach = move || match reading.layout().touch_point(node as usize) {
             Ok((x, y)) => Reach::At(Point { x, y }),
@@ -41,7 +42,7 @@ impl tapgate_sandbox::Scene for Capabilities {
         Ok(tokio::task::spawn_blocking(reach).await.map_err(Error::from)?)
     }
 
-    async fn hidden(&mut self) -> Answer<Vec<u32>> {
+    async fn hidden(&mut self) -> HostResult<Vec<u32>> {
         let reading = self.read_last()?;
         let hidden = move || {
             let named = (0..).zip(&reading.nodes).filter(|(_, node)| node.ref_.is_some());
@@ -53,7 +54,7 @@ impl tapgate_sandbox::Scene for Capabilities {
         Ok(tokio::task::spawn_blocking(hidden).await.map_err(Error::from)?)
     }
 
-    async fn observed(&mut self) -> Answer<(Option<Extras>, Option<Extras>)> {
+    async fn observed(&mut self) -> HostResult<(Option<Extras>, Option<Extras>)> {
         let (_, readings) = self.observed_action()?;
         Ok(readings.map(|reading| reading.map(|reading| reading.extras.clone())).into())
     }
@@ -61,13 +62,11 @@ impl tapgate_sandbox::Scene for Capabilities {
 
 #[async_trait]
 impl tapgate_sandbox::Health for Capabilities {
-    async fn has_crashed(&mut self, package: String, within_ms: u32) -> Answer<bool> {
+    async fn has_crashed(&mut self, package: String, within_ms: u32) -> HostResult<bool> {
         at_most("`within-ms`", within_ms as usize, LONGEST_LOOK_BACK_MS)?;
         let (package, within) = (check_package(&package)?, Duration::from_millis(within_ms.into()));
-        let asking = self.reading(Capability::Screen, About::App(package), async |link| {
-            link.service(Logs::new).has_crashed(package, within).await
-        });
-        Ok(asking.await?)
+        let phone = self.gate.reader(Capability::Screen, About::App(package)).await?;
+        Ok(phone.logs(async |logs| logs.has_crashed(package, within).await).await?)
     }
 }
 
@@ -84,6 +83,9 @@ impl Capabilities {
     }
 
     pub(super) fn read_last(&self) -> Result<Arc<Reading>> {
-        self.read.clone().ok_or_else(|| Error::invalid("This call has not read the screen. Read it first."))
+        self.gate
+            .read_last()
+            .cloned()
+            .ok_or_else(|| Error::invalid("This call has not read the screen. Read it first."))
     }
 }

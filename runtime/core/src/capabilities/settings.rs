@@ -1,14 +1,16 @@
 //! The `settings` capability.
 
 use async_trait::async_trait;
-use tapgate_sandbox::Answer;
+use tapgate_devices::Setting;
+use tapgate_home::check_package;
+use tapgate_sandbox::HostResult;
 use tapgate_shared::manifest::Capability;
 
-use super::{About, Capabilities, Deed, at_most, check_package};
+use super::{Capabilities, at_most};
 use crate::call::Place;
-use crate::devices::{Link, Setting};
+use crate::gate::{About, Intent};
 use crate::text::quoted;
-use crate::undo::SettingWrite;
+use crate::undo::{Undoable, push_undo};
 use crate::{Effect, Error, Result};
 
 /// The owner may have to read it.
@@ -16,43 +18,40 @@ const LONGEST_VALUE: usize = 1000;
 
 #[async_trait]
 impl tapgate_sandbox::Settings for Capabilities {
-    async fn get(&mut self, key: String, package: Option<String>) -> Answer<Option<String>> {
+    async fn get(&mut self, key: String, package: Option<String>) -> HostResult<Option<String>> {
         let (setting, about) = self.declared(&key, package.as_deref(), Effect::Read)?;
-        let hidden = self.hidden(Capability::Settings, about).await?;
-        let value = self.reading(Capability::Settings, about, async |link| setting.read(link).await).await?;
+        let hidden = self.gate.hidden(Capability::Settings, about).await?;
+        let value = self.gate.reader(Capability::Settings, about).await?.setting(setting).await?;
         if value.as_ref().is_some_and(|value| hidden.is_named_in(value)) {
-            return Err(self.refuse(format!("the value of {key} names a blocked app.")).into());
+            return Err(self.gate.refuse(format!("the value of {key} names a blocked app.")).into());
         }
         Ok(value.map(|value| hidden.masked(value)))
     }
 
-    async fn put(&mut self, key: String, package: Option<String>, value: Option<String>) -> Answer<()> {
+    async fn put(&mut self, key: String, package: Option<String>, value: Option<String>) -> HostResult<()> {
         let (setting, about) = self.declared(&key, package.as_deref(), Effect::Write)?;
         let value = value.as_deref();
         at_most("The length of `value`", value.map_or(0, str::len), LONGEST_VALUE)?;
         let change = &setting.change_to(value).map_err(Error::invalid)?;
-        let link = self.allowed_link(Capability::Settings, Effect::Write).await?;
+
         let mut action =
             value.map_or(format!("unset {key}"), |value| format!("set {key} to {}", quoted(value)));
-        let sensitive = change.may_cut(&link);
-        if sensitive {
+        let may_cut_link = change.may_cut(self.gate.is_wireless(Capability::Settings, Effect::Write).await?);
+        if may_cut_link {
             action.push_str(", which may cut the link to the phone");
         }
-        let deed = Deed { sensitive, ..Deed::new(about, action) };
-        let write = |link: Link| async move {
-            let before = setting.read(&link).await?;
-            change.apply(&link).await?;
-            // Android may spell the value its own way. A phone that may be gone by now is not asked.
-            let read_back = if sensitive { None } else { setting.read(&link).await.ok() };
-            Ok((before, read_back.unwrap_or(value.map(Into::into))))
-        };
-        let (before, after) = self.writing(Capability::Settings, deed, write).await?;
+        let intent = Intent { may_cut_link, ..Intent::new(about, action) };
+        let phone = self.gate.writer(Capability::Settings, &intent).await?;
+        let before = phone.setting(setting).await?;
+        phone.change(change).await?;
+        // Android may spell the value its own way. A phone that may be gone by now is not asked.
+        let read_back = if may_cut_link { None } else { phone.setting(setting).await.ok() };
+        let after = read_back.unwrap_or(value.map(Into::into));
         let whose = package.as_ref().map(|package| format!(" of {package}")).unwrap_or_default();
         let label =
             value.map_or(format!("Unset {key}{whose}"), |value| format!("Set {key}{whose} to '{value}'"));
-        let device = link.known.id.clone();
-        let undoable = SettingWrite { device, key: key.clone(), package: package.clone(), before, after };
-        self.call.push_undo(&label, undoable).await;
+        let undoable = Undoable::Setting { device: phone.id().clone(), key, package, before, after };
+        push_undo(&self.call, &label, undoable).await;
         Ok(())
     }
 }
@@ -64,9 +63,9 @@ impl Capabilities {
         package: Option<&'a str>,
         effect: Effect,
     ) -> Result<(Setting<'a>, About<'a>)> {
-        self.check(Capability::Settings, effect, Place::PENDING)?;
+        self.gate.check(Capability::Settings, effect, Place::PENDING)?;
         self.check_declared(Capability::Settings, "setting", key)?;
-        let about = package.map(check_package).transpose()?.map_or(About::Phone, About::App);
+        let about = About::of(package.map(check_package).transpose()?);
         Ok((Setting::parse(key, package).map_err(Error::invalid)?, about))
     }
 }

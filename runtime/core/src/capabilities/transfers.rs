@@ -3,17 +3,18 @@
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use tapgate_android::{Apk, InstallOptions, Packages};
-use tapgate_sandbox::Answer;
+use tapgate_android::{Apk, InstallOptions};
+use tapgate_library::{HostPath, Listed, Usage};
+use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::installer::Options;
 use tapgate_sandbox::wit::library::Source;
 use tapgate_shared::manifest::Capability;
 
-use super::{About, Capabilities, Deed, at_most};
-use crate::call::Place;
-use crate::library::{HostPath, Listed, Usage};
+use super::{Capabilities, at_most};
+use crate::call::{Place, Progress};
+use crate::gate::{About, Intent};
 use crate::text::{quoted, size_in_words};
-use crate::{Effect, Error, Progress, Result};
+use crate::{Effect, Error, Result};
 
 /// Often enough to look alive, and seldom enough to cost a transfer nothing.
 const PROGRESS_PAUSE: Duration = Duration::from_millis(200);
@@ -35,8 +36,8 @@ impl tapgate_sandbox::Installer for Capabilities {
         &mut self,
         sources: Vec<Source>,
         Options { allow_downgrade, grant_permissions }: Options,
-    ) -> Answer<()> {
-        self.check(Capability::Packages, Effect::Write, Place::PENDING)?;
+    ) -> HostResult<()> {
+        self.gate.check(Capability::Packages, Effect::Write, Place::PENDING)?;
         at_most("The number of APKs", sources.len(), MOST_APKS)?;
         let (mut descriptions, mut files) = (Vec::new(), Vec::new());
         for source in sources {
@@ -62,27 +63,25 @@ impl tapgate_sandbox::Installer for Capabilities {
             if allow_downgrade { ", even over a later version" } else { "" },
             if grant_permissions { ", with every permission that it asks for" } else { "" }
         );
-        let link = self.cleared_link(Capability::Packages, &Deed::new(About::Phone, action)).await?;
+        let phone = self.gate.writer(Capability::Packages, &Intent::new(About::Phone, action)).await?;
         // The screen is no concern of a transfer's, so others need not wait for it.
-        self.lease.release();
+        self.gate.lease().release();
         let apks = files
             .iter()
             .map(|file| Ok(Apk { content: file.open()?, size: file.size }))
             .collect::<Result<Vec<_>>>();
         let apks = apks.inspect_err(|_| self.call.note_nothing_lasts())?;
-        let packages = link.service(Packages::new);
+
         let progress = self.progress_in_bytes("sent", Some(amount.bytes));
-        let installed =
-            packages.install(apks, InstallOptions { allow_downgrade, grant_permissions }, progress).await;
-        Ok(self.heed(installed)?)
+        Ok(phone.install(apks, InstallOptions { allow_downgrade, grant_permissions }, progress).await?)
     }
 }
 
 impl Capabilities {
     /// Only a tool that may change the library may use the owner's folders, even to read them.
     pub(super) fn allowed_path(&self, path: &str) -> Result<HostPath> {
-        self.check(Capability::Library, Effect::Write, Place::PENDING)?;
-        let path = self.call.runtime().allowed_path(path);
+        self.gate.check(Capability::Library, Effect::Write, Place::PENDING)?;
+        let path = HostPath::allowed(&self.call.host.home, &*self.call.config()?, path);
         path.inspect_err(|_| self.call.notes.lock().refused = true)
     }
 
@@ -94,8 +93,8 @@ impl Capabilities {
                 Ok(Offered { description: path.quoted(), files: files.collect() })
             }
             Source::Item(wanted) => {
-                let (library, sight) = self.library_to_read().await?;
-                let items = library.gather(std::slice::from_ref(&wanted), &sight).await?;
+                let (library, viewer) = self.library_to_read().await?;
+                let items = library.gather(std::slice::from_ref(&wanted), &viewer).await?;
                 at_most("The number of items", items.len(), MOST_APKS)?;
                 let mut files = Vec::new();
                 for (_, item) in items {

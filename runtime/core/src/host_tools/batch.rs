@@ -1,15 +1,17 @@
 //! Tools that call tools.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
+use tapgate_devices::Fleet;
 use tapgate_sandbox::MOST_REPLY_BYTES;
 
 use super::HostTool;
-use crate::call::Call;
-use crate::{Arguments, Content, Progress, Reply, Result};
+use crate::call::{Call, Progress};
+use crate::{Arguments, Content, Reply, Result};
 
 /// Leaves room for the steps' headings and notes.
 const CONTENT_BUDGET: usize = MOST_REPLY_BYTES - (64 << 10);
@@ -25,7 +27,7 @@ pub(super) struct CallTool {
 impl HostTool for CallTool {
     const DESCRIPTION: &str = "Call any tool that list_tools shows, also one that is not listed here.";
 
-    async fn run(self, call: &Call) -> Result<Reply> {
+    async fn run(self, call: &Call, _: &Arc<Fleet>) -> Result<Reply> {
         Ok(call.inner().run(self.name, self.arguments.0).await)
     }
 }
@@ -46,7 +48,7 @@ struct Step {
 impl HostTool for Batch {
     const DESCRIPTION: &str = "Run several tools in order in one call, stopping at the first failure.";
 
-    async fn run(self, call: &Call) -> Result<Reply> {
+    async fn run(self, call: &Call, _: &Arc<Fleet>) -> Result<Reply> {
         let count = self.steps.len();
         let mut batch = Reply { content: Vec::new(), structured: None, is_error: false };
         for (number, Step { tool, arguments }) in (1..).zip(self.steps) {

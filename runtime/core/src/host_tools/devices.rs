@@ -1,13 +1,17 @@
 //! The `devices` tool.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tapgate_devices::{DeviceReport, Fleet, NO_PHONE, Wanted};
+use tapgate_home::DeviceId;
 
 use super::HostTool;
 use crate::call::Call;
-use crate::devices::{NO_PHONE, by_id};
+use crate::session::{Choose, DeviceChoice};
 use crate::text::quoted;
-use crate::{DeviceReport, Error, Reply, Result};
+use crate::{Error, Reply, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Devices {
@@ -20,38 +24,40 @@ pub(super) struct Devices {
 impl HostTool for Devices {
     const DESCRIPTION: &str = "List the attached phones with their state, or choose and reserve one.";
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        let (runtime, session) = (call.runtime(), &call.session);
-        let adb = &session.options.adb;
-        let wanted = self.r#use.as_deref().map(str::trim).filter(|wanted| !wanted.is_empty());
+    async fn run(self, call: &Call, fleet: &Arc<Fleet>) -> Result<Reply> {
+        let (session, client) = (&call.session, &call.session.client);
+        let phones = fleet.phones(session.options.adb.clone(), call.config());
+        let wanted =
+            self.r#use.as_deref().map(str::trim).filter(|wanted| !wanted.is_empty()).map(Wanted::written);
         let mut chosen = call.device.clone();
         if wanted.is_some() || self.reserve == Some(true) {
-            let id = runtime.choose_device(adb, wanted.or(chosen.as_deref())).await?.id;
+            let id = phones.choose(wanted.or(chosen).as_ref()).await?.known.id.clone();
+            let refused = |why| Error::refused(format!("Not reserved: {why}"));
             match self.reserve {
-                Some(true) => {
-                    session.reserve(&id).map_err(|why| Error::refused(format!("Not reserved: {why}")))?
-                }
-                Some(false) => session.release(Some(&id)),
+                Some(true) => fleet.reserve(&id, client).await?.map_err(refused)?,
+                Some(false) => _ = fleet.release(&id, Some(client)).await?,
                 None => {}
             }
-            chosen = Some(by_id(&id));
-            session.choose(chosen.clone());
+            session.ask(Choose(DeviceChoice::Made(Wanted::Id(id.clone())))).await?;
+            chosen = Some(Wanted::Id(id));
         } else if self.reserve == Some(false) {
-            session.release(None);
+            for id in fleet.reserved_by(client) {
+                fleet.release(&id, Some(client)).await?;
+            }
         }
-        let (devices, own) = (runtime.devices(adb).await?, session.reserved());
+        let (devices, own) = (phones.list().await?, fleet.reserved_by(client));
         let mut lines: Vec<String> =
-            devices.iter().map(|device| line(device, chosen.as_deref(), &own)).collect();
+            devices.iter().map(|device| line(device, chosen.as_ref(), &own)).collect();
         if lines.is_empty() {
             lines.push(NO_PHONE.into());
-        } else if !runtime.tables().policy.writes {
+        } else if !call.policy().writes {
             lines.push("Write tools are off. The phone's owner can run `tapgate writes on`.".into());
         }
         Ok(Reply::from_text(lines.join("\n")))
     }
 }
 
-fn line(device: &DeviceReport, chosen: Option<&str>, own: &[String]) -> String {
+fn line(device: &DeviceReport, chosen: Option<&Wanted>, own: &[DeviceId]) -> String {
     let serial = if device.serial.contains(' ') { quoted(&device.serial) } else { device.serial.clone() };
     let facts = [
         Some(device.state.clone()),
@@ -62,7 +68,7 @@ fn line(device: &DeviceReport, chosen: Option<&str>, own: &[String]) -> String {
         (!device.other_routes.is_empty()).then(|| format!("also {}", device.other_routes.join(" and "))),
         device.paused.then(|| "paused".into()),
         device.reserved_by.as_deref().map(|client| {
-            match device.id.as_ref().is_some_and(|id| own.contains(id)) {
+            match own.iter().any(|id| Some(&id.0) == device.id.as_ref()) {
                 true => "reserved by you".into(),
                 false => format!("reserved by {}", quoted(client)),
             }

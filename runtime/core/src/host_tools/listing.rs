@@ -1,13 +1,16 @@
 //! The `list_tools` tool.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
+use tapgate_devices::Fleet;
 
 use super::HostTool;
-use crate::call::Call;
+use crate::call::{Call, ToolSummary};
 use crate::text::quoted;
-use crate::{Reply, Result, ToolSummary};
+use crate::{Reply, Result};
 
 /// A query that finds this few is a look-up, and the next step is to call one.
 const FEW: usize = 3;
@@ -26,15 +29,15 @@ pub(super) struct ListTools {
 impl HostTool for ListTools {
     const DESCRIPTION: &str = "Find more tools than are listed here, such as pinch, gestures and the clipboard. Run them with call_tool.";
 
-    async fn run(self, call: &Call) -> Result<Reply> {
+    async fn run(self, call: &Call, _: &Arc<Fleet>) -> Result<Reply> {
         let query = self.query.unwrap_or_default().to_lowercase();
         let words: Vec<&str> = query.split_whitespace().collect();
         let score = |tool: &ToolSummary| {
             let text = format!("{} {} {}", tool.name, tool.pack, tool.description).to_lowercase();
             words.iter().filter(|word| text.contains(**word)).count()
         };
-        call.runtime().await_tools().await;
-        let mut tools = call.session.tools();
+        call.host.sources.await_expected().await;
+        let mut tools: Vec<_> = call.host.catalog().tools().map(|tool| tool.summary(&[])).collect();
         let best = tools.iter().map(score).max().unwrap_or(0);
         if best == 0 && !words.is_empty() {
             return Ok(Reply::from_text(format!(

@@ -1,4 +1,4 @@
-//! The host's own tools. They reach no phone except through other tools.
+//! The host's own tools. They operate no phone except through other tools or the gate.
 
 mod batch;
 mod devices;
@@ -12,24 +12,24 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tapgate_devices::Fleet;
 use tapgate_shared::manifest::Entry;
 
-use crate::call::Call;
-use crate::tools::{HOST_PACK, Handler, Tool};
-use crate::{Arguments, Error, Reply, Result};
+use crate::call::{Call, HOST_PACK, Handler, Tool};
+use crate::gate::UNDOING;
+use crate::{Arguments, Effect, Error, Reply, Result};
 
-pub(crate) fn all() -> [Tool; 6] {
-    let delegating = |mut tool: Tool| {
-        tool.delegates = true;
-        tool
-    };
+pub(crate) fn host_tools(fleet: &Arc<Fleet>) -> [Tool; 6] {
+    let delegating = |tool: Tool| Tool { delegates: true, ..tool };
+    let mut undo = tool::<undo::Undo>("undo", fleet);
+    undo.manifest = Entry { effect: Effect::Write, unlisted: true, uses: vec![UNDOING], ..undo.manifest };
     [
-        tool::<devices::Devices>("devices"),
-        tool::<listing::ListTools>("list_tools"),
-        delegating(tool::<batch::CallTool>("call_tool").taking_device()),
-        delegating(tool::<batch::Batch>("batch").taking_device()),
-        delegating(tool::<Job>("job")),
-        undo::tool(),
+        tool::<devices::Devices>("devices", fleet),
+        tool::<listing::ListTools>("list_tools", fleet),
+        delegating(tool::<batch::CallTool>("call_tool", fleet).taking_device()),
+        delegating(tool::<batch::Batch>("batch", fleet).taking_device()),
+        delegating(tool::<Job>("job", fleet)),
+        undo,
     ]
 }
 
@@ -37,7 +37,7 @@ pub(crate) fn all() -> [Tool; 6] {
 trait HostTool: DeserializeOwned + JsonSchema + 'static {
     const DESCRIPTION: &str;
 
-    fn run(self, call: &Call) -> impl Future<Output = Result<Reply>> + Send;
+    fn run(self, call: &Call, _: &Arc<Fleet>) -> impl Future<Output = Result<Reply>> + Send;
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -51,20 +51,20 @@ struct Job {
 impl HostTool for Job {
     const DESCRIPTION: &str = "Wait for a call that took over 8 s and went on as a job, or cancel it.";
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        let jobs = &call.runtime().jobs;
+    async fn run(self, call: &Call, _: &Arc<Fleet>) -> Result<Reply> {
+        let jobs = &call.host.jobs;
         if self.cancel { jobs.cancel(&self.id).await } else { jobs.wait(call, &self.id).await }
     }
 }
 
-fn tool<T: HostTool>(name: &str) -> Tool {
+fn tool<T: HostTool>(name: &str, fleet: &Arc<Fleet>) -> Tool {
     let input_schema = tapgate_shared::schema::of::<T>();
     let manifest =
         Entry { name: name.into(), description: T::DESCRIPTION.into(), input_schema, ..Entry::default() };
-    Tool::new(HOST_PACK, manifest, Arc::new(Typed::<T>(PhantomData)))
+    Tool::new(HOST_PACK, manifest, Arc::new(Typed::<T>(Arc::clone(fleet), PhantomData)))
 }
 
-struct Typed<T>(PhantomData<fn() -> T>);
+struct Typed<T>(Arc<Fleet>, PhantomData<fn() -> T>);
 
 #[async_trait]
 impl<T: HostTool> Handler for Typed<T> {
@@ -73,7 +73,7 @@ impl<T: HostTool> Handler for Typed<T> {
             .map_err(|error| {
                 Error::invalid(format!("{} was not run: `{}`: {}.", tool.name(), error.path(), error.inner()))
             })?
-            .run(call);
+            .run(call, &self.0);
         running.await
     }
 }

@@ -1,18 +1,21 @@
 //! The `undo` tool.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tapgate_devices::Fleet;
 
 use super::HostTool;
 use crate::call::Call;
-use crate::capabilities::Capabilities;
-use crate::tools::Tool;
-use crate::{Effect, Reply, Result};
+use crate::gate::Gate;
+use crate::undo::{Undoer, choose_entry, undo_author};
+use crate::{Reply, Result};
 
 const MOST_LISTED: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
-struct Undo {
+pub(super) struct Undo {
     /// An earlier entry, in place of the latest
     id: Option<u32>,
     /// Only list the entries
@@ -20,23 +23,19 @@ struct Undo {
     list: bool,
 }
 
-pub(super) fn tool() -> Tool {
-    let mut tool = super::tool::<Undo>("undo");
-    tool.manifest.effect = Effect::Write;
-    tool.manifest.unlisted = true;
-    tool.manifest.uses.push(Capabilities::UNDOING);
-    tool
-}
-
 impl HostTool for Undo {
     const DESCRIPTION: &str = "Take back your latest reversible change: a tag, move, bundle, import, note, setting, \
                                grant or pushed file. Taps and other input cannot be undone.";
 
-    async fn run(self, call: &Call) -> Result<Reply> {
+    async fn run(self, call: &Call, fleet: &Arc<Fleet>) -> Result<Reply> {
+        let entries = call.host.store.undo_entries(Some(undo_author(call.session.client()))).await?;
         if !self.list {
-            return Ok(Reply::from_text(format!("Undid {}", call.undo(self.id).await?.label)));
+            let entry = choose_entry(entries, self.id, "For this client, `undo {list: true}`")?;
+            let gate = Gate::new(call.clone(), call.find_tool("undo")?, Arc::clone(fleet));
+            let remedy = "To undo an earlier change, give its `id` from `undo {list: true}`.";
+            Undoer::Client(Box::new(gate)).reverse(&call.host, &entry, remedy).await?;
+            return Ok(Reply::from_text(format!("Undid {}", entry.label)));
         }
-        let entries = call.undo_stack().await?;
         let lines: Vec<String> =
             entries.iter().take(MOST_LISTED).map(|entry| format!("{} {}", entry.id, entry.label)).collect();
         Ok(Reply::from_text(if lines.is_empty() {

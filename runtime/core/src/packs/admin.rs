@@ -6,17 +6,17 @@ use std::time::Duration;
 use jiff::Timestamp;
 use minisign_verify::{PublicKey, Signature};
 use serde_json::json;
+use tapgate_home::{Change, Installed, Rule, Version};
 use tapgate_sandbox::Fault;
 use tapgate_shared::manifest::Manifest;
 
-use super::review::asks_for_more;
+use super::review::{PackSummary, asks_for_more};
 use super::vetting::vet;
-use super::{PackSummary, public_name};
+use super::{Packs, entries_of, public_name};
+use crate::call::{HOST_PACK, Kind};
 use crate::policy::{Origin, Policy};
-use crate::store::{Change, Installed, Version};
 use crate::text::quoted;
-use crate::tools::{HOST_PACK, Kind};
-use crate::{Error, Result, Rule, Runtime, Verdict};
+use crate::{Error, Result, Verdict};
 
 /// A Python pack is 18 MB before it does anything.
 pub const LARGEST_PACK: usize = 64 << 20;
@@ -31,22 +31,22 @@ pub struct PackUpload {
     pub key: Option<String>,
 }
 
-impl Runtime {
+impl Packs {
     /// Changes nothing until the pack has passed every check. It then does nothing until it is approved.
-    pub async fn install_pack(&self, upload: PackUpload) -> Result<PackSummary> {
+    pub async fn install(self: &Arc<Self>, upload: PackUpload) -> Result<PackSummary> {
         let source = quoted(&upload.source);
-        let installing = self.packs.installing.lock().await;
+        let installing = self.installing.lock().await;
         let installed = self.vet_and_install(upload).await;
         drop(installing);
-        self.prune_packs();
+        self.prune();
         let name =
             installed.map_err(|error| Error::invalid(format!("{source} was not installed: {error}")))?;
-        self.pack_summary(&name)
+        self.summary(&name)
     }
 
     /// `digest` is that of the version that the owner was shown.
-    pub async fn approve_pack(&self, name: &str, digest: &str, observes: bool) -> Result<()> {
-        self.change_pack(name, "approve", |pack| {
+    pub async fn approve(self: &Arc<Self>, name: &str, digest: &str, observes: bool) -> Result<()> {
+        self.change(name, "approve", |pack| {
             match pack.waiting.take() {
                 // A revoked version is forgotten here, or a rollback would bring it back unapproved.
                 Some(waiting) if waiting.digest == digest => pack.previous = pack.approved.replace(waiting),
@@ -63,8 +63,8 @@ impl Runtime {
     }
 
     /// The pack stays installed, and waits for approval again.
-    pub async fn revoke_pack(&self, name: &str) -> Result<()> {
-        self.change_pack(name, "revoke", |pack| {
+    pub async fn revoke(self: &Arc<Self>, name: &str) -> Result<()> {
+        self.change(name, "revoke", |pack| {
             let approved = pack.approved.take().ok_or_else(|| {
                 Error::invalid(format!(
                     "{name} has no approval to revoke. To turn a pack off, run `tapgate pack disable {name}`."
@@ -79,8 +79,8 @@ impl Runtime {
     }
 
     /// Goes back to the version that served before the last upgrade, or drops an upgrade that is waiting.
-    pub async fn roll_back_pack(&self, name: &str) -> Result<()> {
-        self.change_pack(name, "rollback", |pack| {
+    pub async fn roll_back(self: &Arc<Self>, name: &str) -> Result<()> {
+        self.change(name, "rollback", |pack| {
             match (&pack.approved, &pack.waiting, &pack.previous) {
                 (Some(_), Some(_), _) => pack.waiting = None,
                 (Some(_), None, Some(_)) => pack.approved = pack.previous.take(),
@@ -95,8 +95,8 @@ impl Runtime {
         .await
     }
 
-    pub async fn enable_pack(&self, name: &str, enabled: bool) -> Result<()> {
-        self.change_pack(name, if enabled { "enable" } else { "disable" }, |pack| {
+    pub async fn enable(self: &Arc<Self>, name: &str, enabled: bool) -> Result<()> {
+        self.change(name, if enabled { "enable" } else { "disable" }, |pack| {
             pack.enabled = enabled;
             Ok(None)
         })
@@ -104,9 +104,9 @@ impl Runtime {
     }
 
     /// Whether the pack's observer is told of every action.
-    pub async fn let_pack_observe(&self, name: &str, observes: bool) -> Result<()> {
-        let bundled = self.packs.bundled(name).map(|pack| &pack.manifest);
-        self.change_pack(name, "observe", |pack| {
+    pub async fn let_observe(self: &Arc<Self>, name: &str, observes: bool) -> Result<()> {
+        let bundled = self.bundled(name).map(|pack| &pack.manifest);
+        self.change(name, "observe", |pack| {
             let serving = bundled.or(pack.approved.as_ref().map(|version| &version.manifest));
             if observes && serving.is_none_or(|manifest| manifest.observer.is_none()) {
                 return Err(Error::invalid(format!(
@@ -119,24 +119,24 @@ impl Runtime {
     }
 
     /// With its rules, its state and the bond between its name and its publisher.
-    pub async fn remove_pack(&self, name: &str) -> Result<()> {
-        let _administering = self.packs.administering.lock().await;
-        if self.pack_row(name)?.versions().next().is_none() {
+    pub async fn remove(self: &Arc<Self>, name: &str) -> Result<()> {
+        let _administering = self.administering.lock().await;
+        if self.row(name)?.versions().next().is_none() {
             return Err(Error::invalid(format!(
                 "{name} is bundled with tapgate. Turn it off with `tapgate pack disable {name}`."
             )));
         }
         self.administer(Change::remove_pack(name.into()), "pack remove", json!({"pack": name})).await?;
-        self.prune_packs();
+        self.prune();
         Ok(())
     }
 
-    pub(crate) fn is_pack(&self, name: &str) -> bool {
-        name == HOST_PACK || self.pack_row(name).is_ok()
+    pub(crate) fn has(&self, name: &str) -> bool {
+        name == HOST_PACK || self.row(name).is_ok()
     }
 
-    pub(super) fn pack_row(&self, name: &str) -> Result<Installed> {
-        let bundled = || self.packs.bundled(name).map(|_| Installed { observes: true, ..unapproved() });
+    pub(super) fn row(&self, name: &str) -> Result<Installed> {
+        let bundled = || self.bundled(name).map(|_| Installed { observes: true, ..unapproved() });
         self.tables().packs.get(name).cloned().or_else(bundled).ok_or_else(|| {
             Error::invalid(format!(
                 "There is no pack named {}. `tapgate pack list` shows them.",
@@ -146,7 +146,7 @@ impl Runtime {
     }
 
     async fn vet_and_install(
-        &self,
+        self: &Arc<Self>,
         PackUpload { wasm, source, signature, key }: PackUpload,
     ) -> Result<String> {
         let unfit = |problem: String| Error::invalid(format!("{problem}. Tell its author."));
@@ -158,9 +158,9 @@ impl Runtime {
         }
         let publisher = publisher(&wasm, signature.as_deref(), key.as_deref())?;
         let digest = tapgate_sandbox::digest(&wasm);
-        let limit = Duration::from_secs(self.config.current()?.compile_seconds.get().into());
+        let limit = Duration::from_secs(self.host.config.current()?.compile_seconds.get().into());
         let described = async {
-            let loading = self.packs.loader.load("a pack being installed", &wasm);
+            let loading = self.loader.load("a pack being installed", &wasm);
             let pack = tokio::time::timeout(limit, loading).await.map_err(|_| {
                 Fault::Compile(format!("that took over {limit:?}, the `compile_seconds` of config.toml"))
             })??;
@@ -173,7 +173,7 @@ impl Runtime {
         let origin = Origin::ThirdParty { digest: digest.clone() };
         let manifest = vet(&described, &origin).map_err(unfit)?;
 
-        let _administering = self.packs.administering.lock().await;
+        let _administering = self.administering.lock().await;
         self.check_names(&manifest, &origin).map_err(unfit)?;
 
         let name = manifest.name.clone();
@@ -195,7 +195,7 @@ impl Runtime {
         };
         pack.waiting = (!is_serving).then_some(version);
         pack.publisher = publisher;
-        self.packs.loader.keep(wasm).await?;
+        self.loader.keep(wasm).await?;
         self.administer(
             Change::pack(name.clone(), pack),
             "pack install",
@@ -206,9 +206,9 @@ impl Runtime {
     }
 
     fn check_names(&self, manifest: &Manifest, origin: &Origin) -> Result<(), String> {
-        let (name, catalog) = (&manifest.name, self.catalog());
+        let (name, catalog) = (&manifest.name, self.host.catalog());
         let is_external = catalog.tools().any(|tool| tool.origin == Origin::External && tool.pack == *name);
-        if self.packs.bundled(name).is_some()
+        if self.bundled(name).is_some()
             || is_external
             || [HOST_PACK, "tapgate", "http", "https", "file"].contains(&name.as_str())
         {
@@ -216,28 +216,27 @@ impl Runtime {
         }
         // A bundled pack that is disabled keeps its names.
         let bundled = self
-            .packs
             .bundled
             .iter()
-            .flat_map(|pack| super::entries_of(&pack.manifest))
+            .flat_map(|pack| entries_of(&pack.manifest))
             .map(|(_, entry)| entry.name.as_str());
         let others = catalog.of_kind(Kind::Tool).filter(|tool| tool.pack != *name).map(|tool| tool.name());
         let taken: Vec<&str> = bundled.chain(others).collect();
-        let mut names = super::entries_of(manifest).map(|(_, entry)| public_name(origin, name, entry));
+        let mut names = entries_of(manifest).map(|(_, entry)| public_name(origin, name, entry));
         names
             .find(|name| taken.contains(&name.as_str()))
             .map_or(Ok(()), |name| Err(format!("its {name} would shadow another tool of that name")))
     }
 
     /// `change` edits the row, and gives the observer's grant if the owner has just decided on that.
-    async fn change_pack(
-        &self,
+    async fn change(
+        self: &Arc<Self>,
         name: &str,
         command: &str,
         change: impl FnOnce(&mut Installed) -> Result<Option<bool>>,
     ) -> Result<()> {
-        let _administering = self.packs.administering.lock().await;
-        let before = self.pack_row(name)?;
+        let _administering = self.administering.lock().await;
+        let before = self.row(name)?;
         let mut pack = before.clone();
         let observes = change(&mut pack)?;
         let mut resets = Vec::new();
@@ -258,7 +257,7 @@ impl Runtime {
         let change = resets.into_iter().fold(Change::pack(name.into(), pack), Change::and);
         self.administer(change, &format!("pack {command}"), record).await?;
         if drops_a_version {
-            self.prune_packs();
+            self.prune();
         }
         Ok(())
     }
@@ -284,27 +283,18 @@ impl Runtime {
             .collect()
     }
 
-    fn prune_packs(&self) {
+    fn prune(&self) {
         // An install that is under way prunes when it ends.
-        let Ok(_installing) = self.packs.installing.try_lock() else { return };
+        let Ok(_installing) = self.installing.try_lock() else { return };
         let tables = self.tables();
         let installed =
             tables.packs.values().flat_map(Installed::versions).map(|version| version.digest.clone());
-        self.packs
-            .loader
-            .keep_only(&installed.chain(self.packs.bundled.iter().map(|pack| pack.digest())).collect());
+        self.loader.keep_only(&installed.chain(self.bundled.iter().map(|pack| pack.digest())).collect());
     }
 }
 
 fn unapproved() -> Installed {
-    Installed {
-        publisher: None,
-        enabled: true,
-        observes: false,
-        approved: None,
-        waiting: None,
-        previous: None,
-    }
+    Installed { enabled: true, ..Installed::default() }
 }
 
 /// The key that signed these bytes, or `None` if they come with no signature and none was demanded.

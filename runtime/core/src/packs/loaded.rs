@@ -1,26 +1,25 @@
 //! One version of one pack, from its bytes to a call of it.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
-use std::io::Write;
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
-use tapgate_sandbox::{Cache, Fault, Sandbox, digest};
+use tapgate_devices::{Fleet, Reading};
+use tapgate_home::{DeviceId, Loader};
+use tapgate_sandbox::digest;
+use tapgate_sandbox::wit::observe::Action;
 use tapgate_shared::manifest::Manifest;
 use tokio::sync::OnceCell;
 
-use super::Compiler;
-use super::annotations::Annotations;
+use super::annotations::{Annotations, add_notes};
 use super::observers::Backlog;
-use crate::call::Call;
-use crate::capabilities::Capabilities;
+use crate::call::{Call, Handler, Kind, Tool, Trace};
+use crate::capabilities::{Capabilities, Observed};
+use crate::gate::Gate;
 use crate::policy::Origin;
-use crate::tools::{Handler, Kind, Tool};
-use crate::{Arguments, Error, Home, Reply, Result};
+use crate::{Arguments, Error, Reply, Result};
 
 pub(super) struct Pack {
     pub manifest: Arc<Manifest>,
@@ -28,6 +27,7 @@ pub(super) struct Pack {
     pub annotations: Annotations,
     code: Code,
     loader: Arc<Loader>,
+    fleet: Arc<Fleet>,
     loaded: OnceCell<tapgate_sandbox::Pack>,
 }
 
@@ -36,24 +36,11 @@ pub(super) enum Code {
     Installed { digest: String },
 }
 
-/// The home's components and their compiled forms.
-pub(super) struct Loader {
-    cache: PathBuf,
-    components: PathBuf,
-    compiler: Compiler,
-    sandbox: OnceLock<Result<Sandbox, Fault>>,
-}
-
 impl Pack {
-    pub fn new(manifest: Arc<Manifest>, code: Code, loader: &Arc<Loader>) -> Arc<Self> {
-        Arc::new(Self {
-            manifest,
-            backlog: Backlog::default(),
-            annotations: Annotations::default(),
-            code,
-            loader: Arc::clone(loader),
-            loaded: OnceCell::new(),
-        })
+    pub fn new(manifest: Arc<Manifest>, code: Code, loader: &Arc<Loader>, fleet: &Arc<Fleet>) -> Arc<Self> {
+        let (backlog, annotations, loaded) = Default::default();
+        let (loader, fleet) = (Arc::clone(loader), Arc::clone(fleet));
+        Arc::new(Self { manifest, backlog, annotations, code, loader, fleet, loaded })
     }
 
     pub fn origin(&self) -> Origin {
@@ -88,12 +75,14 @@ impl Pack {
     pub async fn run(
         &self,
         call: &Call,
-        tool: &Tool,
+        tool: &Arc<Tool>,
         arguments: &str,
-        capabilities: Capabilities,
+        observed: Option<(Observed, DeviceId)>,
     ) -> Result<Reply> {
         let pack = self.load().await?;
-        let lease = capabilities.lease();
+        let gate = Gate::new(call.clone(), Arc::clone(tool), Arc::clone(&self.fleet));
+        let lease = gate.lease().clone();
+        let capabilities = Capabilities::new(call, tool, gate, observed);
         let time_up = call.tracker.time_up(Duration::from_millis(tool.manifest.timeout_ms.into()));
         let reply = tokio::select! {
             biased;
@@ -116,75 +105,22 @@ impl Handler for Pack {
         if tool.kind != Kind::Observer {
             self.backlog.catch_up().await;
         }
-        let capabilities = Capabilities::new(call.clone(), Arc::clone(tool));
-        let mut reply = self.run(call, tool, &Value::Object(arguments).to_string(), capabilities).await?;
-        call.annotate(&mut reply).await;
+        let mut reply = self.run(call, tool, &Value::Object(arguments).to_string(), None).await?;
+        add_notes(call, &mut reply).await;
         Ok(reply)
     }
-}
 
-impl Loader {
-    pub fn new(cache: PathBuf, components: PathBuf, compiler: Compiler) -> Self {
-        Self { cache, components, compiler, sandbox: OnceLock::new() }
+    fn observe(self: Arc<Self>, call: Call, observer: Arc<Tool>, action: Action, trace: Trace) {
+        self.backlog.push(Arc::clone(&self).tell(call, observer, action, trace));
     }
 
-    pub async fn load(&self, name: &str, wasm: &[u8]) -> Result<tapgate_sandbox::Pack, Fault> {
-        let sandbox = self.sandbox.get_or_init(|| Sandbox::new(Cache::new(&self.cache)?));
-        let sandbox = sandbox.as_ref().map_err(Clone::clone)?;
-        let digest = digest(wasm);
-        if let Some(pack) = sandbox.load(name, &digest)? {
-            return Ok(pack);
-        }
-        self.compiler.compile(sandbox.cache(), wasm).await?;
-        sandbox.load(name, &digest)?.ok_or_else(|| {
-            Fault::Host(format!(
-                "what was compiled into {} does not load. Run `tapgate stop` and try again",
-                self.cache.display()
-            ))
-        })
-    }
-
-    pub async fn keep(&self, wasm: Vec<u8>) -> Result<()> {
-        let folder = self.components.clone();
-        tokio::task::spawn_blocking(move || {
-            let write = || -> std::io::Result<()> {
-                let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-                file.write_all(&wasm)?;
-                file.as_file().sync_all()?;
-                Ok(file.persist(folder.join(digest(&wasm) + ".wasm")).map(drop)?)
-            };
-            write().map_err(|error| Home::unwritable(&folder, &error))
-        })
-        .await?
-    }
-
-    /// Deletes the components and compiled forms of every other digest.
-    pub fn keep_only(&self, digests: &HashSet<String>) {
-        let files =
-            [&self.components, &self.cache].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
-        for file in files {
-            let name = file.file_name().to_string_lossy().into_owned();
-            // A name that starts with a dot is a file that is being written.
-            let is_wanted = name.starts_with('.')
-                || name.split(['.', '-']).next().is_some_and(|digest| digests.contains(digest));
-            if !is_wanted && let Err(error) = std::fs::remove_file(file.path()) {
-                tracing::warn!("cannot remove {}: {error}", file.path().display());
-            }
-        }
-    }
-
-    async fn component(&self, name: &str, approved: &str) -> Result<Vec<u8>> {
-        let path = self.components.join(format!("{approved}.wasm"));
-        match tokio::fs::read(&path).await {
-            Ok(wasm) if digest(&wasm) == approved => Ok(wasm),
-            read => Err(Error::refused(format!(
-                "The {name} pack was not run: {} {}. Its owner can install it again.",
-                path.display(),
-                read.map_or_else(
-                    |error| format!("cannot be read ({error})"),
-                    |_| "has changed since it was approved".into()
-                )
-            ))),
-        }
+    async fn annotate(
+        &self,
+        call: &Call,
+        observer: &Arc<Tool>,
+        device: &DeviceId,
+        screen: &Reading,
+    ) -> Result<Vec<String>> {
+        self.notes_for(call, observer, device, screen).await
     }
 }

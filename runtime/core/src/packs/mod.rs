@@ -2,7 +2,6 @@
 
 mod admin;
 mod annotations;
-mod compiler;
 mod loaded;
 mod observers;
 mod review;
@@ -13,19 +12,18 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use serde_json::Value;
+use tapgate_devices::Fleet;
+use tapgate_home::{Change, Compiler, Loader, Tables, Version};
 use tapgate_shared::manifest::{Entry, Manifest};
 
 pub use admin::{LARGEST_PACK, PackUpload};
-pub use compiler::{Compiler, compile_pack};
-use loaded::{Code, Loader, Pack};
-pub(crate) use observers::{Observed, Told};
+use loaded::{Code, Pack};
 pub use review::{PackReview, PackState, PackSummary};
-pub(crate) use vetting::is_invisible;
 
-use crate::policy::{Origin, Refusal};
-use crate::store::{Tables, Version};
-use crate::tools::{Kind, Tool};
-use crate::{Error, Home, Result};
+use crate::call::{Host, Kind, Tool};
+use crate::policy::Origin;
+use crate::{Error, Result};
 
 /// Each component with what it describes itself as, so that tools can be listed before anything is compiled.
 const BUNDLED: &[(&[u8], &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
@@ -33,13 +31,16 @@ const BUNDLED: &[(&[u8], &str)] = include!(concat!(env!("OUT_DIR"), "/bundled.rs
 /// Lets a client's handshake and tool list go first.
 const WARM_UP_AFTER: Duration = Duration::from_millis(50);
 
-pub(crate) struct Packs {
+/// The packs, as their owner sees and changes them.
+pub struct Packs {
+    host: Arc<Host>,
+    fleet: Arc<Fleet>,
     /// Held from reading a pack's row until it is written.
-    pub administering: tokio::sync::Mutex<()>,
+    pub(crate) administering: tokio::sync::Mutex<()>,
     /// Held while the cache may have what no row names yet. It is apart from `administering` so that a pack
     /// which is slow to compile cannot keep the owner from withdrawing a permission.
     installing: tokio::sync::Mutex<()>,
-    pub sights: observers::Sights,
+
     loader: Arc<Loader>,
     bundled: Vec<Arc<Pack>>,
     /// The approved versions, by digest, so that a change to one pack does not unload the others.
@@ -48,34 +49,35 @@ pub(crate) struct Packs {
 }
 
 impl Packs {
-    pub fn new(home: &Home, compiler: Compiler) -> Result<Self> {
-        let loader = Arc::new(Loader::new(home.folder("cache")?, home.folder("packs")?, compiler));
+    pub(crate) fn open(host: Arc<Host>, fleet: Arc<Fleet>, compiler: Compiler) -> Result<Arc<Self>> {
+        let loader = Arc::new(Loader::new(&host.home, compiler)?);
         let pack = |&(wasm, manifest): &(&'static [u8], &str)| {
             let manifest = serde_json::from_str(manifest).map_err(|error| {
                 Error::failed(format!("A bundled pack is broken: {error}. Run `cargo xtask bundle`."))
             })?;
-            Ok(Pack::new(manifest, Code::Bundled(wasm), &loader))
+            Ok(Pack::new(manifest, Code::Bundled(wasm), &loader, &fleet))
         };
-        let bundled = BUNDLED.iter().map(pack).collect::<Result<_>>()?;
-        Ok(Self {
-            administering: tokio::sync::Mutex::default(),
-            installing: tokio::sync::Mutex::default(),
-            sights: observers::Sights::default(),
-            loader,
-            bundled,
-            installed: Mutex::default(),
-            warmed: Once::new(),
-        })
+        let bundled: Vec<_> = BUNDLED.iter().map(pack).collect::<Result<_>>()?;
+        let (administering, installing, installed) = Default::default();
+        let packs =
+            Self { host, fleet, administering, installing, loader, bundled, installed, warmed: Once::new() };
+        packs.offer(&packs.tables());
+        Ok(Arc::new(packs))
     }
 
-    /// What the packs that are approved and enabled offer.
-    pub fn entries(&self, tables: &Tables) -> Vec<Tool> {
+    /// Puts on offer what the packs that are approved and enabled have.
+    fn offer(&self, tables: &Tables) {
         let mut installed = self.installed.lock();
         let approved = tables.packs.values().filter_map(|pack| pack.approved.as_ref());
         let approved: Vec<(String, Arc<Pack>)> = approved
             .map(|Version { digest, manifest, .. }| {
                 let new = || {
-                    Pack::new(Arc::clone(manifest), Code::Installed { digest: digest.clone() }, &self.loader)
+                    Pack::new(
+                        Arc::clone(manifest),
+                        Code::Installed { digest: digest.clone() },
+                        &self.loader,
+                        &self.fleet,
+                    )
                 };
                 (digest.clone(), installed.remove(digest).unwrap_or_else(new))
             })
@@ -83,34 +85,14 @@ impl Packs {
         let packs = self.bundled.iter().chain(approved.iter().map(|(_, pack)| pack));
         let enabled =
             packs.filter(|pack| tables.packs.get(&pack.manifest.name).is_none_or(|row| row.enabled));
-        let entries = enabled.flat_map(offered).collect();
+        let entries = enabled.flat_map(offered).map(Arc::new).collect();
+        let bundled = self.bundled.iter().map(|pack| Arc::clone(&pack.manifest)).collect();
         *installed = approved.into_iter().collect();
-        entries
-    }
-
-    /// Why a tool that some pack has is not on offer.
-    pub fn why_withheld(&self, tables: &Tables, tool: &str) -> Option<Refusal> {
-        tables.packs.iter().find_map(|(name, pack)| {
-            let bundled = self.bundled(name).map(|pack| (&pack.manifest, Some(tool)));
-            let own_name = tool.strip_prefix(name).and_then(|rest| rest.strip_prefix('_'));
-            let installed = [&pack.approved, &pack.waiting]
-                .into_iter()
-                .flatten()
-                .map(|version| (&version.manifest, own_name));
-            let mut candidates = bundled.into_iter().chain(installed);
-            candidates.find(|(manifest, wanted)| {
-                manifest.tools.iter().any(|entry| Some(entry.name.as_str()) == *wanted)
-            })?;
-            Some(if pack.enabled {
-                Refusal::NotApproved { pack: name.clone() }
-            } else {
-                Refusal::Disabled { pack: name.clone() }
-            })
-        })
+        self.host.offer(|offers| (offers.packs, offers.bundled) = (entries, bundled));
     }
 
     /// Loads the packs that clients start with in the background, so that a first call need not wait.
-    pub fn warm_up(&self) {
+    pub(crate) fn warm_up(&self) {
         self.warmed.call_once(|| {
             let is_listed = |pack: &&Arc<Pack>| pack.manifest.tools.iter().any(|tool| !tool.unlisted);
             let packs: Vec<Arc<Pack>> = self.bundled.iter().filter(is_listed).cloned().collect();
@@ -126,10 +108,25 @@ impl Packs {
     }
 
     /// Waits for the observers to have heard of every action so far.
-    pub async fn catch_up(&self) {
+    pub(crate) async fn catch_up(&self) {
         let installed: Vec<Arc<Pack>> = self.installed.lock().values().cloned().collect();
         futures::future::join_all(self.bundled.iter().chain(&installed).map(|pack| pack.backlog.catch_up()))
             .await;
+    }
+
+    /// What is on offer follows the change, even if the caller gives up.
+    async fn administer(self: &Arc<Self>, change: Change, command: &str, arguments: Value) -> Result<()> {
+        let packs = Arc::clone(self);
+        let change = change.then(move |before, after| {
+            if before.policy.packs != after.policy.packs {
+                packs.offer(after);
+            }
+        });
+        self.host.store.administer(change, command, arguments).await
+    }
+
+    fn tables(&self) -> Arc<Tables> {
+        self.host.store.tables()
     }
 
     fn bundled(&self, name: &str) -> Option<&Arc<Pack>> {
@@ -168,11 +165,14 @@ fn entries_of(manifest: &Manifest) -> impl Iterator<Item = (Kind, &Entry)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Home, Options, Runtime};
 
     #[tokio::test]
     async fn bundled_packs_describe_themselves_as_their_snapshots_say_and_pass_a_strangers_checks() {
         let folder = tempfile::tempdir().unwrap();
-        for pack in Packs::new(&Home::open(folder.path()).unwrap(), Compiler::InProcess).unwrap().bundled {
+        let (home, compiler) = (Home::open(folder.path()).unwrap(), Compiler::InProcess);
+        let runtime = Runtime::open(Options { home, compiler, approver: None }).await.unwrap();
+        for pack in &runtime.packs().bundled {
             let described = pack.load().await.unwrap().describe().await.unwrap();
             assert_eq!(vetting::vet(&described, &Origin::Bundled).unwrap(), *pack.manifest);
         }

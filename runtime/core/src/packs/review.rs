@@ -1,15 +1,16 @@
 //! A pack in plain words, for its owner to decide on.
 
 use serde::{Deserialize, Serialize};
-use tapgate_shared::manifest::{Capability, Entry, Manifest};
 
-use super::{entries_of, public_name};
-use crate::capabilities::is_read_only_command;
+use tapgate_home::Version;
+use tapgate_shared::manifest::{Entry, Manifest};
+
+use super::{Packs, entries_of, public_name};
+use crate::call::Kind;
+use crate::capabilities::{powers, warnings};
 use crate::policy::{Origin, Policy};
-use crate::store::Version;
 use crate::text::quoted;
-use crate::tools::Kind;
-use crate::{Effect, Error, Result, Runtime};
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PackSummary {
@@ -62,16 +63,16 @@ pub struct ReviewItem {
     pub may: Vec<String>,
 }
 
-impl Runtime {
-    pub fn packs(&self) -> Vec<PackSummary> {
+impl Packs {
+    pub fn list(&self) -> Vec<PackSummary> {
         let tables = self.tables();
-        let bundled = self.packs.bundled.iter().map(|pack| &pack.manifest.name);
-        let installed = tables.packs.keys().filter(|name| self.packs.bundled(name).is_none());
-        bundled.chain(installed).filter_map(|name| self.pack_summary(name).ok()).collect()
+        let bundled = self.bundled.iter().map(|pack| &pack.manifest.name);
+        let installed = tables.packs.keys().filter(|name| self.bundled(name).is_none());
+        bundled.chain(installed).filter_map(|name| self.summary(name).ok()).collect()
     }
 
-    pub(super) fn pack_summary(&self, name: &str) -> Result<PackSummary> {
-        let row = self.pack_row(name)?;
+    pub(super) fn summary(&self, name: &str) -> Result<PackSummary> {
+        let row = self.row(name)?;
         let (manifest, origin, digest) =
             self.code_of(name, row.approved.as_ref().or(row.waiting.as_ref()))?;
         Ok(PackSummary {
@@ -95,14 +96,14 @@ impl Runtime {
         })
     }
 
-    pub fn review_pack(&self, name: &str) -> Result<PackReview> {
-        let row = self.pack_row(name)?;
+    pub fn review(&self, name: &str) -> Result<PackReview> {
+        let row = self.row(name)?;
         let shown = row.waiting.as_ref().or(row.approved.as_ref());
         let (manifest, origin, digest) = self.code_of(name, shown)?;
         let earlier =
             row.approved.as_ref().or(row.previous.as_ref()).filter(|earlier| earlier.digest != digest);
         Ok(PackReview {
-            summary: self.pack_summary(name)?,
+            summary: self.summary(name)?,
             version: manifest.version.clone(),
             description: manifest.description.clone(),
             source: shown.map_or("bundled with tapgate".into(), |version| quoted(&version.source)),
@@ -115,7 +116,7 @@ impl Runtime {
             },
             has_observer: manifest.observer.is_some(),
             items: entries_of(manifest).map(|(kind, entry)| item(&origin, name, kind, entry)).collect(),
-            warnings: warnings(manifest),
+            warnings: warnings(&Vec::from_iter(entries_of(manifest).map(|(_, entry)| entry))),
             changes: earlier.map(|earlier| changes(&origin, &earlier.manifest, manifest)),
             digest,
         })
@@ -127,7 +128,7 @@ impl Runtime {
         name: &str,
         version: Option<&'a Version>,
     ) -> Result<(&'a Manifest, Origin, String)> {
-        match (self.packs.bundled(name), version) {
+        match (self.bundled(name), version) {
             (Some(pack), _) => Ok((&pack.manifest, Origin::Bundled, pack.digest())),
             (None, Some(Version { manifest, digest, .. })) => {
                 Ok((manifest, Origin::ThirdParty { digest: digest.clone() }, digest.clone()))
@@ -178,83 +179,6 @@ fn item(origin: &Origin, pack: &str, kind: Kind, entry: &Entry) -> ReviewItem {
         arguments: arguments.collect(),
         may: powers(entry),
     }
-}
-
-fn powers(entry: &Entry) -> Vec<String> {
-    let writes = entry.effect == Effect::Write;
-    let of = |capability: &Capability| -> Vec<String> {
-        let each = |words: &str| {
-            entry.scope(*capability).iter().map(|scope| format!("{words} {}", quoted(scope))).collect()
-        };
-        let power = match (capability, writes) {
-            (Capability::Screen, _) => "read the screen and take screenshots",
-            (Capability::Info, _) => {
-                "read facts about the phone: its apps, battery, properties and processes"
-            }
-            (Capability::Logs, _) => "read the phone's logs and crashes",
-            (Capability::Notifications, _) => "read the notifications",
-            (Capability::Input, true) => "tap, swipe, type and press keys",
-            (Capability::Apps, true) => "launch and stop apps, and open links",
-            (Capability::Clipboard, false) => "read the clipboard",
-            (Capability::Clipboard, true) => "read and change the clipboard",
-            (Capability::Packages, true) => "install, uninstall and clear apps, and grant them permissions",
-            (Capability::Settings, false) => return each("read the setting"),
-            (Capability::Settings, true) => return each("read and change the setting"),
-            (Capability::Files, false) => return each("read the phone's files in"),
-            (Capability::Files, true) => return each("read and add to the phone's files in"),
-            (Capability::Library, false) => "read your library of captures, and add captures to it",
-            (Capability::Library, true) => {
-                "read and change your library of captures, and use the folders that you allowed"
-            }
-            (Capability::Connect, true) => "attach phones by network address",
-            (Capability::Command, _) => {
-                let command = |line: &String| match (is_read_only_command(line), writes) {
-                    (true, _) => Some(format!("run the read-only command {}", quoted(line))),
-                    (false, true) => {
-                        Some(format!("run {}, which is full control of the phone", quoted(line)))
-                    }
-                    (false, false) => None,
-                };
-                return entry.scope(*capability).iter().filter_map(command).collect();
-            }
-            (Capability::Tools, false) => "call any read tool that you allow",
-            (Capability::Tools, true) => "call any tool that you allow, write tools too",
-            (Capability::Observe, _) => "watch every action and the screens around it, once you grant that",
-            (Capability::State, _) => "keep data of its own, shared by all of this pack",
-            (Capability::Input | Capability::Apps | Capability::Packages | Capability::Connect, false) => {
-                return Vec::new();
-            }
-        };
-        vec![power.into()]
-    };
-    entry.uses.iter().flat_map(of).collect()
-}
-
-/// Taken over the whole pack, since one tool can leave what it read in the pack's state for another to send.
-fn warnings(manifest: &Manifest) -> Vec<String> {
-    use Capability::{
-        Apps, Clipboard, Command, Connect, Files, Input, Library, Logs, Notifications, Observe, Packages,
-        Screen, Tools,
-    };
-
-    let entries = || entries_of(manifest).map(|(_, entry)| entry);
-    let writers = || entries().filter(|entry| entry.effect == Effect::Write);
-    let uses_any = |entry: &Entry, capabilities: &[Capability]| {
-        entry.uses.iter().any(|used| capabilities.contains(used))
-    };
-    let reads = entries().any(|entry| {
-        uses_any(entry, &[Screen, Observe, Notifications, Logs, Clipboard, Files, Library, Tools])
-    });
-    let sends = writers().any(|entry| uses_any(entry, &[Input, Apps, Tools, Connect, Packages]));
-    let controls = writers().any(|entry| entry.scope(Command).iter().any(|line| !is_read_only_command(line)));
-    let warnings = [
-        (reads && (sends || controls)).then_some(
-            "It can both read the screen or other private things and send things out (links, typing). Once you \
-             permit its write tools, it could leak what it sees.",
-        ),
-        controls.then_some("It runs commands that give it full control of the phone, blocked apps included."),
-    ];
-    warnings.into_iter().flatten().map(Into::into).collect()
 }
 
 fn changes(origin: &Origin, old: &Manifest, new: &Manifest) -> Vec<String> {

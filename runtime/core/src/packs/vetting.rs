@@ -6,11 +6,11 @@ use serde_json::Value;
 use tapgate_shared::manifest::{Capability, Entry, Manifest};
 
 use super::{entries_of, public_name};
-use crate::Effect;
+use crate::call::{Kind, is_invisible, is_portable_name, validator};
 use crate::capabilities::check_scope;
 use crate::policy::Origin;
-use crate::text::{is_hidden, quoted};
-use crate::tools::{Kind, is_portable_name, validator};
+use crate::text::quoted;
+use crate::{Effect, Result};
 
 /// The owner has to read all of it.
 const MOST_ENTRIES: usize = 64;
@@ -140,18 +140,6 @@ fn check_schema(value: &Value) -> Result<(), String> {
         }),
         _ => Ok(()),
     }
-}
-
-/// Joiners, fillers and variation selectors show nothing and can carry a message; a description needs none.
-pub(crate) fn is_invisible(character: char) -> bool {
-    (character.is_control() && character != '\n')
-        || is_hidden(character)
-        || matches!(
-            character,
-            '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180b}'
-                ..='\u{180f}' | '\u{200c}' | '\u{200d}' | '\u{2028}' | '\u{2029}'
-        )
-        || matches!(character, '\u{206a}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0d}' | '\u{ffa0}' | '\u{e0100}'..='\u{e01ef}')
 }
 
 fn check_text(what: &str, text: &str) -> Result<(), String> {

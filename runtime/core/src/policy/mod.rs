@@ -1,56 +1,23 @@
 //! Who may do what. Pure: it decides from the tables that it is given, and does no I/O.
 
+mod refusal;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use tapgate_devices::Reserved;
+use tapgate_home::{Client, Narrowing, PolicyTables, SYSTEM_UI};
 use tapgate_shared::manifest::{Capability, Effect, Entry, Verdict};
 
-/// Stands for every phone among the paused ones.
-pub(crate) const EVERY_DEVICE: &str = "*";
+pub(crate) use refusal::Refusal;
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Policy {
-    pub writes: bool,
-    /// Device ids, or [`EVERY_DEVICE`].
-    pub paused: BTreeSet<String>,
-    pub rules: Vec<Rule>,
-    /// Bundled packs are here only once the owner has changed something about them.
-    pub packs: BTreeMap<String, Standing>,
-    pub blocked_apps: BTreeSet<String>,
-    /// If there are any, every other app is blocked.
-    pub allowed_apps: BTreeSet<String>,
-    /// The clients that have a token, for whom no label can pass.
-    pub token_holders: BTreeSet<String>,
-}
+use crate::Result;
+use crate::text::normalized;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rule {
-    pub pack: String,
-    pub tool: String,
-    #[serde(flatten)]
-    pub narrowing: Narrowing,
-    pub verdict: Verdict,
-}
-
-/// A rule holds only for these, where they are given.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Narrowing {
-    pub client: Option<String>,
-    pub device: Option<String>,
-    pub app: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Standing {
-    pub enabled: bool,
-    /// The digest that the owner approved.
-    pub approved: Option<String>,
-    pub observes: bool,
-}
+/// The owner's tables at one moment.
+#[derive(Default)]
+pub(crate) struct Policy(pub Arc<PolicyTables>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
@@ -61,16 +28,6 @@ pub(crate) enum Origin {
     },
     /// Another MCP server's, or the embedding program's.
     External,
-}
-
-/// A client's name, by how far it can be believed.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Client {
-    Token(String),
-    /// Given by whoever started the shim, who could as well run the owner's commands.
-    Label(String),
-    /// What the client calls itself.
-    Claim(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,6 +41,12 @@ pub(crate) enum Fact<'a> {
     Absent,
 }
 
+impl<'a> From<Option<&'a str>> for Fact<'a> {
+    fn from(found: Option<&'a str>) -> Self {
+        found.map_or(Self::Unknown, Self::Is)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
     pub pack: &'a str,
@@ -94,29 +57,28 @@ pub(crate) struct Subject<'a> {
     pub app: Fact<'a>,
 }
 
+/// What is known of a use of a phone, beyond the tool and its place.
+#[derive(Default)]
+pub(crate) struct PhoneUse<'a> {
+    /// By another session.
+    pub reserved: Option<Reserved>,
+    /// The app that it would see or touch, if it concerns one. `Some(None)` is an app that cannot be told.
+    pub app: Option<Option<&'a str>>,
+    /// The labels of the buttons that it may press.
+    pub buttons: &'a [&'a str],
+    pub spending_words: &'a [String],
+    pub may_cut_link: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Leave {
+pub(crate) enum Permit {
     Go,
     AskFirst,
 }
 
-#[derive(Debug, PartialEq)]
-pub(crate) enum Refusal {
-    NotApproved { pack: String },
-    Disabled { pack: String },
-    Undeclared(Capability),
-    ReadToolWrites,
-    NoObserverGrant { pack: String },
-    WritesOff,
-    Paused,
-    Denied { tool: String, narrowed: bool },
-    BlockedApp,
-    UnknownApp,
-}
-
 impl Policy {
     /// Whether the tool may run. While a fact is pending, this is the best that can come of it.
-    pub fn check_call(&self, subject: Subject) -> Result<Leave, Refusal> {
+    pub fn check_call(&self, subject: Subject) -> Result<Permit, Refusal> {
         let standing = self.packs.get(subject.pack);
         if let Origin::ThirdParty { digest } = subject.origin
             && standing.is_none_or(|standing| standing.approved.as_ref() != Some(digest))
@@ -135,8 +97,8 @@ impl Policy {
             }
         }
         match self.verdict(subject) {
-            Verdict::Allow => Ok(Leave::Go),
-            Verdict::Ask => Ok(Leave::AskFirst),
+            Verdict::Allow => Ok(Permit::Go),
+            Verdict::Ask => Ok(Permit::AskFirst),
             Verdict::Deny => {
                 let narrowed = self
                     .rules_for(subject.pack, &subject.tool.name)
@@ -152,7 +114,7 @@ impl Policy {
         subject: Subject,
         capability: Capability,
         effect: Effect,
-    ) -> Result<Leave, Refusal> {
+    ) -> Result<Permit, Refusal> {
         if !subject.tool.uses.contains(&capability) {
             return Err(Refusal::Undeclared(capability));
         }
@@ -165,32 +127,45 @@ impl Policy {
         self.check_call(subject)
     }
 
-    /// Whether an app may be seen, touched or started. `None` is one that cannot be told.
+    /// The rest of a use of a phone, once the rules allow it. Spending money and risking the link need the owner's
+    /// yes whatever the rule. Reading is open on a reserved phone.
+    pub fn check_phone(&self, effect: Effect, using: PhoneUse) -> Result<Permit, Refusal> {
+        if let Some(reserved) = using.reserved.filter(|_| effect == Effect::Write) {
+            return Err(Refusal::Reserved(reserved));
+        }
+        using.app.map(|app| self.check_app(app)).transpose()?;
+        let is_sensitive = using.may_cut_link || spends(using.buttons, using.spending_words);
+        Ok(if is_sensitive { Permit::AskFirst } else { Permit::Go })
+    }
+
+    /// Whether an app may be seen, touched or started. `None` is one that cannot be told, and so is the system UI,
+    /// which shows any app's words, unless it is on the allow-list.
     pub fn check_app(&self, app: Option<&str>) -> Result<(), Refusal> {
-        match app {
+        match app.filter(|app| *app != SYSTEM_UI || self.allowed_apps.contains(SYSTEM_UI)) {
             None if self.blocks_apps() => Err(Refusal::UnknownApp),
-            Some(app) if self.blocked_apps.contains(app) => Err(Refusal::BlockedApp),
-            Some(app) if !self.allowed_apps.is_empty() && !self.allowed_apps.contains(app) => {
-                Err(Refusal::BlockedApp)
-            }
+            Some(app) if self.is_blocked(app) => Err(Refusal::BlockedApp),
             _ => Ok(()),
         }
     }
 
-    pub fn blocks_apps(&self) -> bool {
-        !self.blocked_apps.is_empty() || !self.allowed_apps.is_empty()
+    /// As [`Self::check_app`], for an app's own folder. Shared storage does not tell cases apart.
+    pub fn check_files_of(&self, app: &str) -> Result<(), Refusal> {
+        let is_twin = self.blocked_apps.iter().any(|blocked| blocked.to_uppercase() == app.to_uppercase());
+        if is_twin || self.check_app(Some(app)).is_err() { Err(Refusal::BlockedApp) } else { Ok(()) }
+    }
+
+    /// The shade shows every app's words, so it cannot be read while any app is blocked.
+    pub fn check_shade(&self) -> Result<(), Refusal> {
+        self.check_app(Some(SYSTEM_UI)).map_err(|_| Refusal::Shade)
+    }
+
+    /// A video shows whatever comes to the front, and every banner, so any block forbids it.
+    pub fn check_recording(&self) -> Result<(), Refusal> {
+        self.check_app(None).map_err(|_| Refusal::Recording)
     }
 
     pub fn may_observe(&self, pack: &str, origin: &Origin) -> bool {
         self.packs.get(pack).map_or(*origin == Origin::Bundled, |standing| standing.observes)
-    }
-
-    pub fn is_paused(&self, device: Option<&str>) -> bool {
-        self.paused.contains(EVERY_DEVICE) || device.is_some_and(|device| self.paused.contains(device))
-    }
-
-    pub fn rules_for(&self, pack: &str, tool: &str) -> impl Iterator<Item = &Rule> {
-        self.rules.iter().filter(move |rule| rule.tool == tool && rule.pack == pack)
     }
 
     pub fn default_verdict(origin: &Origin, tool: &Entry) -> Verdict {
@@ -234,64 +209,36 @@ impl Policy {
     }
 }
 
+impl std::ops::Deref for Policy {
+    type Target = PolicyTables;
+
+    fn deref(&self) -> &PolicyTables {
+        &self.0
+    }
+}
+
+/// Whether any of these labels has a word for spending money.
+pub(crate) fn spends(buttons: &[&str], words: &[String]) -> bool {
+    let mut labels = buttons.iter().map(|label| normalized(label));
+    labels.any(|label| words.iter().any(|word| has_word(&label, &normalized(word))))
+}
+
+/// "pay" is not in "display". Scripts without spaces have no such edges.
+fn has_word(label: &str, word: &str) -> bool {
+    let stands_alone = |start: usize| {
+        let joined_before =
+            label[..start].ends_with(char::is_lowercase) && word.starts_with(char::is_lowercase);
+        let joined_after =
+            label[start + word.len()..].starts_with(char::is_lowercase) && word.ends_with(char::is_lowercase);
+        !joined_before && !joined_after
+    };
+    !word.is_empty() && label.match_indices(word).any(|(start, _)| stands_alone(start))
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     No,
     Pending,
     Doubtful,
     Certain,
-}
-
-impl Client {
-    pub fn name(&self) -> &str {
-        let (Self::Token(name) | Self::Label(name) | Self::Claim(name)) = self;
-        name
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        const OWNER: &str = "The phone's owner can run";
-        match self {
-            Self::NotApproved { pack } => {
-                write!(formatter, "its pack is not approved. {OWNER} `tapgate pack approve {pack}`.")
-            }
-            Self::Disabled { pack } => {
-                write!(formatter, "its pack is disabled. {OWNER} `tapgate pack enable {pack}`.")
-            }
-            Self::Undeclared(capability) => {
-                write!(
-                    formatter,
-                    "it did not declare the `{capability}` capability. Its author has to add that to `uses`."
-                )
-            }
-            Self::ReadToolWrites => write!(
-                formatter,
-                "it is a read tool, and tried to write. Its author has to declare it `write`."
-            ),
-            Self::NoObserverGrant { pack } => {
-                write!(formatter, "its pack may not watch actions. {OWNER} `tapgate pack observe {pack} on`.")
-            }
-            Self::WritesOff => write!(formatter, "write tools are off. {OWNER} `tapgate writes on`."),
-            Self::Paused => write!(formatter, "the phone is paused. Its owner can run `tapgate resume`."),
-            Self::Denied { tool, narrowed: false } => {
-                write!(formatter, "it is denied. {OWNER} `tapgate permit {tool} allow`.")
-            }
-            Self::Denied { narrowed: true, .. } => {
-                write!(
-                    formatter,
-                    "it is denied for this client, phone or app. {OWNER} `tapgate permissions` and `tapgate permit`."
-                )
-            }
-            Self::BlockedApp => write!(
-                formatter,
-                "the app is blocked. Use another (the home key and `launch_app` still work), or its owner can change \
-                 that with `tapgate app`."
-            ),
-            Self::UnknownApp => write!(
-                formatter,
-                "some apps are blocked, and what is in front may be showing one. Press the home key or use `launch_app`."
-            ),
-        }
-    }
 }

@@ -1,3 +1,5 @@
+use tapgate_home::{EVERY_DEVICE, Rule, Standing};
+
 use super::*;
 
 fn tool(effect: Effect) -> Entry {
@@ -5,15 +7,19 @@ fn tool(effect: Effect) -> Entry {
 }
 
 fn writable() -> Policy {
+    Policy(writable_tables().into())
+}
+
+fn writable_tables() -> PolicyTables {
     let standing = Standing { enabled: true, approved: Some("v1".into()), observes: false };
-    Policy { writes: true, packs: [("pack".into(), standing)].into(), ..Policy::default() }
+    PolicyTables { writes: true, packs: [("pack".into(), standing)].into(), ..PolicyTables::default() }
 }
 
 fn third_party(digest: &str) -> Origin {
     Origin::ThirdParty { digest: digest.into() }
 }
 
-fn decide(policy: &Policy, origin: &Origin, client: &Client, app: Fact) -> Result<Leave, Refusal> {
+fn decide(policy: &Policy, origin: &Origin, client: &Client, app: Fact) -> Result<Permit, Refusal> {
     let subject =
         Subject { pack: "pack", origin, tool: &tool(Effect::Write), client, device: Fact::Is("phone"), app };
     policy.check_use(subject, Capability::Input, Effect::Write)
@@ -28,14 +34,14 @@ fn check(origin: &Origin, rules: &[&str], client: Client, app: Fact, expected: V
         let narrowing = Narrowing { client: value("client="), device: value("device="), app: value("app=") };
         Rule { pack: "pack".into(), tool: "poke".into(), narrowing, verdict }
     };
-    let policy = Policy {
+    let policy = Policy(Arc::new(PolicyTables {
         rules: rules.iter().map(rule).collect(),
         token_holders: ["web".into()].into(),
-        ..writable()
-    };
+        ..writable_tables()
+    }));
     let verdict = match decide(&policy, origin, &client, app) {
-        Ok(Leave::Go) => Verdict::Allow,
-        Ok(Leave::AskFirst) => Verdict::Ask,
+        Ok(Permit::Go) => Verdict::Allow,
+        Ok(Permit::AskFirst) => Verdict::Ask,
         Err(_) => Verdict::Deny,
     };
     assert_eq!(verdict, expected);
@@ -45,12 +51,13 @@ fn check(origin: &Origin, rules: &[&str], client: Client, app: Fact, expected: V
 fn a_write_needs_an_approved_pack_the_switch_and_an_unpaused_phone() {
     let write =
         |policy: &Policy, origin: &Origin| decide(policy, origin, &Client::Label("a".into()), Fact::Unknown);
-    let paused = |device: &str| Policy { paused: [device.into()].into(), ..writable() };
-    assert_eq!(write(&writable(), &Origin::Bundled), Ok(Leave::Go));
+    let paused =
+        |device: &str| Policy(Arc::new(PolicyTables { paused: [device.into()].into(), ..writable_tables() }));
+    assert_eq!(write(&writable(), &Origin::Bundled), Ok(Permit::Go));
     assert_eq!(write(&Policy::default(), &Origin::Bundled), Err(Refusal::WritesOff));
     assert_eq!(write(&paused("phone"), &Origin::Bundled), Err(Refusal::Paused));
     assert_eq!(write(&paused(EVERY_DEVICE), &Origin::Bundled), Err(Refusal::Paused));
-    assert_eq!(write(&paused("other"), &Origin::Bundled), Ok(Leave::Go));
+    assert_eq!(write(&paused("other"), &Origin::Bundled), Ok(Permit::Go));
     assert_eq!(write(&writable(), &third_party("v2")), Err(Refusal::NotApproved { pack: "pack".into() }));
 }
 
@@ -65,7 +72,7 @@ fn a_tool_is_held_to_what_it_declared() {
         device: Fact::Pending,
         app: Fact::Pending,
     };
-    assert_eq!(Policy::default().check_use(subject, Capability::Input, Effect::Read), Ok(Leave::Go));
+    assert_eq!(Policy::default().check_use(subject, Capability::Input, Effect::Read), Ok(Permit::Go));
     assert_eq!(writable().check_use(subject, Capability::Input, Effect::Write), Err(Refusal::ReadToolWrites));
     assert_eq!(
         writable().check_use(subject, Capability::Apps, Effect::Read),
@@ -110,12 +117,27 @@ fn only_a_token_passes_for_a_token_holder_and_a_claim_gains_nothing() {
 
 #[test]
 fn blocking_any_app_refuses_an_unknown_one() {
-    let blocking = Policy { blocked_apps: ["bank".into()].into(), ..Policy::default() };
-    let listing = Policy { allowed_apps: ["mail".into()].into(), ..Policy::default() };
+    let blocking =
+        Policy(Arc::new(PolicyTables { blocked_apps: ["bank".into()].into(), ..Default::default() }));
+    let listing =
+        Policy(Arc::new(PolicyTables { allowed_apps: ["mail".into()].into(), ..Default::default() }));
     assert_eq!(Policy::default().check_app(None), Ok(()));
     for policy in [blocking, listing] {
         assert_eq!(policy.check_app(Some("mail")), Ok(()));
         assert_eq!(policy.check_app(Some("bank")), Err(Refusal::BlockedApp));
         assert_eq!(policy.check_app(None), Err(Refusal::UnknownApp));
+    }
+}
+
+#[test]
+fn a_spending_word_counts_only_as_a_word() {
+    for (label, word, expected) in [
+        ("pay $5", "pay", true),
+        ("display", "pay", false),
+        ("payments", "pay", false),
+        ("立即支付", "支付", true),
+        ("ok", "", false),
+    ] {
+        assert_eq!(has_word(label, word), expected, "{word} in {label}");
     }
 }

@@ -92,7 +92,7 @@ fn elicitation(_: &Phone, Message { message }: Message) -> Result<Reply> {
 /// The only question that tapgate puts to a client is for the owner's leave, so the test gives these the rule `ask`.
 macro_rules! asking {
     ($($name:ident),*) => {$(
-        /// Answer, once the owner has said yes.
+        /// ToolResult, once the owner has said yes.
         #[tool(read)]
         fn $name(_: &Phone) -> Result<Reply> {
             Ok(Reply::text("Allowed."))

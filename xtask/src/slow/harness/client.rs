@@ -137,6 +137,6 @@ impl TimedResult {
     }
 
     pub fn job(&self) -> Option<String> {
-        Some(self.text().split_once(", as job ")?.1.split_once('.')?.0.into())
+        self.result["_meta"]["tapgate/job"].as_str().map(Into::into)
     }
 }

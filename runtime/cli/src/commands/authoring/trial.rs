@@ -66,8 +66,8 @@ impl Trial {
 }
 
 async fn try_out(runtime: &Runtime, adb: AdbAccess, pack: PackUpload, mut calls: Vec<Call>) -> Result<bool> {
-    let PackSummary { name, digest, observes, .. } = runtime.install_pack(pack).await?;
-    runtime.approve_pack(&name, &digest, observes.is_some()).await?;
+    let PackSummary { name, digest, observes, .. } = runtime.packs().install(pack).await?;
+    runtime.packs().approve(&name, &digest, observes.is_some()).await?;
     runtime.set_writes(true).await?;
     let session = runtime.open_session(SessionOptions { adb: adb.clone(), ..SessionOptions::default() })?;
     let mut tools = session.tools();

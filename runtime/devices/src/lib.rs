@@ -1,0 +1,41 @@
+//! The phones: which there are, which one a caller means, and what each one's actor holds. Knows no policy.
+
+mod actor;
+pub mod actors;
+mod choosing;
+mod claims;
+mod command;
+mod fleet;
+mod handles;
+mod lease;
+mod link;
+mod reading;
+mod recording;
+mod ref_counter;
+mod refs;
+mod report;
+mod reservation;
+mod saved;
+mod servers;
+mod setting;
+mod snapshot;
+mod touch;
+mod view;
+mod wireless;
+
+pub use actix;
+pub use choosing::{NO_PHONE, NotChosen, Wanted};
+pub use command::{CommandLine, Template, is_read_only_command};
+pub use fleet::{Fleet, Phones};
+pub use handles::{Reader, Writer};
+pub use lease::Lease;
+pub use link::Link;
+pub use reading::Reading;
+pub use report::{DeviceReport, DriverReport};
+pub use reservation::{Holder, Reserved};
+pub use saved::read_saved_dump;
+pub use servers::AdbAccess;
+pub use setting::Setting;
+pub use snapshot::Convert;
+pub use touch::Touch;
+pub use view::{Mark, PendingView, Tap, View};

@@ -1,0 +1,75 @@
+//! One reading of a screen, as the host keeps it.
+
+use std::sync::OnceLock;
+
+use tapgate_reach::{Layout, ViewFacts, WindowFacts};
+use tapgate_sandbox::wit::scene::{self, Abilities, Extras, Layer};
+use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits, Window, WindowKind};
+
+use crate::snapshot::Convert;
+
+pub struct Reading {
+    pub snapshot: Snapshot,
+    pub extras: Extras,
+    /// Most readings are never touched.
+    layout: OnceLock<Layout>,
+}
+
+impl Reading {
+    pub fn new(snapshot: Snapshot, extras: Extras) -> Self {
+        Self { snapshot, extras, layout: OnceLock::new() }
+    }
+
+    pub fn for_pack(&self) -> scene::Reading {
+        scene::Reading { snapshot: self.snapshot.clone(), extras: self.extras.clone() }
+    }
+
+    pub fn app_in_front(&self) -> Option<&str> {
+        let active = self.windows.iter().find(|window| window.active).map(|window| window.package.as_str());
+        active.or(self.app.as_ref().map(|app| app.package.as_str()))
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| {
+            let (right, bottom) = (self.display.width.cast_signed(), self.display.height.cast_signed());
+            let windows: Vec<_> = self.windows.iter().map(window_facts).collect();
+            let views = self.nodes.iter().zip(&self.extras.layers);
+            let views: Vec<_> = views.map(|(node, layer)| view_facts(node, layer)).collect();
+            Layout::new(tapgate_reach::Rect { left: 0, top: 0, right, bottom }, &windows, &views)
+        })
+    }
+}
+
+impl std::ops::Deref for Reading {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.snapshot
+    }
+}
+
+pub(crate) fn view_facts<'a>(node: &'a Node, layer: &Layer) -> ViewFacts<'a> {
+    ViewFacts {
+        window: node.window as usize,
+        parent: node.parent.map(|parent| parent as usize),
+        bounds: node.bounds.convert(),
+        class: &node.class,
+        id: &node.id,
+        text: &node.text,
+        description: &node.description,
+        drawing_order: layer.drawing_order,
+        takes_taps: node.traits.intersects(Traits::CLICKABLE | Traits::LONG_CLICKABLE | Traits::EDITABLE)
+            || layer.abilities.intersects(Abilities::ADJUSTABLE | Abilities::INTERCEPTS),
+        scrollable: node.traits.contains(Traits::SCROLLABLE),
+        unseen: layer.abilities.contains(Abilities::UNSEEN),
+    }
+}
+
+fn window_facts(window: &Window) -> WindowFacts<'_> {
+    let kind = match window.kind {
+        WindowKind::Application => tapgate_reach::WindowKind::Application,
+        WindowKind::Keyboard => tapgate_reach::WindowKind::Keyboard,
+        WindowKind::System | WindowKind::Overlay => tapgate_reach::WindowKind::Other,
+    };
+    WindowFacts { kind, package: &window.package, bounds: window.bounds.convert(), active: window.active }
+}

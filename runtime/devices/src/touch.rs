@@ -1,0 +1,118 @@
+//! What a touch or a key would press, judged on a tree.
+
+use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
+use tapgate_sandbox::wit::types::Point;
+use tapgate_shared::text::quoted;
+
+use crate::reading::Reading;
+
+/// A longer text is a message that speaks of money, and no button that spends it.
+const LONGEST_BUTTON_LABEL: usize = 60;
+
+/// A control with more labels is a panel, and only the label under the finger says what is pressed.
+const MOST_LABELS: usize = 8;
+
+#[derive(Clone, Copy)]
+pub enum Touch {
+    At(Point),
+    /// By the enter or the centre key.
+    Focused,
+}
+
+impl Touch {
+    /// The control that takes it, or else the label that is there.
+    pub fn control(self, reading: &Reading) -> Option<usize> {
+        self.controls(reading).first().copied()
+    }
+
+    /// What a person would read on the thing that is pressed.
+    pub fn labels(self, reading: &Reading) -> Vec<&str> {
+        self.control(reading).map_or_else(Vec::new, |control| self.labels_of(control, reading))
+    }
+
+    pub fn name(self, reading: &Reading) -> String {
+        let mut labels = self.labels(reading);
+        labels.dedup();
+        let short = |label: &str| quoted(&label.chars().take(LONGEST_BUTTON_LABEL).collect::<String>());
+        let id =
+            self.control(reading).map(|node| reading.nodes[node].id.as_str()).filter(|id| !id.is_empty());
+        match (&labels[..], id, self) {
+            ([], Some(id), _) => format!("the unlabelled {}", short(id)),
+            ([], None, Self::At(Point { x, y })) => format!("the unlabelled point {x},{y}"),
+            ([], None, Self::Focused) => "whatever has focus".into(),
+            _ => labels.into_iter().take(MOST_LABELS).map(short).collect::<Vec<_>>().join(" "),
+        }
+    }
+
+    /// The labels of the buttons that it may press. Where the tree does not say which is in front, any counts.
+    pub fn buttons(self, reading: &Reading) -> Vec<&str> {
+        let controls = self.controls(reading).into_iter();
+        let buttons = controls.filter(|node| !reading.nodes[*node].traits.contains(Traits::EDITABLE));
+        let labels = buttons.flat_map(|button| self.labels_of(button, reading));
+        labels.filter(|label| label.chars().count() <= LONGEST_BUTTON_LABEL).collect()
+    }
+
+    /// Each thing that it may press, the likeliest first.
+    fn controls(self, reading: &Reading) -> Vec<usize> {
+        let mut controls = match self {
+            Self::At(Point { x, y }) => reading.layout().takers_at((x, y)),
+            Self::Focused => self.under(reading).last().copied().into_iter().collect(),
+        };
+        let takes_taps = Traits::CLICKABLE | Traits::LONG_CLICKABLE | Traits::EDITABLE;
+        controls.retain(|node| reading.nodes[*node].traits.intersects(takes_taps));
+        if controls.is_empty() {
+            let is_labelled = |node: &usize| labels(&reading.nodes[*node]).next().is_some();
+            controls.extend(self.under(reading).into_iter().rfind(is_labelled));
+        }
+        controls
+    }
+
+    fn labels_of(self, control: usize, reading: &Reading) -> Vec<&str> {
+        let nodes = &reading.nodes;
+        let ancestry = |node: usize| {
+            std::iter::successors(Some(node), |node| nodes[*node].parent.map(|parent| parent as usize))
+        };
+        let inside = (control..nodes.len()).take_while(|node| ancestry(*node).any(|outer| outer == control));
+        // A button inside a row is pressed by itself, and not with the row.
+        let is_own = |node: &usize| {
+            ancestry(*node)
+                .find(|outer| *outer == control || nodes[*outer].traits.contains(Traits::CLICKABLE))
+                == Some(control)
+        };
+        let all: Vec<&str> = inside.filter(is_own).flat_map(|node| labels(&nodes[node])).collect();
+        if !all.is_empty() && all.len() <= MOST_LABELS {
+            return all;
+        }
+        let is_around = |node: &usize| ancestry(control).skip(1).any(|outer| outer == *node);
+        let under_finger = self.under(reading).into_iter().filter(|node| !is_around(node));
+        under_finger.flat_map(|node| labels(&nodes[node])).collect()
+    }
+
+    /// The nodes that can be seen where it lands, outermost first.
+    fn under(self, reading: &Reading) -> Vec<usize> {
+        match self {
+            Self::At(Point { x, y }) => {
+                let layout = reading.layout();
+                layout.views_at((x, y)).filter(|node| !layout.is_hidden(*node)).collect()
+            }
+            Self::Focused => {
+                let nodes = &reading.nodes;
+                let focused =
+                    || (0..nodes.len()).filter(|node| nodes[*node].traits.contains(Traits::FOCUSED));
+                let stops = |node: &Node| {
+                    node.traits.contains(Traits::CLICKABLE)
+                        || reading.windows[node.window as usize].kind == WindowKind::Application
+                };
+                let window =
+                    focused().map(|node| &nodes[node]).find(|node| stops(node)).map(|node| node.window);
+                focused().filter(|node| Some(nodes[*node].window) == window).collect()
+            }
+        }
+    }
+}
+
+/// A field's text is not its label, and may be private.
+fn labels(node: &Node) -> impl Iterator<Item = &str> {
+    let text = if node.traits.contains(Traits::EDITABLE) { "" } else { &node.text };
+    [text, &node.description, &node.hint].into_iter().map(str::trim).filter(|label| !label.is_empty())
+}
