@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::UNIX_EPOCH;
 
-use super::ui::Deed;
+use super::ui::Happening;
 use super::{App, Event, Model};
 
 /// Like Android, the phone forgets its oldest lines and notifications.
@@ -130,13 +130,13 @@ impl Model {
     }
 
     pub fn note_deeds(&mut self) {
-        for deed in std::mem::take(&mut self.ui.deeds) {
-            match deed {
-                Deed::NoteAdded(note) => {
+        for happening in std::mem::take(&mut self.ui.happenings) {
+            match happening {
+                Happening::NoteAdded(note) => {
                     self.system.log(Some(App::Notes), 'I', "Notes", &format!("Added a note: {note}"));
                     self.system.notify(App::Notes.package(), "Note added", &note);
                 }
-                Deed::Crashed(app) => {
+                Happening::Crashed(app) => {
                     let (package, pid) = (app.package(), app.pid());
                     let trace = format!(
                         "FATAL EXCEPTION: main\nProcess: {package}, PID: {pid}\njava.lang.IllegalStateException: \

@@ -84,7 +84,7 @@ pub enum Action {
 }
 
 #[derive(Clone, PartialEq)]
-pub enum Deed {
+pub enum Happening {
     NoteAdded(String),
     Crashed(App),
 }
@@ -112,7 +112,7 @@ pub struct Ui {
     /// While the notification shade is down, the texts on it.
     pub shade: Option<Vec<String>>,
     /// What apps have done, until the system takes note of it.
-    pub(super) deeds: Vec<Deed>,
+    pub(super) happenings: Vec<Happening>,
     tasks: [Task; App::ALL.len()],
     fields: [Field; 4],
     toast: Option<(&'static str, Instant)>,
@@ -130,7 +130,7 @@ impl Default for Ui {
             installed: vec![App::Launcher, App::Settings, App::SignIn, App::Notes],
             saved: None,
             shade: None,
-            deeds: Vec::new(),
+            happenings: Vec::new(),
             tasks: Default::default(),
             fields: [
                 Field::new(App::SignIn, "name", "Name"),
@@ -226,7 +226,7 @@ impl Ui {
             }
             Action::Submit => self.press_button(),
             Action::Crash => {
-                self.deeds.push(Deed::Crashed(self.app));
+                self.happenings.push(Happening::Crashed(self.app));
                 self.stop(self.app);
             }
             Action::Nothing => {}
@@ -282,7 +282,7 @@ impl Ui {
         {
             let note = field.text.clone();
             field.set("", 0);
-            self.deeds.push(Deed::NoteAdded(note.clone()));
+            self.happenings.push(Happening::NoteAdded(note.clone()));
             self.notes.push(note);
             self.toast = Some(("Note added", Instant::now()));
         }
