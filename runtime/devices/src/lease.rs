@@ -65,17 +65,23 @@ impl Lease {
 
     /// False if it would have to wait.
     pub fn try_take(&self, link: &Link) -> bool {
-        let turn = &mut self.0.lock().turn;
-        *turn = turn.take().or_else(|| Arc::clone(&link.outside.turnstile.turn).try_acquire_owned().ok());
-        turn.is_some()
+        self.is_held()
+            || Arc::clone(&link.outside.turnstile.turn)
+                .try_acquire_owned()
+                .map(|turn| self.hold(turn))
+                .is_ok()
     }
 
     pub async fn take(&self, link: &Link) -> Result<()> {
         if !self.is_held() {
-            let turn = link.outside.turnstile.enter().await?;
-            self.0.lock().turn = Some(turn);
+            self.hold(link.outside.turnstile.enter().await?);
         }
         Ok(())
+    }
+
+    /// Time away before the lease was taken does not count against it.
+    fn hold(&self, turn: OwnedSemaphorePermit) {
+        *self.0.lock() = Holding { turn: Some(turn), away_since: Some(Instant::now()) };
     }
 
     pub fn release_if_long(&self, wait: Duration) {

@@ -6,7 +6,7 @@ use actix::Addr;
 use tapgate_android::{Driver, Identity, Transport, Tree};
 use tapgate_home::{Error, Result, RouteName};
 
-use crate::actor::{Attachment, DeviceActor, GiveRefs, NoteWrite, Open, Outside, See};
+use crate::actor::{Attachment, Device, DeviceActor, GiveRefs, NoteWrite, Open, Outside, See};
 use crate::actors::ask;
 use crate::choosing::{Chosen, NotChosen, Wanted};
 use crate::fleet::{Known, Phones, is_wireless};
@@ -28,6 +28,8 @@ pub struct Link {
     pub(crate) outside: Arc<Outside>,
     pub(crate) actor: Addr<DeviceActor>,
     pub(crate) refs: Arc<RefCounter>,
+    /// Keeps the device in the fleet, so that a recording cannot be handed to an actor that was let go.
+    _device: Arc<Device>,
 }
 
 impl Phones {
@@ -42,7 +44,7 @@ impl Phones {
         let (Attachment { route, transport, driver, .. }, latest) = ask(&actor, open).await??;
         let route = routes.into_iter().find(|one| one.key == route).ok_or_else(Error::stopped)?.name;
         let (outside, refs) = (Arc::clone(&device.outside), Arc::clone(&self.fleet.refs));
-        Ok(Link { known, route, driver, latest, transport, outside, actor, refs })
+        Ok(Link { known, route, driver, latest, transport, outside, actor, refs, _device: device })
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) const MOST_HANDLES: usize = 1024;
 pub(crate) const MOST_RANDOM_BYTES: u64 = 1 << 20;
 
 /// A Python pack links about thirty core modules.
-const MOST_PARTS: usize = 128;
+pub(crate) const MOST_PARTS: usize = 128;
 
 /// wasmtime's own limiter counts each memory by itself.
 #[derive(Default)]

@@ -3,6 +3,7 @@
 use wasmtime::{Enabled, Engine, PoolingAllocationConfig};
 
 use crate::MOST_MEMORY_BYTES;
+use crate::limits::MOST_PARTS;
 
 /// How many calls at once use the pool. Each reserves gigabytes of address space; any more map their own.
 pub(crate) const POOLED_CALLS: usize = 8;
@@ -20,6 +21,7 @@ pub(crate) fn engine() -> Option<Engine> {
     let slots = 2 * POOLED_CALLS as u32;
     let mut pool = PoolingAllocationConfig::new();
     pool.total_stacks(slots).total_memories(slots).total_tables(slots * TABLES);
+    pool.total_core_instances(slots * MOST_PARTS as u32);
     pool.max_memories_per_component(1).max_tables_per_component(TABLES);
     // So that only the limiter stops a table from growing.
     pool.table_elements(MOST_MEMORY_BYTES / size_of::<usize>());

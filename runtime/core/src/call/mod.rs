@@ -103,9 +103,13 @@ impl Call {
         Policy(Arc::clone(&self.host.store.tables().policy))
     }
 
-    /// The file is read when the call first needs it, and again only after a wait for the owner.
+    /// The file is read when the call first needs it, and again after [`Self::forget_config`].
     pub fn config(&self) -> Result<Arc<Config>> {
         self.notes.lock().config.get_or_insert_with(|| self.host.config.current()).clone()
+    }
+
+    pub fn forget_config(&self) {
+        self.notes.lock().config = None;
     }
 
     pub async fn library(&self) -> Result<Library> {

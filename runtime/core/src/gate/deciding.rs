@@ -52,11 +52,11 @@ impl Gate {
         effect: Effect,
         apps: &[&'a str],
     ) -> Result<Option<&'a str>> {
-        let (link, mut asking) = (self.link(capability, effect).await?, None);
+        let (device, mut asking) = (self.check_on_phone(capability, effect).await?, None);
         for app in apps {
             self.check_app(Some(app))?;
-            asking = asking
-                .or(self.check(capability, effect, Place::on(&link.known.id, Fact::Is(app)))?.map(|_| app));
+            asking =
+                asking.or(self.check(capability, effect, Place::on(&device, Fact::Is(app)))?.map(|_| app));
         }
         Ok(asking.or(apps.first()).copied())
     }
@@ -81,6 +81,7 @@ impl Gate {
             if queues {
                 self.decide_early(link, used)?;
                 self.lease.take(link).await?;
+                self.call.forget_config();
             }
             // Android drops a touch outside the display without a word. The latest tree usually shows that a point
             // is inside, and then the phone is not asked.

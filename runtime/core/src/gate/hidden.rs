@@ -22,7 +22,7 @@ pub(crate) struct Hidden {
 impl Gate {
     /// The blocked apps, and those in which a rule denies this tool.
     pub(crate) async fn hidden(&mut self, capability: Capability, about: About<'_>) -> Result<Hidden> {
-        let link = self.link(capability, Effect::Read).await?;
+        let device = self.check_on_phone(capability, Effect::Read).await?;
         let host = Arc::clone(&self.call.host);
         let tables = host.store.tables();
         let mut packages: Vec<String> = tables.policy.blocked_apps.iter().cloned().collect();
@@ -31,9 +31,8 @@ impl Gate {
             let others = installed.into_iter().map(|app| app.package);
             packages.extend(others.filter(|package| !tables.policy.allowed_apps.contains(package)));
         }
-        let is_denied = |app: &&String| {
-            self.check(capability, Effect::Read, Place::on(&link.known.id, Fact::Is(app))).is_err()
-        };
+        let is_denied =
+            |app: &&String| self.check(capability, Effect::Read, Place::on(&device, Fact::Is(app))).is_err();
         let ruled = tables.policy.rules.iter().filter_map(|rule| rule.narrowing.app.as_ref());
         packages.extend(ruled.filter(is_denied).cloned());
         for secret in tables.secrets.values() {

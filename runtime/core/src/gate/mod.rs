@@ -108,6 +108,8 @@ impl Gate {
         let decision = self.pass(&link, (capability, Effect::Write), intent, Access::Leased).await?;
         self.ask_if_needed(&link, capability, intent, decision).await?;
 
+        // The next write of a long call is judged by the file as it is then.
+        self.call.forget_config();
         let unchanged = link.note_write();
         let before = self.read.clone().or(unchanged);
         let mut notes = self.call.notes.lock();

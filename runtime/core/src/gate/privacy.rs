@@ -62,9 +62,13 @@ impl Gate {
     /// In a split screen, the app under a finger need not be the one in front. A driver that is slow to read
     /// shows only the one in front, so it is not asked.
     pub(super) async fn check_clear_of_blocked_apps(&self, link: &Link, points: &[Point]) -> Result<()> {
-        let is_asked =
-            !points.is_empty() && self.call.policy().blocks_apps() && link.driver.notices_changes().await;
-        let tree = if is_asked { link.driver.tree().await.ok() } else { None };
+        if points.is_empty() || !self.call.policy().blocks_apps() {
+            return Ok(());
+        }
+        let reading = async {
+            Ok(if link.driver.notices_changes().await { link.driver.tree().await.ok() } else { None })
+        };
+        let tree = self.lease.during(link, reading).await?;
         let apps = tree
             .iter()
             .flat_map(|tree| &tree.windows)
