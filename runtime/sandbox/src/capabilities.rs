@@ -55,6 +55,7 @@ interfaces! {
         fn last_shown() -> HostResult<Option<Reading>>;
         fn get_reach(node: u32) -> HostResult<Reach>;
         fn hidden() -> HostResult<Vec<u32>>;
+        fn shown_by_inner_call() -> bool;
         fn observed() -> HostResult<(Option<Extras>, Option<Extras>)>;
     }
     Health for health {

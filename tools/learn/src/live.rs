@@ -19,6 +19,8 @@ use crate::travel::{Device, Traveller};
 pub struct Live<'a> {
     phone: &'a Phone,
     apps: Option<Vec<App>>,
+    /// A step failed, and its error shows a later screen than the traveller's.
+    failure_shows_screen: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -50,11 +52,7 @@ fn go_to(phone: &Phone, GoTo { destination, app }: GoTo) -> Result<Reply> {
             error.message
         )
     });
-    conclude(
-        phone,
-        &traveller.screen,
-        outcome.map(|()| format!("At {} after {} steps.", goals[0].name(), traveller.steps)),
-    )
+    conclude(&traveller, outcome.map(|()| format!("At {} after {} steps.", goals[0].name(), traveller.steps)))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -96,21 +94,21 @@ pub fn run(
         begin(index);
     });
     let done = format!("Ran {}: {} steps.", quoted(&routine.name), steps.len());
-    conclude(phone, &traveller.screen, outcome.map(|()| done).map_err(|error| error.message))
+    conclude(&traveller, outcome.map(|()| done).map_err(|error| error.message))
 }
 
-fn conclude(phone: &Phone, screen: &Screen, outcome: std::result::Result<String, String>) -> Result<Reply> {
+fn conclude(traveller: &Traveller<Live>, outcome: std::result::Result<String, String>) -> Result<Reply> {
+    let (phone, screen) = (traveller.device.phone, &traveller.screen);
     match outcome {
         Ok(done) => Ok(Reply::text(format!("{done}\n{}", phone.show(screen, Detail::default())))),
-        // A step that failed has shown a later screen already.
-        Err(message) if message.contains("\nThe screen now:\n") => Err(Error::failed(message)),
+        Err(message) if traveller.device.failure_shows_screen => Err(Error::failed(message)),
         Err(message) => Err(phone.failure_on(screen, &message)),
     }
 }
 
 impl<'a> Live<'a> {
     pub fn new(phone: &'a Phone) -> Self {
-        Self { phone, apps: None }
+        Self { phone, apps: None, failure_shows_screen: false }
     }
 
     fn apps(&mut self) -> Result<&[App]> {
@@ -133,7 +131,9 @@ impl Device for Live<'_> {
     }
 
     fn call(&mut self, tool: &str, arguments: Value) -> Result<()> {
-        tools::call(tool, &arguments).map(drop)
+        tools::call(tool, &arguments)
+            .map(drop)
+            .inspect_err(|_| self.failure_shows_screen = host::scene::shown_by_inner_call())
     }
 
     fn can_launch(&mut self, package: &str) -> Result<bool> {

@@ -41,7 +41,9 @@ pub(crate) struct Notes {
     pub trace: Option<Trace>,
     /// Stands in for that if a write tool looks and finds nothing to do, as with a switch that is set already.
     pub needless: Option<Trace>,
-    /// The screen that its reply shows, and the id of that phone.
+    /// Its reply shows a screen, to the client or to the pack that called it.
+    pub shows_screen: bool,
+    /// The screen that its reply shows the client, and the id of that phone.
     pub shown: Option<(DeviceId, Arc<Reading>)>,
     /// The job that its reply says is still running.
     pub(super) unfinished_job: Option<String>,

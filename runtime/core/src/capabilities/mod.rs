@@ -38,6 +38,7 @@ pub(crate) struct Capabilities {
     /// The JPEG that this call captured last, if the tool may keep it.
     picture: Option<Vec<u8>>,
     observed: Option<(Observed, DeviceId)>,
+    shown_by_inner_call: bool,
 }
 
 /// What an observer is told.
@@ -49,7 +50,14 @@ pub(crate) enum Observed {
 
 impl Capabilities {
     pub fn new(call: &Call, tool: &Arc<Tool>, gate: Gate, observed: Option<(Observed, DeviceId)>) -> Self {
-        Self { call: call.clone(), tool: Arc::clone(tool), gate, picture: None, observed }
+        Self {
+            call: call.clone(),
+            tool: Arc::clone(tool),
+            gate,
+            picture: None,
+            observed,
+            shown_by_inner_call: false,
+        }
     }
 
     /// Refuses a key or a line that the tool's manifest does not name, word for word.

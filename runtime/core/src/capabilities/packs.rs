@@ -42,7 +42,9 @@ impl tapgate_sandbox::Tools for Capabilities {
         self.gate.focus_is_known = false;
         let notes = inner.notes.clone();
         let reply = inner.run(name, arguments).await;
-        self.call.notes.lock().take_over(&notes.lock());
+        let notes = notes.lock();
+        self.shown_by_inner_call = notes.shows_screen;
+        self.call.notes.lock().take_over(&notes);
         Ok(reply)
     }
 

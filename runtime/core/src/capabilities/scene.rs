@@ -54,6 +54,10 @@ impl tapgate_sandbox::Scene for Capabilities {
         Ok(tokio::task::spawn_blocking(hidden).await.map_err(Error::from)?)
     }
 
+    async fn shown_by_inner_call(&mut self) -> bool {
+        self.shown_by_inner_call
+    }
+
     async fn observed(&mut self) -> HostResult<(Option<Extras>, Option<Extras>)> {
         let (_, readings) = self.observed_action()?;
         Ok(readings.map(|reading| reading.map(|reading| reading.extras.clone())).into())

@@ -73,6 +73,7 @@ impl tapgate_sandbox::Screen for Capabilities {
     }
 
     async fn mark_shown(&mut self) {
+        self.call.notes.lock().shows_screen = true;
         // A reply that goes to a pack may never reach the client.
         if let (Some(device), Some(screen), []) =
             (self.gate.device(), self.gate.read_last(), &self.call.callers[..])
