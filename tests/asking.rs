@@ -82,7 +82,8 @@ fn a_call_that_waits_for_the_owner_becomes_a_job_and_holds_up_nobody() {
     let id = request["id"].as_str().unwrap();
     home.client().succeeds("press_key", json!({"key": 25, "observe": "none"}));
     let job = client.answer(call);
-    assert_mentions(&job.text, &["as job", &format!("tapgate answer {id} yes")]);
+    assert_mentions(&job.text, &["as job", "waiting for the owner"]);
+    assert!(!job.result.to_string().contains(id) && !job.text.contains("tapgate answer"), "{job:?}");
     home.succeeds(&["answer", id, "yes"]);
     assert!(!client.outcome(job).is_error);
     assert_eq!(phone.take_events(), [Event::Key(25), Event::Key(24)]);

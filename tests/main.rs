@@ -8,6 +8,7 @@ mod asking;
 mod authoring;
 mod command_line;
 mod conformance;
+mod consent;
 mod console;
 mod debug;
 mod device;

@@ -1,5 +1,6 @@
-//! What the host and a pack both know: the manifest, argument schemas, and how text is quoted and compared.
+//! What the host and a pack both know: the manifest, argument schemas, key names, and how text is quoted and compared.
 
+pub mod keys;
 pub mod manifest;
 pub mod schema;
 pub mod text;

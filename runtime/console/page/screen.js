@@ -2,6 +2,7 @@
 
 import { h, messageOf, show, svg, time } from "./dom.js";
 import { media } from "./host.js";
+/** @import { Child } from "./dom.js" */
 
 /**
  * @typedef {object} View In device pixels.
@@ -17,6 +18,9 @@ const NEWLINE = 10;
 /** The least pause between pictures. A slow phone gets as long as its picture took, and so stays free for calls. */
 const PAUSE_MS = 400;
 
+/** @param {string} tapped */
+const lastTap = (tapped) => ["Last tap at ", time(tapped)];
+
 /**
  * A screen that follows the phone for as long as it is on a page that can be seen.
  * @param {string} device
@@ -26,7 +30,7 @@ export function liveScreen(device) {
   const look = async () => {
     if (!figure.isConnected) return;
     const began = performance.now();
-    if (!document.hidden) await paint(figure, { of: "phone", device }, `The screen of ${device}`);
+    if (!document.hidden) await paint(figure, { of: "phone", device }, `The screen of ${device}`, lastTap);
     setTimeout(look, Math.max(PAUSE_MS, performance.now() - began));
   };
   setTimeout(look);
@@ -36,7 +40,7 @@ export function liveScreen(device) {
 /** @param {string} id */
 export function screenAtRequest(id) {
   const figure = h("figure.screen", {}, h("div.glass"));
-  void paint(figure, { of: "request", id }, "The screen when this was asked");
+  void paint(figure, { of: "request", id }, "The screen when this was asked", () => "It would touch the ring");
   return figure;
 }
 
@@ -54,8 +58,9 @@ export async function picture(jpeg, alt) {
  * @param {HTMLElement} figure
  * @param {object} wanted
  * @param {string} alt
+ * @param {(tapped: string) => Child} caption What the ring on the picture marks.
  */
-async function paint(figure, wanted, alt) {
+async function paint(figure, wanted, alt, caption) {
   try {
     const both = await media(wanted);
     const end = new Uint8Array(await both.arrayBuffer()).indexOf(NEWLINE);
@@ -65,7 +70,7 @@ async function paint(figure, wanted, alt) {
     show(
       figure,
       h("div.glass", {}, image, overlay(view)),
-      view.tap && h("figcaption", {}, "Last tap at ", time(view.tap.time)),
+      view.tap && h("figcaption", {}, caption(view.tap.time)),
     );
   } catch (error) {
     show(figure, h("div.glass", {}, h("p", {}, messageOf(error))));

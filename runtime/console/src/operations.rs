@@ -9,7 +9,7 @@ any_of! {
     #[serde(tag = "do", rename_all = "snake_case")]
     pub(crate) enum PageOperation {
         Devices(ListDevices), Pause(Pause), Resume(Resume),
-        Requests(ListRequests), Answer(AnswerRequest),
+        Requests(ListRequests), Answer(AnswerRequest), RevokeGrant(RevokeGrant),
         Activity(ListActivity), UndoStack(ListChanges), Undo(UndoChange), ForgetUndo(ForgetChange),
         Packs(ListPacks), ReviewPack(ReviewPack), ApprovePack(ApprovePack), EnablePack(EnablePack),
         LetPackObserve(LetPackObserve), RevokePack(RevokePack), RollBackPack(RollBackPack), RemovePack(RemovePack),

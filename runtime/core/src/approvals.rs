@@ -32,8 +32,12 @@ pub struct Request {
     pub tool: String,
     pub device: Option<String>,
     pub app: Option<String>,
-    /// Such as `tap "Pay now"`.
+    /// The whole of it, such as `tap "Pay now" 2 times`. It may hold typed text.
     pub action: String,
+    /// Such as `it may spend money`.
+    pub reason: String,
+    /// [`Answer::Session`] counts as [`Answer::Once`].
+    pub only_once: bool,
     /// Silence until then is a no.
     pub expires: Timestamp,
 }
@@ -44,7 +48,7 @@ pub enum Answer {
     No,
     /// Exactly this, once.
     Once,
-    /// This tool, for the rest of this client's session.
+    /// This tool, for the rest of this client's session. It never covers spending.
     Session,
 }
 
@@ -135,7 +139,9 @@ impl Waiting<'_> {
             Some(answer) = async { approvals.approver.as_ref()?.ask(request).await } => answer,
             () = tokio::time::sleep(config.ask_time()) => return None,
         };
-        approvals.store.record_owner("answer", json!({"answer": answer, "request": request.to_string()}));
+        let Request { client, tool, app, reason, .. } = request;
+        let entry = json!({"answer": answer, "client": client, "tool": tool, "app": app, "reason": reason});
+        approvals.store.record_owner("answer", entry);
         Some(answer)
     }
 }
@@ -153,7 +159,8 @@ impl fmt::Display for Request {
         if let Some(app) = &self.app {
             write!(formatter, " in {}", quoted(app).trim_matches('"'))?;
         }
-        self.device.iter().try_for_each(|device| write!(formatter, " on {device}"))
+        self.device.iter().try_for_each(|device| write!(formatter, " on {device}"))?;
+        write!(formatter, ". It asks because {}", self.reason)
     }
 }
 

@@ -66,6 +66,7 @@ mod approvals;
 mod call;
 mod capabilities;
 mod gate;
+mod grants;
 mod host_tools;
 mod packs;
 mod policy;
@@ -78,6 +79,7 @@ pub use call::{
     ExternalTool, JOB_AFTER, Progress, PromptSummary, ResourceSummary, Running, ToolCall, ToolHandler,
     ToolSummary, Turn,
 };
+pub use grants::Grant;
 pub use packs::{LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, Packs};
 pub use runtime::{
     AppStanding, Choices, Options, Permissions, Runtime, SecretSummary, Session, TokenSummary, ToolPermission,

@@ -1,4 +1,4 @@
-//! One client's conversation: its chosen phone, what it was last shown, its grants and its calls in flight.
+//! One client's conversation: its chosen phone, what it was last shown, and its calls in flight.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
@@ -11,7 +11,6 @@ use tapgate_home::{Client, DeviceId, Store};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use uuid::Uuid;
 
-use crate::policy::Origin;
 use crate::{Error, Result};
 
 /// Jobs count too. Far more than a client runs side by side, and few enough to bound its memory.
@@ -51,19 +50,10 @@ pub(crate) struct SessionHandle {
     actor: Addr<SessionActor>,
 }
 
-/// The owner's yes to a tool, by name and version, for the rest of a session.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Grant {
-    pub tool: String,
-    pub origin: Origin,
-    pub sensitive: bool,
-}
-
 pub(crate) struct SessionActor {
     id: Uuid,
     choice: watch::Sender<DeviceChoice>,
     shown: HashMap<DeviceId, Arc<Reading>>,
-    grants: HashSet<Grant>,
     notes_given: HashSet<String>,
     /// Where packs keep state for this session, once any does.
     store: Option<Arc<Store>>,
@@ -76,16 +66,14 @@ tapgate_devices::messages! {
     pub(crate) Show => show(device: DeviceId, screen: Arc<Reading>) -> ();
     pub(crate) LastShown => last_shown(device: DeviceId) -> Option<Arc<Reading>>;
     pub(crate) NewNotes => new_notes(notes: Vec<String>, most: usize) -> Vec<String>;
-    pub(crate) KeepGrant => keep_grant(grant: Grant) -> ();
-    pub(crate) IsGranted => is_granted(grant: Grant) -> bool;
     pub(crate) KeepsState => keeps_state(store: Arc<Store>) -> ();
 }
 
 impl SessionHandle {
     pub fn open(actors: &Actors, client: Option<Client>, options: SessionOptions) -> Arc<Self> {
         let (id, (publisher, choice)) = (Uuid::new_v4(), watch::channel(DeviceChoice::Open));
-        let (shown, grants, notes_given, store) = Default::default();
-        let actor = actors.spawn(SessionActor { id, choice: publisher, shown, grants, notes_given, store });
+        let (shown, notes_given, store) = Default::default();
+        let actor = actors.spawn(SessionActor { id, choice: publisher, shown, notes_given, store });
         let client = Arc::new(client.map_or_else(OnceLock::new, OnceLock::from));
         Arc::new(Self {
             id,
@@ -160,14 +148,6 @@ impl SessionActor {
         notes.into_iter().filter(is_new).take(most).collect()
     }
 
-    fn keep_grant(&mut self, grant: Grant) {
-        self.grants.insert(grant);
-    }
-
-    fn is_granted(&self, grant: Grant) -> bool {
-        self.grants.contains(&grant)
-    }
-
     fn keeps_state(&mut self, store: Arc<Store>) {
         self.store = Some(store);
     }
@@ -199,10 +179,10 @@ mod tests {
     async fn a_panic_in_the_actor_costs_one_call() {
         let actors = Actors::start().unwrap();
         let session = SessionHandle::open(&actors, None, SessionOptions::default());
-        let grant = Grant { tool: "tap".into(), origin: Origin::Bundled, sensitive: false };
-        session.ask(KeepGrant(grant.clone())).await.unwrap();
+        let note = || NewNotes(vec!["A note".into()], 1);
+        assert_eq!(session.ask(note()).await.unwrap().len(), 1);
         let error = session.ask(Panic()).await.unwrap_err();
         assert!(error.to_string().contains("Try again"), "{error}");
-        assert!(session.ask(IsGranted(grant)).await.unwrap());
+        assert!(session.ask(note()).await.unwrap().is_empty());
     }
 }

@@ -66,7 +66,15 @@ struct Plugged {
     refs: RefTable,
     latest: Option<Arc<Reading>>,
     last_tap: Option<Tap>,
-    is_written_unseen: bool,
+    since: SinceReading,
+}
+
+/// What has happened since a client's call last read a tree.
+#[derive(Clone, Copy, Default)]
+pub struct SinceReading {
+    pub written: bool,
+    /// A client has had a picture, which may show what the tree does not.
+    pub pictured: bool,
 }
 
 struct Life {
@@ -78,12 +86,13 @@ struct Life {
 crate::messages! {
     DeviceActor, survives_a_panic: false;
     pub(crate) Open => open(routes: Vec<Route>, known: Arc<Known>, settings: DriverSettings)
-        -> Result<(Attachment, Option<Arc<Reading>>)>;
+        -> Result<(Attachment, Option<Arc<Reading>>, SinceReading)>;
     pub(crate) Detach => detach() -> ();
     pub(crate) Unplug => unplug() -> ();
     pub(crate) GiveRefs => give_refs(reading: Reading, prints: Fingerprints) -> Arc<Reading>;
     pub(crate) See => see(reading: Reading, prints: Fingerprints) -> (Arc<Reading>, bool);
     pub(crate) NoteWrite => note_write() -> ();
+    pub(crate) NotePicture => note_picture() -> ();
     pub(crate) NoteTap => note_tap(tap: Tap) -> ();
     pub(crate) LastTap => last_tap() -> Option<Tap>;
     pub(crate) Reserve => reserve(holder: Holder) -> Result<(), Reserved>;
@@ -103,7 +112,7 @@ impl DeviceActor {
         routes: Vec<Route>,
         known: Arc<Known>,
         settings: DriverSettings,
-    ) -> Result<(Attachment, Option<Arc<Reading>>)> {
+    ) -> Result<(Attachment, Option<Arc<Reading>>, SinceReading)> {
         // A route that works is kept, even when a better one turns up: changing restarts the helper.
         let serves = |kept: &Attachment| {
             kept.settings == settings && routes.iter().any(|route| route.key == kept.route)
@@ -117,7 +126,11 @@ impl DeviceActor {
                 Attachment { route: key, settings, transport, driver }
             }
         };
-        Ok((self.plugged.attachment.insert(attachment).clone(), self.plugged.latest.clone()))
+        Ok((
+            self.plugged.attachment.insert(attachment).clone(),
+            self.plugged.latest.clone(),
+            self.plugged.since,
+        ))
     }
 
     fn detach(&mut self) {
@@ -139,12 +152,16 @@ impl DeviceActor {
     fn see(&mut self, reading: Reading, prints: Fingerprints) -> (Arc<Reading>, bool) {
         let reading = self.give_refs(reading, prints);
         self.outside.status.write().last_seen = Some(Arc::clone(&reading));
-        (reading, std::mem::take(&mut self.plugged.is_written_unseen))
+        (reading, std::mem::take(&mut self.plugged.since).written)
     }
 
     fn note_write(&mut self) {
         self.outside.status.write().last_seen = None;
-        self.plugged.is_written_unseen = true;
+        self.plugged.since.written = true;
+    }
+
+    fn note_picture(&mut self) {
+        self.plugged.since.pictured = true;
     }
 
     fn note_tap(&mut self, tap: Tap) {

@@ -24,6 +24,7 @@ mod view;
 mod wireless;
 
 pub use actix;
+pub use actor::SinceReading;
 pub use choosing::{NO_PHONE, NotChosen, Wanted};
 pub use command::{CommandLine, Template, is_read_only_command};
 pub use fleet::{Fleet, Phones};

@@ -6,7 +6,9 @@ use actix::Addr;
 use tapgate_android::{Driver, Identity, Transport, Tree};
 use tapgate_home::{Error, Result, RouteName};
 
-use crate::actor::{Attachment, Device, DeviceActor, GiveRefs, NoteWrite, Open, Outside, See};
+use crate::actor::{
+    Attachment, Device, DeviceActor, GiveRefs, NotePicture, NoteWrite, Open, Outside, See, SinceReading,
+};
 use crate::actors::ask;
 use crate::choosing::{Chosen, NotChosen, Wanted};
 use crate::fleet::{Known, Phones, is_wireless};
@@ -24,6 +26,7 @@ pub struct Link {
     pub driver: Arc<dyn Driver>,
     /// The tree that any call read last.
     pub latest: Option<Arc<Reading>>,
+    pub since: SinceReading,
     pub(crate) transport: Transport,
     pub(crate) outside: Arc<Outside>,
     pub(crate) actor: Addr<DeviceActor>,
@@ -41,10 +44,10 @@ impl Phones {
         let device = self.fleet.device(&known.id);
         let actor = device.actor(&self.fleet).await;
         let open = Open(routes.clone(), Arc::clone(&known), self.config()?.driver_settings());
-        let (Attachment { route, transport, driver, .. }, latest) = ask(&actor, open).await??;
+        let (Attachment { route, transport, driver, .. }, latest, since) = ask(&actor, open).await??;
         let route = routes.into_iter().find(|one| one.key == route).ok_or_else(Error::stopped)?.name;
         let (outside, refs) = (Arc::clone(&device.outside), Arc::clone(&self.fleet.refs));
-        Ok(Link { known, route, driver, latest, transport, outside, actor, refs, _device: device })
+        Ok(Link { known, route, driver, latest, since, transport, outside, actor, refs, _device: device })
     }
 }
 
@@ -55,7 +58,7 @@ impl Link {
         let prints = Fingerprints::of(&reading);
         let (reading, is_first) = ask(&self.actor, See(reading, prints)).await?;
         self.refs.secure().await;
-        self.latest = Some(Arc::clone(&reading));
+        (self.latest, self.since) = (Some(Arc::clone(&reading)), SinceReading::default());
         Ok((reading, is_first))
     }
 
@@ -65,14 +68,22 @@ impl Link {
         let prints = Fingerprints::of(&reading);
         self.latest = Some(ask(&self.actor, GiveRefs(reading, prints)).await?);
         self.refs.secure().await;
+        // The owner may have looked long before any client does.
+        self.note_picture();
         Ok(())
     }
 
     /// Gives the tree that a client read last, if this is the first write since.
-    pub fn note_write(&self) -> Option<Arc<Reading>> {
+    pub fn note_write(&mut self) -> Option<Arc<Reading>> {
+        self.since.written = true;
         let last_seen = self.outside.status().last_seen.clone();
         self.actor.do_send(NoteWrite());
         last_seen
+    }
+
+    pub fn note_picture(&mut self) {
+        self.since.pictured = true;
+        self.actor.do_send(NotePicture());
     }
 
     pub fn is_wireless(&self) -> bool {

@@ -16,6 +16,11 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// With no refs.
+    pub fn of(tree: tapgate_android::Tree) -> Self {
+        crate::snapshot::of(tree)
+    }
+
     pub fn new(snapshot: Snapshot, extras: Extras) -> Self {
         Self { snapshot, extras, layout: OnceLock::new() }
     }
@@ -27,6 +32,23 @@ impl Reading {
     pub fn app_in_front(&self) -> Option<&str> {
         let active = self.windows.iter().find(|window| window.active).map(|window| window.package.as_str());
         active.or(self.app.as_ref().map(|app| app.package.as_str()))
+    }
+
+    /// The node, and then each one around it.
+    pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |node| self.nodes[*node].parent.map(|parent| parent as usize))
+    }
+
+    pub fn is_field(&self, node: usize) -> bool {
+        self.nodes[node].traits.contains(Traits::EDITABLE)
+    }
+
+    /// A window behind a dialog keeps a focus of its own.
+    pub fn focused_field(&self) -> Option<usize> {
+        let has_focus = |node: &usize| self.nodes[*node].traits.contains(Traits::EDITABLE | Traits::FOCUSED);
+        (0..self.nodes.len())
+            .filter(has_focus)
+            .min_by_key(|node| !self.windows[self.nodes[*node].window as usize].active)
     }
 
     pub fn layout(&self) -> &Layout {

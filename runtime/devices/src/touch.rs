@@ -2,12 +2,12 @@
 
 use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
 use tapgate_sandbox::wit::types::Point;
-use tapgate_shared::text::quoted;
+use tapgate_shared::text::push_quoted;
 
 use crate::reading::Reading;
 
-/// A longer text is a message that speaks of money, and no button that spends it.
-const LONGEST_BUTTON_LABEL: usize = 60;
+/// A few paragraphs. Past it a label is cut, with a sign.
+const LONGEST_NAME: usize = 1000;
 
 /// A control with more labels is a panel, and only the label under the finger says what is pressed.
 const MOST_LABELS: usize = 8;
@@ -33,27 +33,25 @@ impl Touch {
     pub fn name(self, reading: &Reading) -> String {
         let mut labels = self.labels(reading);
         labels.dedup();
-        let short = |label: &str| quoted(&label.chars().take(LONGEST_BUTTON_LABEL).collect::<String>());
         let id =
             self.control(reading).map(|node| reading.nodes[node].id.as_str()).filter(|id| !id.is_empty());
         match (&labels[..], id, self) {
-            ([], Some(id), _) => format!("the unlabelled {}", short(id)),
+            ([], Some(id), _) => format!("the unlabelled {}", Self::label(id)),
             ([], None, Self::At(Point { x, y })) => format!("the unlabelled point {x},{y}"),
             ([], None, Self::Focused) => "whatever has focus".into(),
-            _ => labels.into_iter().take(MOST_LABELS).map(short).collect::<Vec<_>>().join(" "),
+            _ => labels.into_iter().map(Self::label).collect::<Vec<_>>().join(" "),
         }
     }
 
-    /// The labels of the buttons that it may press. Where the tree does not say which is in front, any counts.
-    pub fn buttons(self, reading: &Reading) -> Vec<&str> {
-        let controls = self.controls(reading).into_iter();
-        let buttons = controls.filter(|node| !reading.nodes[*node].traits.contains(Traits::EDITABLE));
-        let labels = buttons.flat_map(|button| self.labels_of(button, reading));
-        labels.filter(|label| label.chars().count() <= LONGEST_BUTTON_LABEL).collect()
+    /// A label as the owner is shown it.
+    pub fn label(label: &str) -> String {
+        let mut shown = String::new();
+        push_quoted(&mut shown, label, LONGEST_NAME);
+        shown
     }
 
     /// Each thing that it may press, the likeliest first.
-    fn controls(self, reading: &Reading) -> Vec<usize> {
+    pub fn controls(self, reading: &Reading) -> Vec<usize> {
         let mut controls = match self {
             Self::At(Point { x, y }) => reading.layout().takers_at((x, y)),
             Self::Focused => self.under(reading).last().copied().into_iter().collect(),
@@ -67,11 +65,9 @@ impl Touch {
         controls
     }
 
-    fn labels_of(self, control: usize, reading: &Reading) -> Vec<&str> {
+    pub fn labels_of(self, control: usize, reading: &Reading) -> Vec<&str> {
         let nodes = &reading.nodes;
-        let ancestry = |node: usize| {
-            std::iter::successors(Some(node), |node| nodes[*node].parent.map(|parent| parent as usize))
-        };
+        let ancestry = |node: usize| reading.ancestry(node);
         let inside = (control..nodes.len()).take_while(|node| ancestry(*node).any(|outer| outer == control));
         // A button inside a row is pressed by itself, and not with the row.
         let is_own = |node: &usize| {

@@ -9,6 +9,7 @@ use serde::Serialize;
 use tapgate_android::PictureRequest;
 use tapgate_home::Result;
 use tapgate_sandbox::wit::screen::Traits;
+use tapgate_sandbox::wit::types::Point;
 
 use crate::actor::LastTap;
 use crate::actors::ask;
@@ -31,6 +32,7 @@ pub struct View {
     pub marks: Vec<Mark>,
     /// The phone has reported a change since that tree.
     pub marks_are_old: bool,
+    /// The last one or, for a request, the one that is asked about.
     pub tap: Option<Tap>,
 }
 
@@ -67,9 +69,11 @@ impl Phones {
         Ok(View { tap: ask(&link.actor, LastTap()).await?, ..view })
     }
 
-    /// Begins to picture a phone. The caller does not wait for that.
-    pub fn begin_view(self, device: Wanted) -> PendingView {
-        let taking = tokio::spawn(async move { view(&self.link(Some(&device)).await?).await });
+    /// Begins to picture a phone, with a mark where a finger would go down. The caller does not wait for that.
+    pub fn begin_view(self, device: Wanted, aim: Option<Point>) -> PendingView {
+        let tap = aim.map(|Point { x, y }| Tap { x, y, time: Timestamp::now() });
+        let taking =
+            tokio::spawn(async move { Ok(View { tap, ..view(&self.link(Some(&device)).await?).await? }) });
         async { taking.await? }.boxed().shared()
     }
 }

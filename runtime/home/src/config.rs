@@ -20,7 +20,8 @@ use crate::names::check_name;
 const SPENDING_WORDS: &str = "pay, buy, purchase, transfer, place order, place your order, order now, confirm order, \
     confirm payment, make payment, send money, donate, withdraw, top up, 支付, 付款, 转账, 轉帳, 购买, 購買, 下单, 下單, \
     提交订单, 充值, 購入, 支払, 送金, 注文を確定, 결제, 구매, 송금, pagar, comprar, transferir, payer, acheter, virement, \
-    bezahlen, kaufen, zahlungspflichtig, überweisen, paga, acquista, оплатить, купить, ادفع, שלם";
+    bezahlen, kaufen, zahlungspflichtig, kostenpflichtig, überweisen, obligation de paiement, paga, acquista, \
+    оплатить, купить, ادفع, שלם";
 
 #[derive(Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]

@@ -79,7 +79,13 @@ operations! {
     AddApp { package: String, standing: AppStanding } -> () = runtime.list_app(&package, standing).await;
     RemoveApp { package: String, standing: AppStanding } -> () = runtime.unlist_app(&package, standing).await;
     ListRequests {} -> Vec<Request> = Ok(runtime.requests());
-    AnswerRequest { id: String, answer: Answer } -> () = runtime.answer(&id, answer);
+    /// Gives the answer as it counts.
+    AnswerRequest { id: String, answer: Answer } -> Answer = {
+        let only_once = runtime.requests().iter().any(|request| request.id == id && request.only_once);
+        let answer = if only_once && answer == Answer::Session { Answer::Once } else { answer };
+        runtime.answer(&id, answer).map(|()| answer)
+    };
+    RevokeGrant { id: Option<u32> } -> () = runtime.revoke_grant(id);
 
     ListSecrets {} -> Vec<SecretSummary> = Ok(runtime.secrets());
     SetSecret { name: String, app: String, value: String } -> SecretSummary = runtime.set_secret(&name, &app, value).await;

@@ -9,7 +9,7 @@ use crate::wit::screen::{Picture, PictureRequest, Snapshot};
 use crate::wit::state::Scope;
 use crate::wit::types::{Display, Failure, ForegroundApp, Point, Reply};
 use crate::wit::{command, hardware, logs, notifications, processes};
-use crate::wit::{files, installer, library};
+use crate::wit::{files, installer, library, plan};
 
 pub type HostResult<T> = Result<T, Failure>;
 
@@ -63,6 +63,9 @@ interfaces! {
     }
     Controls for controls {
         fn set_progress(node: u32, value: f32) -> HostResult<()>;
+    }
+    Plan for plan {
+        fn announce(steps: Vec<plan::Step>) -> HostResult<()>;
     }
     Links for links {
         fn open_in(url: String, package: String) -> HostResult<()>;

@@ -2,11 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tapgate_host_api::keys::{key_name, key_names};
 use tapgate_host_api::text::{closest, quoted};
 use tapgate_host_api::{Error, Observe, Phone, Reply, Result, host, tool};
-
-/// Android's `KEYCODE_` names, each at the place of its code.
-const NAMES: &str = include_str!("key_names.txt");
 
 const EVERYDAY_NAMES: [(&str, &str); 12] = [
     ("recents", "app_switch"),
@@ -44,8 +42,7 @@ struct PressKey {
 #[tool(write, uses(input, screen))]
 fn press_key(phone: &Phone, PressKey { key, hold_ms, observe }: PressKey) -> Result<Reply> {
     let code = key.code()?;
-    let name =
-        NAMES.split_whitespace().nth(code as usize).map_or_else(|| format!("key {code}"), str::to_owned);
+    let name = key_name(code).map_or_else(|| format!("key {code}"), str::to_owned);
     phone.act(observe, || host::input::key(code, hold_ms.unwrap_or(0)).map(|()| format!("Pressed {name}.")))
 }
 
@@ -64,22 +61,18 @@ impl Key {
             .iter()
             .find(|(everyday, _)| *everyday == name)
             .map_or(name, |(_, android)| android);
-        (0..)
-            .zip(NAMES.split_whitespace())
-            .find(|(_, known)| *known == name)
-            .map(|(code, _)| code)
-            .ok_or_else(|| {
-                let known = NAMES.split_whitespace().chain(EVERYDAY_NAMES.map(|(everyday, _)| everyday));
-                let mut names = closest(name, known.map(|known| (known, known)), 3);
-                if names.is_empty() {
-                    names = vec!["back", "home", "enter"];
-                }
-                Error::invalid(format!(
-                    "`key` {} is not a key. Use a name such as {}, or a key code.",
-                    quoted(given),
-                    names.join(", ")
-                ))
-            })
+        (0..).zip(key_names()).find(|(_, known)| *known == name).map(|(code, _)| code).ok_or_else(|| {
+            let known = key_names().chain(EVERYDAY_NAMES.map(|(everyday, _)| everyday));
+            let mut names = closest(name, known.map(|known| (known, known)), 3);
+            if names.is_empty() {
+                names = vec!["back", "home", "enter"];
+            }
+            Error::invalid(format!(
+                "`key` {} is not a key. Use a name such as {}, or a key code.",
+                quoted(given),
+                names.join(", ")
+            ))
+        })
     }
 }
 

@@ -122,6 +122,7 @@ impl<'a> Search<'a> {
         // The way back first has to undo the way out.
         let back = direction.is_none().then_some((first.opposite(), 2 * MOST_SWIPES_EACH_WAY));
         let start = self.swipes;
+        host::plan::announce(&[host::plan::Step::MoreSwipes])?;
         for (way, most) in [(first, MOST_SWIPES_EACH_WAY)].into_iter().chain(back) {
             while self.swipes < start + most
                 && !self.is_in_reach()?
@@ -138,14 +139,16 @@ impl<'a> Search<'a> {
                 let at_end = self.screen.looks_like(&before);
                 self.has_moved |= !at_end;
                 // Whatever has come up in the list's place is not to be swiped.
-                let Some(same) = same_list(&before, list, &self.screen) else { return Ok(()) };
+                let Some(same) = same_list(&before, list, &self.screen) else {
+                    return host::plan::announce(&[]);
+                };
                 list = same;
                 if at_end {
                     break;
                 }
             }
         }
-        Ok(())
+        host::plan::announce(&[])
     }
 
     /// Forwards, unless the target lies under something at the list's start.

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tapgate_host_api::host::plan::{self, Step, Typing};
 use tapgate_host_api::{
     Error, Node, Observe, Phone, Reply, Result, Screen, Target, Traits, Wanted, host, tool,
 };
@@ -42,12 +43,24 @@ fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
     if text.is_some() == secret.is_some() {
         return Err(Error::invalid("type_text needs `text`, or else `secret`. Give one of them."));
     }
+    if target.is_given() {
+        target.check()?;
+    }
     let text = text.unwrap_or_default();
     let send = |replace: Option<u32>| match &secret {
         Some(name) => host::input::secret(name, replace),
         None => host::input::text(&text, replace),
     };
-    let before = if target.is_given() { focus(phone, &target)? } else { phone.awake_screen()? };
+    let typing = match &secret {
+        Some(name) => Step::Secret(Typing { text: name.clone(), replace }),
+        None => Step::Text(Typing { text: text.clone(), replace }),
+    };
+    let mut before = phone.awake_screen()?;
+    if target.is_given() && is_under_keyboard(&before, &target) {
+        before = put_away(phone, &before)?;
+    }
+    plan::announce(&[typing].into_iter().chain(submit.then_some(Step::Key(ENTER))).collect::<Vec<_>>())?;
+    let before = if target.is_given() { focus(phone, before, &target)? } else { before };
     let Some(field) = before.focused_field() else {
         // A terminal, a game or an unpopulated web page takes text with no field in its tree.
         if replace || (before.keyboard().is_none() && before.has_labels()) {
@@ -122,12 +135,7 @@ fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
 }
 
 /// The screen once the target, or the field that it opens, has focus and the cursor at its end.
-fn focus(phone: &Phone, target: &Target) -> Result<Screen> {
-    target.check()?;
-    let mut before = phone.awake_screen()?;
-    if is_under_keyboard(&before, target) {
-        before = put_away(phone, &before)?;
-    }
+fn focus(phone: &Phone, before: Screen, target: &Target) -> Result<Screen> {
     let node = phone.find_on(&before, target, Wanted::Field)?;
     let name = before.name(node);
     let control = before.element_of(node).map_or(node, |element| element.node);

@@ -2,7 +2,9 @@
 
 use jiff::tz::TimeZone;
 use tapgate_owner::Status;
-use tapgate_runtime::{Activity, DeviceReport, NO_PHONE, Narrowing, Permissions, Request, ToolSummary};
+use tapgate_runtime::{
+    Activity, DeviceReport, Grant, NO_PHONE, Narrowing, Permissions, Request, ToolSummary,
+};
 
 use crate::output::table;
 
@@ -54,7 +56,7 @@ pub fn tools(tools: &[ToolSummary]) -> String {
 }
 
 pub fn permissions(permissions: &Permissions) -> String {
-    let Permissions { writes, paused, tools, narrowed, blocked_apps, allowed_apps } = permissions;
+    let Permissions { writes, paused, tools, narrowed, blocked_apps, allowed_apps, .. } = permissions;
     let rows = tools.iter().flat_map(|tool| {
         let plain = format!("{}{}", tool.rule, if tool.default { " (default)" } else { "" });
         let narrowed = narrowed
@@ -71,12 +73,28 @@ pub fn permissions(permissions: &Permissions) -> String {
         .into_iter()
         .filter(|(_, apps)| !apps.is_empty())
         .map(|(title, apps)| format!("\n{title}: {}.", apps.join(", ")));
+    let granted = if permissions.grants.is_empty() {
+        String::new()
+    } else {
+        format!("\n\n{}", grants(&permissions.grants))
+    };
     format!(
-        "{}{}\n\n{}",
+        "{}{}\n\n{}{granted}",
         switches(*writes, paused),
         lists.collect::<String>(),
         table(["TOOL", "PACK", "EFFECT", "RULE"], rows)
     )
+}
+
+pub fn grants(grants: &[Grant]) -> String {
+    if grants.is_empty() {
+        return "No session has a grant.".into();
+    }
+    let rows = grants.iter().map(|Grant { id, client, tool, reason }| {
+        [id.to_string(), client.clone(), tool.clone(), reason.clone()]
+    });
+    table(["GRANT", "CLIENT", "TOOL", "NOT ASKED IN THIS SESSION, THOUGH"], rows)
+        + "\nEnd one with `tapgate grants --revoke ID`."
 }
 
 /// Such as ` for claude in com.example.mail`, or nothing.

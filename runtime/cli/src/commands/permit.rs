@@ -9,7 +9,7 @@ use tapgate_runtime::{Answer, Narrowing, Verdict};
 use super::{listings, tell};
 use crate::arguments::{Format, Switch};
 use crate::host::Host;
-use crate::output::show;
+use crate::output::{print, show};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -43,9 +43,17 @@ pub enum Command {
     Answer {
         id: String,
         answer: YesOrNo,
-        /// Let a yes hold for that tool for the rest of that client's session
+        /// Let a yes hold for that tool for the rest of that client's session. It never covers spending
         #[arg(long)]
         session: bool,
+    },
+    /// Show the yeses that hold for the rest of a session, or end them
+    Grants {
+        /// End this grant, or with no ID every grant
+        #[arg(long, value_name = "ID", conflicts_with = "json")]
+        revoke: Option<Option<u32>>,
+        #[command(flatten)]
+        format: Format,
     },
 }
 
@@ -131,12 +139,25 @@ pub fn run(host: &Host, command: Command) -> Result<()> {
             tell(host, &done, RemoveApp { package, standing: Allowed })
         }
         Command::Answer { id, answer, session } => {
-            let (answer, done) = match (answer, session) {
-                (YesOrNo::No, _) => (Answer::No, "Refused."),
-                (YesOrNo::Yes, false) => (Answer::Once, "Allowed, once."),
-                (YesOrNo::Yes, true) => (Answer::Session, "Allowed for that session."),
+            let answer = match (answer, session) {
+                (YesOrNo::No, _) => Answer::No,
+                (YesOrNo::Yes, false) => Answer::Once,
+                (YesOrNo::Yes, true) => Answer::Session,
             };
-            tell(host, done, AnswerRequest { id, answer })
+            print(match host.ask(AnswerRequest { id, answer })? {
+                Answer::No => "Refused.",
+                Answer::Once if session => "Allowed, once. This is asked about every time.",
+                Answer::Once => "Allowed, once.",
+                Answer::Session => "Allowed for that session. `tapgate grants --revoke` ends that.",
+            })
         }
+        Command::Grants { revoke: None, format } => {
+            show(format, &*host.ask(GetPermissions {})?.grants, listings::grants)
+        }
+        Command::Grants { revoke: Some(id), .. } => tell(
+            host,
+            if id.is_some() { "The grant has ended." } else { "Every grant has ended." },
+            RevokeGrant { id },
+        ),
     }
 }

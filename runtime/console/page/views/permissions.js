@@ -5,7 +5,8 @@ import { button, choice, field, form, live, toggle } from "../live.js";
 /** @typedef {{ tool: string, pack: string, effect: string, rule: keyof typeof TONES, default: boolean }} Tool */
 /** @typedef {{ client?: string | null, device?: string | null, app?: string | null }} Narrowing */
 /** @typedef {Narrowing & { tool: string, verdict: keyof typeof TONES }} Rule */
-/** @typedef {{ writes: boolean, tools: Tool[], narrowed: Rule[], blocked_apps: string[], allowed_apps: string[] }} Permissions */
+/** @typedef {{ id: number, client: string, tool: string, reason: string }} Grant */
+/** @typedef {{ writes: boolean, tools: Tool[], narrowed: Rule[], blocked_apps: string[], allowed_apps: string[], grants: Grant[] }} Permissions */
 
 const TONES = { allow: "good", ask: "warn", deny: "bad" };
 
@@ -16,7 +17,7 @@ const load = () => ask("permissions");
 const permit = (tool, verdict, narrowing = {}) => ask("permit", { tool, verdict, narrowing });
 
 export function permissions() {
-  const grid = live(load, ({ writes, tools }) => [
+  const grid = live(load, ({ writes, tools, grants }) => [
     h(
       "section.card",
       {},
@@ -28,6 +29,7 @@ export function permissions() {
         toggle("Allow writes", writes, (on) => ask("writes", { on })),
       ),
     ),
+    grants.length > 0 && card("Allowed for a session", grants.map(grant)),
     [...Map.groupBy(tools, (tool) => tool.pack)].map(([pack, own]) =>
       card(pack, h("div.tools", {}, own.map(cell))),
     ),
@@ -88,6 +90,14 @@ function cell({ tool, effect, rule: current, default: isDefault }) {
     [h("strong", {}, tool), " ", h("span.muted", {}, effect)],
     !isDefault && button("Reset", () => permit(tool, null), { tone: "quiet", about: tool }),
     h("div.segments", { role: "group", "aria-label": tool }, verdicts),
+  );
+}
+
+/** @param {Grant} grant */
+function grant({ id, client, tool, reason }) {
+  return row(
+    h("p.badges", {}, h("strong", {}, tool), `for ${client}, though ${reason}`),
+    button("Revoke", () => ask("revoke_grant", { id }), { about: `${tool} for ${client}` }),
   );
 }
 

@@ -12,6 +12,8 @@ import { screenAtRequest } from "../screen.js";
  * @property {string | null} device
  * @property {string | null} app
  * @property {string} action
+ * @property {string} reason
+ * @property {boolean} only_once
  * @property {string} expires
  */
 
@@ -33,11 +35,12 @@ export function waitingRequests(whenNone) {
 }
 
 /** @param {Request} request */
-function request({ id, client, tool, device, app, action, expires }) {
+function request({ id, client, tool, device, app, action, reason, only_once, expires }) {
   /** @type {(label: string, answer: string, tone?: string) => HTMLElement} */
   const reply = (label, answer, tone) =>
     button(label, () => ask("answer", { id, answer }), { tone, key: id + answer });
-  const yeses = [reply("Allow once", "once", "primary"), reply("Allow for this session", "session")];
+  const yeses = [reply("Allow once", "once", "primary")];
+  if (!only_once) yeses.push(reply("Allow for this session", "session"));
   for (const yes of yeses) {
     yes.ariaDisabled = "true";
     setTimeout(() => (yes.ariaDisabled = null), SETTLING_MS);
@@ -50,6 +53,7 @@ function request({ id, client, tool, device, app, action, expires }) {
       {},
       countdown(Date.parse(expires)),
       h("h2", {}, "Allow it to ", action, "?"),
+      h("p", {}, "It asks because ", reason, "."),
       facts({ Client: client, Tool: code(tool), Phone: device, App: app }),
       h("div.controls", {}, yeses, reply("Deny", "no", "danger")),
     ),

@@ -1,5 +1,7 @@
 //! A call's wait for the owner's yes.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use tapgate_devices::PendingView;
 
@@ -7,29 +9,50 @@ use super::Call;
 use super::tool::Tool;
 use crate::Result;
 use crate::approvals::{Answer, Request};
-use crate::session::{Grant, IsGranted, KeepGrant};
+use crate::policy::Reason;
 
-/// What a call needs the owner's yes for.
-pub(crate) struct Question {
-    pub action: String,
-    pub app: Option<String>,
-    /// It is asked whatever the tool's rule, as spending money is. A yes to ordinary use does not cover it.
-    pub sensitive: bool,
+/// In bytes. All of it is shown, and it has to fit in a variable for the owner's own command.
+const LONGEST_ACTION: usize = 48_000;
+
+/// Why a call needs the owner's yes. With no reasons, it does not.
+#[derive(Clone)]
+pub(crate) struct Asking {
+    /// The outermost tool whose rule is to ask, or else the one that runs.
+    pub tool: Arc<Tool>,
+    pub reasons: Vec<Reason>,
 }
 
 impl Call {
-    /// Succeeds once the owner has said yes. True if that took a wait, in which the phone may have moved on.
-    /// `screen` begins the picture that the owner is shown.
+    /// For the tools whose own rule is to ask, and for `more` reasons, less what the session has been granted.
+    pub fn asking(&self, running: &Arc<Tool>, askers: &[Arc<Tool>], more: Vec<Reason>) -> Asking {
+        let tool = Arc::clone(askers.first().unwrap_or(running));
+        let is_granted =
+            |reason: &Reason| self.host.grants.has(&self.session.client, tool.name(), &tool.origin, reason);
+        let mut reasons = Vec::new();
+        for reason in askers.iter().map(|asker| Reason::Rule(asker.name().into())).chain(more) {
+            if !reasons.contains(&reason) && !is_granted(&reason) {
+                reasons.push(reason);
+            }
+        }
+        Asking { tool, reasons }
+    }
+
+    /// Succeeds once the owner has said yes. `screen` begins the picture that they are shown. The `action` may hold
+    /// typed text, so it goes to the owner alone: not into a refusal, a job's status or the log.
     pub async fn ask(
         &self,
-        tool: &Tool,
-        question: Question,
+        Asking { tool, reasons }: &Asking,
+        (action, app): (String, Option<String>),
         screen: impl FnOnce() -> Option<PendingView>,
-    ) -> Result<bool> {
-        let grant =
-            Grant { tool: tool.name().into(), origin: tool.origin.clone(), sensitive: question.sensitive };
-        if self.session.ask(IsGranted(grant.clone())).await? {
-            return Ok(false);
+    ) -> Result<()> {
+        if reasons.is_empty() {
+            return Ok(());
+        }
+        let refused = |why: &str| self.refuse(tool, &why);
+        if action.len() > LONGEST_ACTION {
+            return Err(refused(
+                "the owner has to be asked, and it is too long to show them. Do it in smaller parts.",
+            ));
         }
         let config = self.config()?;
         let request = Request {
@@ -37,31 +60,42 @@ impl Call {
             client: self.session.client().name().into(),
             tool: tool.name().into(),
             device: self.notes.lock().device.clone(),
-            app: question.app,
-            action: question.action,
+            app,
+            action,
+            reason: reasons.iter().map(Reason::to_string).collect::<Vec<_>>().join(", and "),
+            only_once: !reasons.iter().all(Reason::can_be_granted),
             expires: Timestamp::now() + config.ask_time(),
         };
-        let refused = |why: &str| self.refuse(tool, &format!("it wanted to {}, and {why}", request.action));
+        let (grants, edition) = (&self.host.grants, self.policy());
         let waiting = self.host.approvals.raise(&request, self.session.id, screen);
         let mut waiting = waiting
             .ok_or_else(|| refused("too many requests are waiting for the owner already. Wait for those."))?;
         let _asking = self.tracker.asking(request.clone());
+        let because = &request.reason;
         match waiting.answer(&config).await {
             None => {
                 let seconds = config.ask_time().as_secs();
                 return Err(refused(&format!(
-                    "the owner did not answer in {seconds} s. Tell them to look at `tapgate requests`, then call again."
+                    "it asks because {because}, and the owner did not answer in {seconds} s. Tell them to look at \
+                     `tapgate requests`, then call again."
                 )));
             }
             Some(Answer::No) => {
-                return Err(refused("the owner said no. Do not try another way; ask them what they want."));
+                return Err(refused(&format!(
+                    "it asks because {because}, and the owner said no. Do not try another way; ask them what they want."
+                )));
             }
-            Some(Answer::Once) => {}
-            Some(Answer::Session) => self.session.ask(KeepGrant(grant)).await?,
+            // A rule that changed meanwhile would have ended the grant.
+            Some(Answer::Session) if !request.only_once && self.policy().rules == edition.rules => {
+                for reason in reasons {
+                    grants.keep(&self.session.client, tool.name(), &tool.origin, reason.clone());
+                }
+            }
+            Some(_) => {}
         }
-        let mut notes = self.notes.lock();
+        self.notes.lock().asked = true;
         // The owner may have edited the config while they were asked.
-        (notes.asked, notes.config) = (true, None);
-        Ok(true)
+        self.forget_config();
+        Ok(())
     }
 }

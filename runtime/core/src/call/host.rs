@@ -16,6 +16,7 @@ use super::jobs::Jobs;
 use super::tool::Tool;
 use crate::Result;
 use crate::approvals::Approvals;
+use crate::grants::Grants;
 
 pub(crate) struct Host {
     pub home: Home,
@@ -24,6 +25,7 @@ pub(crate) struct Host {
     pub secrets: Secrets,
     pub library: LazyLibrary,
     pub approvals: Approvals,
+    pub grants: Grants,
     pub actors: Arc<Actors>,
     pub jobs: Jobs,
     pub sources: Sources,

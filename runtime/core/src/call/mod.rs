@@ -19,13 +19,14 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
+use tapgate_actions::described;
 use tapgate_devices::Wanted;
 use tapgate_home::{Config, DeviceId};
 use tapgate_library::Library;
 use tapgate_shared::manifest::Capability;
 
 pub(crate) use arguments::validator;
-pub(crate) use asking::Question;
+pub(crate) use asking::Asking;
 pub(crate) use catalog::Catalog;
 pub use catalog::{PromptSummary, ResourceSummary};
 pub use external::{ExternalTool, ToolCall, ToolHandler};
@@ -162,35 +163,31 @@ impl Call {
     }
 
     /// Asks the policy about `tool`, or its use of a capability, and about each pack's tool that led to it.
-    /// Gives the outermost of them that needs the owner's yes, if any does.
+    /// Gives those of them whose rule is to ask, the outermost first.
     pub fn check(
         &self,
         tool: &Arc<Tool>,
         using: Option<(Capability, Effect)>,
         place: Place,
-    ) -> Result<Option<Arc<Tool>>> {
-        let policy = self.policy();
-        let mut asking = None;
+    ) -> Result<Vec<Arc<Tool>>> {
+        let (policy, mut askers) = (self.policy(), Vec::new());
         let effect = using.map_or(tool.manifest.effect, |(_, effect)| effect);
         let uses = self.callers.iter().map(|caller| (caller, Some((Capability::Tools, effect))));
         for (tool, using) in uses.chain([(tool, using)]) {
-            let subject = Subject {
-                pack: &tool.pack,
-                origin: &tool.origin,
-                tool: &tool.manifest,
-                client: self.session.client(),
-                device: place.device,
-                app: place.app,
+            let permit = match using {
+                Some((capability, effect)) => policy.check_use(self.subject(tool, place), capability, effect),
+                None => policy.check_call(self.subject(tool, place)),
             };
-            let leave = match using {
-                Some((capability, effect)) => policy.check_use(subject, capability, effect),
-                None => policy.check_call(subject),
-            };
-            if leave.map_err(|refusal| self.refuse(tool, &refusal))? == Permit::AskFirst {
-                asking.get_or_insert_with(|| Arc::clone(tool));
+            if permit.map_err(|refusal| self.refuse(tool, &refusal))? == Permit::AskFirst {
+                askers.push(Arc::clone(tool));
             }
         }
-        Ok(asking)
+        Ok(askers)
+    }
+
+    pub fn subject<'a>(&'a self, tool: &'a Tool, Place { device, app }: Place<'a>) -> Subject<'a> {
+        let (pack, origin, client) = (&tool.pack, &tool.origin, self.session.client());
+        Subject { pack, origin, tool: &tool.manifest, client, device, app }
     }
 
     pub fn refuse(&self, tool: &Tool, why: &dyn std::fmt::Display) -> Error {
@@ -236,7 +233,7 @@ impl Call {
             ));
         }
         let place = if tool.is_sandboxed() || tool.delegates { Place::PENDING } else { Place::NO_PHONE };
-        let asking = self.check(&tool, None, place)?;
+        let mut askers = self.check(&tool, None, place)?;
 
         // A full session must still be able to cancel its jobs.
         let _slot = match self.session.admit() {
@@ -250,11 +247,12 @@ impl Call {
         }
         // A pack's write is asked about when it comes, since only then can the host say what it is.
         let asks_later = tool.is_sandboxed() && tool.manifest.effect == Effect::Write;
-        let is_for_now =
-            |asker: &Arc<Tool>| Arc::ptr_eq(asker, &tool) || tool.manifest.effect == Effect::Write;
-        if let Some(asker) = asking.filter(|asker| !asks_later && is_for_now(asker)) {
-            let action = format!("run {} with {}", tool.name(), redact::for_owner(&tool, &arguments));
-            self.ask(&asker, Question { action, app: None, sensitive: false }, || None).await?;
+        askers.retain(|asker| {
+            !asks_later && (Arc::ptr_eq(asker, &tool) || tool.manifest.effect == Effect::Write)
+        });
+        if !askers.is_empty() {
+            let action = format!("run {} with {}", tool.name(), described(&arguments.clone().into()));
+            self.ask(&self.asking(&tool, &askers, Vec::new()), (action, None), || None).await?;
             self.check(&tool, None, place)?;
         }
         tool.handler.call(self, &tool, arguments).await

@@ -6,7 +6,7 @@ use tapgate_shared::manifest::Capability;
 use super::record::Notes;
 use super::tool::Tool;
 use crate::policy::Origin;
-use crate::text::{is_hidden, quoted};
+use crate::text::quoted;
 use crate::{Arguments, Effect};
 
 const HIDDEN: &str = "(hidden)";
@@ -59,15 +59,6 @@ pub(super) fn for_log(
         if hidden.iter().any(|secret| mentions(line, secret)) { HIDDEN.into() } else { cut(line) }
     });
     (kept, message)
-}
-
-/// The arguments, for the owner to say yes or no to.
-pub(super) fn for_owner(tool: &Tool, arguments: &Arguments) -> String {
-    let shown = arguments.iter().map(|(name, value)| {
-        let hidden = is_write_only(tool, name) || is_named_like_a_secret(name);
-        (name.clone(), if hidden { HIDDEN.into() } else { value.clone() })
-    });
-    cut(&Value::Object(shown.collect()).to_string()).replace(is_hidden, "")
 }
 
 /// A stranger's tool that can type, or another server's, cannot be relied on to mark what it types.

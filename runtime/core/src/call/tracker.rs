@@ -89,8 +89,9 @@ impl Tracker {
         let status = self.0.borrow();
         let progress =
             status.progress().map(|progress| progress.message).filter(|message| !message.is_empty());
-        let asking = status.asking.as_ref().map(|Request { id, action, .. }| {
-            format!("waiting for the owner's leave to {action}; they can run `tapgate answer {id} yes`")
+        // A model with a shell would run the command that answers.
+        let asking = status.asking.as_ref().map(|Request { reason, .. }| {
+            format!("waiting for the owner's answer, because {reason}; tell them that a request is waiting")
         });
         let parts: Vec<String> = progress.into_iter().chain(asking).collect();
         if parts.is_empty() { String::new() } else { format!(" ({})", parts.join("; ")) }

@@ -1,6 +1,7 @@
 //! The `apps` and `info` capabilities.
 
 use async_trait::async_trait;
+use tapgate_actions::shown;
 use tapgate_devices::Convert;
 use tapgate_home::check_package;
 use tapgate_sandbox::HostResult;
@@ -42,14 +43,14 @@ impl tapgate_sandbox::Info for Capabilities {
 #[async_trait]
 impl tapgate_sandbox::Apps for Capabilities {
     async fn launch(&mut self, package: String) -> HostResult<()> {
-        let intent = Intent::new(About::App(check_package(&package)?), "launch the app");
+        let intent = Intent::new(About::App(check_package(&package)?), "launch the app").like("launch_app");
         let phone = self.gate.writer(Capability::Apps, &intent).await?;
         phone.wake().await?;
         Ok(phone.launch(&package).await?)
     }
 
     async fn stop(&mut self, package: String) -> HostResult<()> {
-        let intent = Intent::new(About::App(check_package(&package)?), "stop the app");
+        let intent = Intent::new(About::App(check_package(&package)?), "stop the app").like("stop_app");
         Ok(self.gate.writer(Capability::Apps, &intent).await?.stop(&package).await?)
     }
 
@@ -73,7 +74,8 @@ impl Capabilities {
             Some(package) => Some(package.to_owned()),
             None => self.link_handler(url).await?,
         };
-        let intent = Intent::new(About::of(handler.as_deref()), format!("open {}", quoted(url)));
+        let intent =
+            Intent::new(About::of(handler.as_deref()), format!("open {}", shown(url))).like("open_url");
         let phone = self.gate.writer(Capability::Apps, &intent).await?;
         phone.wake().await?;
         phone.open_link(url, package).await
@@ -91,7 +93,11 @@ impl Capabilities {
             self.gate.check_app(None)?;
         }
         let handlers: Vec<&str> = handlers.iter().map(String::as_str).collect();
-        Ok(self.gate.choose_app(Capability::Apps, Effect::Write, &handlers).await?.map(Into::into))
+        Ok(self
+            .gate
+            .choose_app(Capability::Apps, Effect::Write, &handlers, Some("open_url"))
+            .await?
+            .map(Into::into))
     }
 
     /// The link with its scheme in lower case, the only form that Android's apps answer to.

@@ -24,7 +24,7 @@ impl tapgate_sandbox::Command for Capabilities {
             Some(_) => (Effect::Read, About::Phone),
             None => (Effect::Write, About::Front),
         };
-        let app = self.gate.choose_app(Capability::Command, effect, &command.packages).await?;
+        let app = self.gate.choose_app(Capability::Command, effect, &command.packages, None).await?;
         let about = app.map_or(unnamed, About::App);
         let hidden = self.gate.hidden(Capability::Command, about).await?;
         if command.words().iter().any(|word| !command.packages.contains(word) && hidden.is_named_in(word)) {

@@ -1,6 +1,7 @@
 //! The `files` capability: the phone's shared storage, within the folders that a tool names.
 
 use async_trait::async_trait;
+use tapgate_actions::shown;
 use tapgate_android::{FileEntry, FileKind};
 use tapgate_devices::Reader;
 use tapgate_library::{ItemKind, NewItem, Shows, Usage, Viewer};
@@ -82,7 +83,10 @@ impl tapgate_sandbox::Files for Capabilities {
             Usage::of([file.size]).in_words(),
             quoted(&target)
         );
-        let phone = self.gate.writer(Capability::Files, &Intent::new(About::of(app), action)).await?;
+        let phone = self
+            .gate
+            .writer(Capability::Files, &Intent::new(About::of(app), action).like("push_file"))
+            .await?;
         self.gate.lease().release();
         let progress = self.progress_in_bytes("pushed", Some(file.size));
         let pushing = async { phone.push(file.open()?, &target, progress).await };
@@ -100,7 +104,8 @@ impl tapgate_sandbox::Files for Capabilities {
 impl Capabilities {
     /// The path with no link in it, and what is there, once it is known to be the tool's to read.
     async fn reach(&mut self, path: &str) -> Result<(Reader, String, Option<FileEntry>)> {
-        let phone = self.gate.reader(Capability::Files, About::Phone).await?;
+        let reading = |about| Intent::new(about, format!("read {} from the phone's files", shown(path)));
+        let phone = self.gate.reader_to(Capability::Files, &reading(About::Phone)).await?;
         let (path, found) = phone.locate(path).await?;
         let scopes = self.tool.manifest.scope(Capability::Files);
         if !scopes.iter().any(|scope| is_within(&path, scope)) {
@@ -113,7 +118,9 @@ impl Capabilities {
         if let Some(app) = owner_of(&path) {
             self.call.policy().check_files_of(app).map_err(|refusal| self.gate.refuse(refusal))?;
             // For the rules that are narrowed to that app.
-            self.gate.reader(Capability::Files, About::App(app)).await?;
+            self.gate
+                .reader_to(Capability::Files, &Intent { about: About::App(app), ..reading(About::Phone) })
+                .await?;
         }
         Ok((phone, path, found))
     }

@@ -4,17 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use tapgate_actions::{Plan, Step, shown};
 use tapgate_android::{self as android, Input};
 use tapgate_devices::{Convert, Reading, Touch, Writer};
 use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::input::Waypoint;
+use tapgate_sandbox::wit::plan::{self, Typing};
 use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits};
 use tapgate_sandbox::wit::types::{Display, Point};
 use tapgate_shared::manifest::Capability;
 
 use super::{Capabilities, at_most};
 use crate::gate::{About, Intent};
-use crate::text::quoted;
 use crate::{Effect, Error, Result};
 
 /// A finger or key that is down keeps the phone from everyone else.
@@ -27,15 +28,11 @@ const LONGEST_TEXT: usize = 10_000;
 /// Leaves room above Android's last key code, which is in the 300s.
 const HIGHEST_KEY_CODE: usize = 1000;
 
-/// Android takes a finger that strays less than about this for a tap.
-const TOUCH_SLOP: u32 = 40;
+/// The owner has to read them all.
+const MOST_STEPS: usize = 8;
 
 const HOME: u32 = 3;
-const DPAD_CENTER: u32 = 23;
-const SPACE: u32 = 62;
-const ENTER: u32 = 66;
 const MOVE_END: u32 = 123;
-const NUMPAD_ENTER: u32 = 160;
 const WAKE_UP: u32 = 224;
 
 #[async_trait]
@@ -62,7 +59,7 @@ impl tapgate_sandbox::Input for Capabilities {
             }
             Ok(())
         };
-        self.gate.send_input(&Intent { points: &[at], ..pressing("tap", Touch::At(at)) }, tap).await?;
+        self.gate.send_input(&Intent::input(About::Front, &Step::Tap { at, count, hold_ms }), tap).await?;
         if let Some(trace) = &mut self.call.notes.lock().trace {
             trace.tapped = count <= 1 && hold_ms == 0;
         }
@@ -72,16 +69,9 @@ impl tapgate_sandbox::Input for Capabilities {
 
     async fn swipe(&mut self, start: Point, end: Point, duration_ms: u32, hold_ms: u32) -> HostResult<()> {
         at_most("`duration_ms` plus `hold_ms`", duration_ms as usize + hold_ms as usize, LONGEST_MS)?;
-        let latest = self.gate.latest_for_input().await?;
         let (duration, hold) = (milliseconds(duration_ms), milliseconds(hold_ms));
-        let intent =
-            if is_tap(start, end) || self.first_to_spend(latest.as_deref(), [(start, end)])?.is_some() {
-                pressing("press", Touch::At(start))
-            } else {
-                Intent::new(About::Front, "swipe")
-            };
         let input = Input::Swipe { from: start.convert(), to: end.convert(), duration, hold };
-        Ok(self.send(input, Intent { points: &[start], ..intent }).await?)
+        Ok(self.send(input, Step::Strokes { paths: vec![vec![start, end]], hold_ms }).await?)
     }
 
     async fn gesture(&mut self, fingers: Vec<Vec<Waypoint>>) -> HostResult<()> {
@@ -100,13 +90,7 @@ impl tapgate_sandbox::Input for Capabilities {
             .into());
         }
         let latest = self.gate.latest_for_input().await?;
-        let points = &fingers.iter().map(|path| path[0].at).collect::<Vec<_>>();
-        let still = fingers.iter().find(|path| path.iter().all(|waypoint| is_tap(path[0].at, waypoint.at)));
-        let strokes = fingers.iter().map(|path| (path[0].at, path[path.len() - 1].at));
-        let spending = self.first_to_spend(latest.as_deref(), strokes)?;
-        let pressed = spending.or(still.map(|path| path[0].at));
-        let intent = pressed
-            .map_or(Intent::new(About::Front, "make a gesture"), |at| pressing("press", Touch::At(at)));
+        let paths = fingers.iter().map(|path| path.iter().map(|waypoint| waypoint.at).collect()).collect();
         // On a lock screen it may be the unlock pattern.
         self.note_secret_if(latest, |snapshot| snapshot.display.locked);
         let waypoint = |waypoint: Waypoint| android::Waypoint {
@@ -114,27 +98,21 @@ impl tapgate_sandbox::Input for Capabilities {
             time: milliseconds(waypoint.time_ms),
         };
         let fingers = fingers.into_iter().map(|path| path.into_iter().map(waypoint).collect()).collect();
-        Ok(self.send(Input::Gesture { fingers }, Intent { points, ..intent }).await?)
+        Ok(self.send(Input::Gesture { fingers }, Step::Strokes { paths, hold_ms: 0 }).await?)
     }
 
     async fn key(&mut self, code: u32, hold_ms: u32) -> HostResult<()> {
         at_most("`key`", code as usize, HIGHEST_KEY_CODE)?;
         at_most("`hold_ms`", hold_ms as usize, LONGEST_MS)?;
-        // Digits, letters, punctuation and the number pad: typed text, by another way.
-        let is_secret = matches!(code, 7..=18 | 29..=56 | 68..=77 | 81 | 144..=159) && !self.focus_is_open();
-        self.call.notes.lock().entered_secret |= is_secret;
-        let intent = match code {
-            // The way out of a blocked app.
-            HOME => Intent::new(About::Phone, "press the home key"),
-            WAKE_UP => Intent::new(About::Phone, "turn the screen on"),
-            DPAD_CENTER | SPACE | ENTER | NUMPAD_ENTER => {
-                pressing("press a key that activates", Touch::Focused)
-            }
-            _ if is_secret => Intent::new(About::Front, "press a character key"),
-            _ => Intent::new(About::Front, format!("press the key with code {code}")),
-        };
+        let step = Step::Key { code, hold_ms };
+        self.call.notes.lock().entered_secret |= step.is_character_key() && !self.focus_is_open();
+        // These are the way out of a blocked app.
+        let about = if [HOME, WAKE_UP].contains(&code) { About::Phone } else { About::Front };
         let focus_stays = self.gate.focus_is_known && code == MOVE_END;
-        self.send(Input::Key { code, hold: milliseconds(hold_ms) }, intent).await?;
+        let input = &Input::Key { code, hold: milliseconds(hold_ms) };
+        self.gate
+            .send_input(&Intent::input(about, &step), |phone| async move { phone.input(input).await })
+            .await?;
         self.gate.focus_is_known = focus_stays;
         Ok(())
     }
@@ -142,21 +120,13 @@ impl tapgate_sandbox::Input for Capabilities {
     async fn text(&mut self, text: String, replace: Option<u32>) -> HostResult<()> {
         at_most("The length of `text`", text.chars().count(), LONGEST_TEXT)?;
         // A tab or a line break may take the rest of the text to the next field.
-        let open = self.focus_is_open() && !text.contains(['\t', '\n']);
-        if open {
+        if self.focus_is_open() && !text.contains(['\t', '\n']) {
             self.call.notes.lock().note_open_text(&text);
         } else {
             self.call.notes.lock().note_secret_text(&text);
         }
-        let shown =
-            if open { quoted(&text.chars().take(200).collect::<String>()) } else { "hidden text".into() };
-        // A line break is the enter key, which presses whatever a tab has moved the focus to.
-        let intent = if text.contains('\n') {
-            pressing(&format!("type {shown} and press enter on"), Touch::Focused)
-        } else {
-            Intent::new(About::Front, format!("type {shown}"))
-        };
-        Ok(self.send(typing(text, replace), intent).await?)
+        let step = Step::Text { text: text.clone(), replace: replace.is_some() };
+        Ok(self.send(typing(text, replace), step).await?)
     }
 
     async fn secret(&mut self, name: String, replace: Option<u32>) -> HostResult<()> {
@@ -164,7 +134,8 @@ impl tapgate_sandbox::Input for Capabilities {
         let app = self.call.host.secrets.stored(&name)?.app;
         // The keychain may wait for its owner, so the field is looked at afterwards, and last of all.
         let value = self.call.host.secrets.value(&name).await?;
-        let intent = Intent::new(About::Front, format!("type the secret {name}"));
+        let step = Step::Secret { name: name.clone(), replace: replace.is_some() };
+        let intent = Intent::input(About::Front, &step);
         let phone = self.gate.writer(Capability::Input, &intent).await?;
         let screen = self.gate.read_before(&phone).await?;
         let is_its_own = |field: &Node| {
@@ -178,7 +149,7 @@ impl tapgate_sandbox::Input for Capabilities {
                 format!("the secret {name} goes only into a password field of {app}, and none has focus.");
             return Err(self.gate.refuse(why).into());
         }
-        self.gate.focus_is_known = false;
+        self.gate.note_sent(&intent);
         Ok(phone.input(&typing(value, replace)).await?)
     }
 
@@ -187,12 +158,13 @@ impl tapgate_sandbox::Input for Capabilities {
     }
 
     async fn press_trackball(&mut self) -> HostResult<()> {
-        let intent = pressing("press the trackball on", Touch::Focused);
+        let intent = Intent::input(About::Front, &Step::PressTrackball);
         Ok(self.gate.send_input(&intent, |phone| async move { phone.press_trackball().await }).await?)
     }
 
     async fn roll_trackball(&mut self, dx: i32, dy: i32) -> HostResult<()> {
-        let intent = Intent::new(About::Front, "roll the trackball");
+        let step = Step::RollTrackball { dx, dy };
+        let intent = Intent::input(About::Front, &step);
         Ok(self.gate.send_input(&intent, |phone| async move { phone.roll_trackball(dx, dy).await }).await?)
     }
 
@@ -223,18 +195,36 @@ impl tapgate_sandbox::Controls for Capabilities {
         let (x, y) = reading.layout().touch_point(place).map_err(|_| {
             Error::invalid(format!("Node {node} is covered or off the screen. Uncover it first."))
         })?;
-        let at = Point { x, y };
-
         let input = Input::SetProgress { bounds: reading.nodes[place].bounds.convert(), value };
-        let intent = pressing(&format!("set the value {value} on"), Touch::At(at));
-        Ok(self.send(input, Intent { points: &[at], ..intent }).await?)
+        Ok(self.send(input, Step::Slide { at: Point { x, y }, value }).await?)
+    }
+}
+
+#[async_trait]
+impl tapgate_sandbox::Plan for Capabilities {
+    async fn announce(&mut self, steps: Vec<plan::Step>) -> HostResult<()> {
+        at_most("The number of steps", steps.len(), MOST_STEPS)?;
+        let step = |step| {
+            Ok(match step {
+                plan::Step::Text(Typing { text, replace }) => {
+                    at_most("The length of `text`", text.chars().count(), LONGEST_TEXT)?;
+                    Step::Text { text, replace }
+                }
+                plan::Step::Secret(Typing { text: name, replace }) => Step::Secret { name, replace },
+                plan::Step::Key(code) => Step::Key { code, hold_ms: 0 },
+                plan::Step::MoreSwipes => Step::MoreSwipes,
+            })
+        };
+        self.gate.announce(Plan::new(steps.into_iter().map(step).collect::<Result<_>>()?));
+        Ok(())
     }
 }
 
 #[async_trait]
 impl tapgate_sandbox::Clipboard for Capabilities {
     async fn get(&mut self) -> HostResult<String> {
-        let mut text = self.gate.reader(Capability::Clipboard, About::Front).await?.clipboard().await?;
+        let intent = Intent::slight(About::Front).like("get_clipboard");
+        let mut text = self.gate.reader_to(Capability::Clipboard, &intent).await?.clipboard().await?;
         self.call.host.secrets.mask_field(&mut text);
         Ok(text)
     }
@@ -242,33 +232,18 @@ impl tapgate_sandbox::Clipboard for Capabilities {
     async fn set(&mut self, text: String) -> HostResult<()> {
         at_most("The length of `text`", text.chars().count(), LONGEST_TEXT)?;
         self.call.notes.lock().note_secret_text(&text);
-        let intent = Intent::new(About::Phone, "put text on the clipboard");
+        let intent =
+            Intent::new(About::Phone, format!("put {} on the clipboard", shown(&text))).like("set_clipboard");
         Ok(self.gate.writer(Capability::Clipboard, &intent).await?.set_clipboard(&text).await?)
     }
 }
 
 impl Capabilities {
-    async fn send(&mut self, input: Input, intent: Intent<'_>) -> Result<()> {
+    async fn send(&mut self, input: Input, step: Step) -> Result<()> {
         let input = &input;
-        self.gate.send_input(&intent, |phone| async move { phone.input(input).await }).await
-    }
-
-    /// The start of a stroke that ends on the control where it began, if that spends money. A button takes such
-    /// a stroke for a tap however long it is, and so does a slider that pays.
-    fn first_to_spend(
-        &self,
-        latest: Option<&Reading>,
-        strokes: impl IntoIterator<Item = (Point, Point)>,
-    ) -> Result<Option<Point>> {
-        let Some(latest) = latest else { return Ok(None) };
-        for (start, end) in strokes {
-            if Touch::At(start).control(latest) == Touch::At(end).control(latest)
-                && self.gate.spends(Touch::At(start), latest)?
-            {
-                return Ok(Some(start));
-            }
-        }
-        Ok(None)
+        self.gate
+            .send_input(&Intent::input(About::Front, &step), |phone| async move { phone.input(input).await })
+            .await
     }
 
     /// Whether this call has seen that keys go to a field that is not a password.
@@ -288,16 +263,8 @@ impl Capabilities {
     }
 }
 
-fn pressing(verb: &str, touch: Touch) -> Intent<'static> {
-    Intent { touch: Some(touch), ..Intent::new(About::Front, verb) }
-}
-
 fn typing(text: String, replace: Option<u32>) -> Input {
     Input::Text { text, replace: replace.map(|length| length.min(LONGEST_TEXT as u32)) }
-}
-
-fn is_tap(start: Point, end: Point) -> bool {
-    start.x.abs_diff(end.x).max(start.y.abs_diff(end.y)) < TOUCH_SLOP
 }
 
 fn focused_fields(snapshot: &Snapshot) -> impl Iterator<Item = &Node> {

@@ -10,7 +10,7 @@ use tapgate_sandbox::wit::notifications::Notification;
 use tapgate_shared::manifest::Capability;
 
 use super::{Capabilities, at_most};
-use crate::gate::{About, Hidden};
+use crate::gate::{About, Hidden, Intent};
 use crate::{Error, Result};
 
 /// About what a phone's default buffers hold.
@@ -91,7 +91,10 @@ impl tapgate_sandbox::Logs for Capabilities {
 impl tapgate_sandbox::Notifications for Capabilities {
     async fn posted(&mut self) -> HostResult<Vec<Notification>> {
         let hidden = self.gate.hidden(Capability::Notifications, About::Phone).await?;
-        let phone = self.gate.reader(Capability::Notifications, About::Phone).await?;
+        let phone = self
+            .gate
+            .reader_to(Capability::Notifications, &Intent::slight(About::Phone).like("notifications"))
+            .await?;
         let posted = phone.notifications().await?.into_iter().filter(|posted| {
             self.gate.may_see(Some(posted.package.as_str()).filter(|package| !package.is_empty()))
                 && !hidden.has(&posted.package)

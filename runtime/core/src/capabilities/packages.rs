@@ -14,12 +14,14 @@ use crate::{Error, Result};
 impl tapgate_sandbox::Packages for Capabilities {
     async fn uninstall(&mut self, package: String) -> HostResult<()> {
         let intent =
-            Intent::new(About::App(check_package(&package)?), "uninstall the app and erase its data");
+            Intent::new(About::App(check_package(&package)?), "uninstall the app and erase its data")
+                .like("uninstall_app");
         Ok(self.gate.writer(Capability::Packages, &intent).await?.uninstall(&package).await?)
     }
 
     async fn clear(&mut self, package: String) -> HostResult<()> {
-        let intent = Intent::new(About::App(check_package(&package)?), "erase the app's data");
+        let intent =
+            Intent::new(About::App(check_package(&package)?), "erase the app's data").like("clear_app");
         Ok(self.gate.writer(Capability::Packages, &intent).await?.clear(&package).await?)
     }
 
@@ -42,7 +44,8 @@ impl Capabilities {
             )
         })?;
         let action = format!("{} {permission}", if granted { "grant" } else { "revoke" });
-        let phone = self.gate.writer(Capability::Packages, &Intent::new(About::App(package), action)).await?;
+        let intent = Intent::new(About::App(package), action).like("grant_permission");
+        let phone = self.gate.writer(Capability::Packages, &intent).await?;
         let was_granted = phone.is_granted(package, permission).await?;
         let label = if granted {
             phone.grant(package, permission).await?;

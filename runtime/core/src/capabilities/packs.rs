@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use tapgate_devices::{Reading, Touch, Wanted};
+use tapgate_devices::{Reading, Wanted};
 use tapgate_home::{STATE_QUOTA_BYTES, Shelf, StateChanges, StateScope};
 use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::observe::{Action, Shown};
@@ -39,7 +39,7 @@ impl tapgate_sandbox::Tools for Capabilities {
         inner.device = self.gate.device().cloned().map(Wanted::Id).or(inner.device);
         // The inner call takes the lease for itself.
         self.gate.lease().release();
-        self.gate.focus_is_known = false;
+        self.gate.note_unseen_input();
         let notes = inner.notes.clone();
         let reply = inner.run(name, arguments).await;
         let notes = notes.lock();
@@ -55,7 +55,7 @@ impl tapgate_sandbox::Tools for Capabilities {
         by_itself.callers.clear();
         let place = Place::on(&device, read.app_in_front().into());
         let asking = by_itself.check(&self.call.find_tool(&name)?, None, place)?;
-        Ok(asking.is_some() || self.gate.spends(Touch::At(at), read)?)
+        Ok(!asking.is_empty() || self.gate.spends(at, read)?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `settings` capability.
 
 use async_trait::async_trait;
+use tapgate_actions::shown;
 use tapgate_devices::Setting;
 use tapgate_home::check_package;
 use tapgate_sandbox::HostResult;
@@ -9,7 +10,6 @@ use tapgate_shared::manifest::Capability;
 use super::{Capabilities, at_most};
 use crate::call::Place;
 use crate::gate::{About, Intent};
-use crate::text::quoted;
 use crate::undo::{Undoable, push_undo};
 use crate::{Effect, Error, Result};
 
@@ -34,15 +34,26 @@ impl tapgate_sandbox::Settings for Capabilities {
         at_most("The length of `value`", value.map_or(0, str::len), LONGEST_VALUE)?;
         let change = &setting.change_to(value).map_err(Error::invalid)?;
 
-        let mut action =
-            value.map_or(format!("unset {key}"), |value| format!("set {key} to {}", quoted(value)));
         let may_cut_link = change.may_cut(self.gate.is_wireless(Capability::Settings, Effect::Write).await?);
-        if may_cut_link {
-            action.push_str(", which may cut the link to the phone");
+        let mut intent = Intent { may_cut_link, ..Intent::new(about, "").like("set_setting") };
+        let mut shown_before = None;
+        if self.gate.would_ask(Capability::Settings, &intent).await? {
+            let old = self.gate.reader(Capability::Settings, about).await?.setting(setting).await?;
+            shown_before = Some(old);
         }
-        let intent = Intent { may_cut_link, ..Intent::new(about, action) };
+        let words = |value: Option<&str>| value.map_or("not set".into(), shown);
+        let from =
+            shown_before.as_ref().map(|old| format!(" from {}", words(old.as_deref()))).unwrap_or_default();
+        let warning = if may_cut_link { ", which may cut the link to the phone" } else { "" };
+        intent.action = Some(format!("change the setting {key}{from} to {}{warning}", words(value)));
         let phone = self.gate.writer(Capability::Settings, &intent).await?;
         let before = phone.setting(setting).await?;
+        if shown_before.is_some_and(|old| old != before) {
+            self.call.note_nothing_lasts();
+            let why =
+                format!("{key} changed while the owner was asked, so it was left as it is. Call again.");
+            return Err(self.gate.refuse(why).into());
+        }
         phone.change(change).await?;
         // Android may spell the value its own way. A phone that may be gone by now is not asked.
         let read_back = if may_cut_link { None } else { phone.setting(setting).await.ok() };

@@ -63,7 +63,10 @@ impl tapgate_sandbox::Installer for Capabilities {
             if allow_downgrade { ", even over a later version" } else { "" },
             if grant_permissions { ", with every permission that it asks for" } else { "" }
         );
-        let phone = self.gate.writer(Capability::Packages, &Intent::new(About::Phone, action)).await?;
+        let phone = self
+            .gate
+            .writer(Capability::Packages, &Intent::new(About::Phone, action).like("install_app"))
+            .await?;
         // The screen is no concern of a transfer's, so others need not wait for it.
         self.gate.lease().release();
         let apks = files

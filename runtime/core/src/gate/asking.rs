@@ -1,107 +1,131 @@
 //! Asking the owner about a use of the phone, and deciding again after the wait.
 
-use std::sync::Arc;
+use std::time::Instant;
 
-use tapgate_devices::{Link, Reading, Touch, Wanted};
-use tapgate_sandbox::wit::types::FailureKind;
+use tapgate_actions::Action;
+use tapgate_devices::{Link, Wanted};
+use tapgate_sandbox::wit::types::Point;
 use tapgate_shared::manifest::Capability;
 
 use super::deciding::{Access, Decision};
 use super::{About, Gate, Intent};
-use crate::call::{Place, Question, Tool};
-use crate::policy::Origin;
+use crate::call::Asking;
+use crate::policy::Reason;
 use crate::{Effect, Result};
 
-/// What the owner is shown of a write.
-#[derive(Default, PartialEq)]
-struct Scene {
-    app: Option<String>,
-    /// Its name and ref.
-    element: Option<(String, Option<u64>)>,
-}
+const CHANGED: &str =
+    "the screen changed while the owner was asked, so nothing was sent. Look at `screen`, and call again.";
 
 impl Gate {
+    /// One yes covers the same reading for the rest of the call, since a tool may wait by reading again and again.
     pub(super) async fn pass_reading(
         &mut self,
         link: &Link,
         capability: Capability,
-        about: About<'_>,
+        intent: &Intent<'_>,
         access: Access,
     ) -> Result<()> {
-        let intent = &Intent::slight(about);
-        let Decision { app, asking, .. } =
-            self.pass(link, (capability, Effect::Read), intent, access).await?;
-        // A read tool's plain `ask` was put before it began; one that is narrowed to this phone or app was not.
-        let is_unasked = |asker: &Arc<Tool>| {
-            asker.manifest.effect == Effect::Read
-                && !self.consented.contains(&app)
-                && self.check(capability, Effect::Read, Place::PENDING).is_ok_and(|asking| asking.is_none())
-        };
-        if let Some(asker) = asking.filter(is_unasked) {
-            let action = format!("read with `{capability}`");
-            self.ask(&asker, Question { action, app: app.clone(), sensitive: false }).await?;
-            self.consented.push(app);
-            self.pass(link, (capability, Effect::Read), intent, access).await?;
+        loop {
+            let Decision { app, mut asking, .. } =
+                self.pass(link, (capability, Effect::Read), intent, None, access).await?;
+            if asking.reasons.is_empty() {
+                return Ok(());
+            }
+            let action = intent.action.clone().unwrap_or_else(|| reading_words(capability).into());
+            // A rule may be narrowed to an app, and what is private is so in any.
+            let agreed = |reason: &Reason| {
+                (action.clone(), reason.clone(), app.clone().filter(|_| *reason != Reason::Private))
+            };
+            asking.reasons.retain(|reason| !self.agreed_readings.contains(&agreed(reason)));
+            if asking.reasons.is_empty() {
+                return Ok(());
+            }
+            self.ask(&asking, (action.clone(), app.clone()), None).await?;
+            self.agreed_readings.extend(asking.reasons.iter().map(agreed));
         }
-        Ok(())
     }
 
-    /// A yes is for what the owner was shown, so the screen is read for the wording and again after the wait.
-    pub(super) async fn ask_if_needed(
+    /// Returns once the rules allow this write, or the owner has said yes to it on the screen as it is now.
+    pub(super) async fn pass_writing(
         &mut self,
         link: &Link,
         capability: Capability,
         intent: &Intent<'_>,
-        decision: Decision,
     ) -> Result<()> {
-        let Decision { app, asking, sensitive } = decision;
-        let asker =
-            asking.filter(|_| !self.consented.contains(&app)).or(sensitive.then(|| Arc::clone(&self.tool)));
-        let (Some(asker), Some(action)) = (asker, intent.action.clone()) else { return Ok(()) };
-
-        let seen = self.scene(link, intent, self.read.clone().filter(|_| self.focus_is_known)).await?;
-        let action = seen.element.iter().fold(action, |action, (name, _)| format!("{action} {name}"));
+        let used = (capability, Effect::Write);
+        // Another call may have had the phone since the owner's yes.
+        if !self.lease.is_held() {
+            self.plan.forget_agreement();
+        }
+        let action = intent.step.map(|step| self.plan.action(step));
+        let action = action.as_ref();
+        let mut decision = self.pass(link, used, intent, action, Access::Leased).await?;
+        if decision.asking.reasons.is_empty() || intent.is_slight() {
+            return Ok(());
+        }
+        let concerns_screen = matches!(intent.about, About::Front);
+        let access = if concerns_screen { Access::Looking } else { Access::Leased };
+        if concerns_screen && !decision.is_fresh {
+            decision = self.pass(link, used, intent, action, access).await?;
+        }
+        if self.is_agreed(intent, &decision) {
+            return Ok(());
+        }
+        let before = decision.screen.as_deref();
+        let words = action.map(|action| action.words(before)).or_else(|| intent.action.clone());
         self.lease.release();
-        let waited = self.ask(&asker, Question { action, app: app.or(seen.app.clone()), sensitive }).await?;
-        let again = self
-            .pass(link, (capability, Effect::Write), &Intent::slight(intent.about), Access::Leased)
-            .await?;
-        if waited && self.scene(link, intent, None).await? != seen {
+        let began = Instant::now();
+        let aim = action.and_then(Action::aim);
+        self.ask(&decision.asking, (words.unwrap_or_default(), decision.app.clone()), aim).await?;
+
+        let now = self.pass(link, used, intent, action, access).await?;
+        let points = intent.step.map(|step| step.points()).unwrap_or_default();
+        let is_same_screen = match (before, &now.screen) {
+            (Some(before), Some(after)) => {
+                tapgate_actions::is_same_screen(before, after, &points, began.elapsed())
+            }
+            (before, after) => before.is_none() && after.is_none(),
+        };
+        if concerns_screen && !(is_same_screen && now.app == decision.app) {
+            return Err(self.refuse(CHANGED));
+        }
+        if !now.asking.reasons.iter().all(|reason| decision.asking.reasons.contains(reason)) {
             return Err(self.refuse(
-                "the screen changed while the owner was asked, so nothing was sent. Look at `screen`, and call again.",
+                "the owner's rules changed while they were asked, so nothing was sent. Call again.",
             ));
         }
-        // The steps of a bundled tool are one act. A stranger's next step could be anything.
-        if asker.origin == Origin::Bundled {
-            self.consented.push(again.app);
-        }
+        action.iter().for_each(|action| self.plan.agree(action, now.screen.as_deref()));
+        self.agreed_reasons = decision.asking.reasons;
         Ok(())
     }
 
-    /// With a picture of the call's phone, if it has one.
-    pub(super) async fn ask(&self, asker: &Tool, question: Question) -> Result<bool> {
-        let device = self.call.notes.lock().device.as_deref().map(Wanted::written);
-        self.call.ask(asker, question, || Some(self.phones().begin_view(device?))).await
+    /// With a picture of the call's phone, if it has one, which marks where a finger would go down.
+    pub(super) async fn ask(
+        &self,
+        asking: &Asking,
+        action: (String, Option<String>),
+        aim: Option<Point>,
+    ) -> Result<()> {
+        let device = self.device().cloned().map(Wanted::Id);
+        self.call.ask(asking, action, || Some(self.phones().begin_view(device?, aim))).await
     }
 
-    async fn scene(&mut self, link: &Link, intent: &Intent<'_>, read: Option<Arc<Reading>>) -> Result<Scene> {
-        let About::Front = intent.about else { return Ok(Scene::default()) };
-        let screen = match read {
-            Some(read) => Ok(read),
-            None => self.read_tree(link).await,
-        };
-        match screen {
-            Ok(screen) => {
-                let element = |touch: Touch| {
-                    (touch.name(&screen), touch.control(&screen).and_then(|node| screen.nodes[node].ref_))
-                };
-                Ok(Scene { app: screen.app_in_front().map(Into::into), element: intent.touch.map(element) })
-            }
-            Err(error) if error.kind == FailureKind::Unreadable => Ok(Scene {
-                app: self.front_app(link).await?,
-                element: intent.touch.map(|_| ("something on a screen that cannot be read".into(), None)),
-            }),
-            Err(error) => Err(error),
-        }
+    /// Whether nothing is left to ask: the write is the next step of a plan that the owner has said yes to.
+    fn is_agreed(&self, intent: &Intent, Decision { asking, screen, .. }: &Decision) -> bool {
+        let is_next =
+            intent.step.zip(screen.as_deref()).is_some_and(|(step, screen)| self.plan.covers(step, screen));
+        asking.reasons.iter().all(|reason| is_next && self.agreed_reasons.contains(reason))
+    }
+}
+
+fn reading_words(capability: Capability) -> &'static str {
+    match capability {
+        Capability::Screen => "read the screen",
+        Capability::Clipboard => "read the clipboard",
+        Capability::Notifications => "read the notifications",
+        Capability::Logs => "read the phone's logs",
+        Capability::Files => "read the phone's files",
+        Capability::Settings => "read a setting",
+        _ => "read facts about the phone and its apps",
     }
 }

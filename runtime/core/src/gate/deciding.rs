@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use tapgate_devices::{Convert, Link, Reading, Touch};
-use tapgate_home::DeviceId;
+use tapgate_actions::{Action, Step};
+use tapgate_devices::{Convert, Link, Reading};
+use tapgate_home::{DeviceId, Rule};
 use tapgate_sandbox::wit::types::{Display, Point};
 use tapgate_shared::manifest::Capability;
 
 use super::{About, Gate, Intent};
-use crate::call::{Place, Tool};
-use crate::policy::{Fact, Permit, PhoneUse, spends};
+use crate::call::{Asking, Place, Tool};
+use crate::policy::{Fact, PhoneUse};
 use crate::{Effect, Error, Result};
 
 /// A capability, to read or to write.
@@ -19,21 +20,24 @@ pub(super) type Use = (Capability, Effect);
 pub(super) enum Access {
     Shared,
     Leased,
+    /// Leased, and judged on a tree and an app that are read for the purpose.
+    Looking,
 }
 
 /// A use that the policy does not refuse.
 pub(super) struct Decision {
-    /// The app that it was judged in, where any rule or block turned on that.
+    /// The app that it was judged in, where anything turned on that.
     pub app: Option<String>,
-    /// The tool whose rule is to ask.
-    pub asking: Option<Arc<Tool>>,
-    /// The owner is asked whatever the rules.
-    pub sensitive: bool,
+    /// The tree that a write to the screen was judged on.
+    pub screen: Option<Arc<Reading>>,
+    /// This call has read that tree, and sent no input since.
+    pub is_fresh: bool,
+    pub asking: Asking,
 }
 
 impl Gate {
-    /// The rules alone. Gives the tool that needs the owner's yes, if one does.
-    pub fn check(&self, capability: Capability, effect: Effect, place: Place) -> Result<Option<Arc<Tool>>> {
+    /// The tools' own rules alone. Gives those whose rule is to ask.
+    pub fn check(&self, capability: Capability, effect: Effect, place: Place) -> Result<Vec<Arc<Tool>>> {
         self.call.check(&self.tool, Some((capability, effect)), place)
     }
 
@@ -51,84 +55,154 @@ impl Gate {
         capability: Capability,
         effect: Effect,
         apps: &[&'a str],
+        like: Option<&str>,
     ) -> Result<Option<&'a str>> {
         let (device, mut asking) = (self.check_on_phone(capability, effect).await?, None);
         for app in apps {
             self.check_app(Some(app))?;
-            asking =
-                asking.or(self.check(capability, effect, Place::on(&device, Fact::Is(app)))?.map(|_| app));
+            let place = Place::on(&device, Fact::Is(app));
+            let askers = self.check(capability, effect, place)?;
+            let like =
+                like.map(|tool| self.call.policy().check_like(self.call.subject(&self.tool, place), tool));
+            let like = like.transpose().map_err(|refusal| self.refuse(refusal))?.flatten();
+            asking = asking.or((!askers.is_empty() || like.is_some()).then_some(app));
         }
         Ok(asking.or(apps.first()).copied())
     }
 
-    /// Whether the owner would be asked about this touch for the money that it spends.
-    pub fn spends(&self, touch: Touch, screen: &Reading) -> Result<bool> {
-        Ok(spends(&touch.buttons(screen), &self.call.config()?.spending_words))
+    /// Whether the owner would be asked about a tap here for the money that it spends.
+    pub fn spends(&self, at: Point, screen: &Reading) -> Result<bool> {
+        let tap = Action::of(Step::Tap { at, count: 1, hold_ms: 0 });
+        Ok(tap.risk(Some(screen), &self.call.config()?.spending_words).is_some())
+    }
+
+    /// Whether [`Self::writer`] would ask, for a request whose wording costs a look at the phone.
+    pub async fn would_ask(&mut self, capability: Capability, intent: &Intent<'_>) -> Result<bool> {
+        let link = self.link(capability, Effect::Write).await?;
+        let decision = self.pass(&link, (capability, Effect::Write), intent, None, Access::Leased).await?;
+        Ok(!decision.asking.reasons.is_empty())
     }
 
     /// One decision, made after every wait. A use that has to wait, for the lease or for a fact from the phone, is
     /// judged before that too, so that what is refused anyway neither queues nor reaches the phone.
     pub(super) async fn pass(
-        &self,
+        &mut self,
         link: &Link,
         used: Use,
         intent: &Intent<'_>,
+        action: Option<&Action>,
         access: Access,
     ) -> Result<Decision> {
-        let takes_lease = access == Access::Leased && !self.lease.is_held();
-        let queues = takes_lease && !self.lease.try_take(link);
-        let passing = async {
-            if queues {
-                self.decide_early(link, used)?;
-                self.lease.take(link).await?;
-                self.call.forget_config();
-            }
-            // Android drops a touch outside the display without a word. The latest tree usually shows that a point
-            // is inside, and then the phone is not asked.
-            let is_inside = |latest: &Arc<Reading>| outside(intent.points, &latest.display).is_none();
-            let needs_display = !intent.points.is_empty() && !link.latest.as_ref().is_some_and(is_inside);
-            let needs_front = self.turns_on_front(intent.about);
-            if needs_display || needs_front {
-                self.decide_early(link, used)?;
-                self.check_clear_of_blocked_apps(link, intent.points).await?;
-            }
-            if needs_display {
-                self.check_on_display(link, intent.points).await?;
-            }
-            // The owner may have made a rule or a block while the display was asked for.
-            let app = match intent.about {
-                About::App(app) => Some(app.to_owned()),
-                _ if needs_front || (needs_display && self.turns_on_front(intent.about)) => {
-                    self.front_app(link).await?
-                }
-                _ => None,
-            };
-            self.decide(link, used, intent, app)
+        let takes_lease = access != Access::Shared && !self.lease.is_held();
+        if takes_lease && !self.lease.try_take(link) {
+            self.decide_early(link, used)?;
+            self.lease.take(link).await?;
+            self.call.forget_config();
+            // Whoever had the phone has moved it on.
+            self.note_unseen_input();
+        }
+        let decision = self.gather(link, used, intent, action, access).await;
+        if takes_lease && decision.is_err() {
+            self.lease.release();
+        }
+        decision
+    }
+
+    async fn gather(
+        &mut self,
+        link: &Link,
+        used: Use,
+        intent: &Intent<'_>,
+        action: Option<&Action>,
+        access: Access,
+    ) -> Result<Decision> {
+        let looks = access == Access::Looking || action.is_some_and(|action| self.lacks_tree_for(action));
+        if looks {
+            self.decide_early(link, used)?;
+        }
+        let screen = if looks { self.look().await? } else { self.latest().filter(|_| action.is_some()) };
+        // Android drops a touch outside the display without a word. The tree usually shows that a point is inside,
+        // and then the phone is not asked.
+        let points = &intent.step.map(Step::points).unwrap_or_default();
+        let is_inside = |screen: &Arc<Reading>| outside(points, &screen.display).is_none();
+        let needs_display = !points.is_empty() && !screen.as_ref().is_some_and(is_inside);
+        let needs_front = self.turns_on_front(intent);
+        if needs_display || needs_front {
+            self.decide_early(link, used)?;
+            self.check_clear_of_blocked_apps(link, points).await?;
+        }
+        if needs_display {
+            self.check_on_display(link, points).await?;
+        }
+        let is_fresh = looks || (screen.is_some() && self.focus_is_known);
+        let shown = screen.as_ref().filter(|_| is_fresh).and_then(|screen| screen.app_in_front());
+        let app = match intent.about {
+            About::App(app) => Some(app.to_owned()),
+            // The owner may have made a rule or a block while the phone was asked.
+            _ if self.turns_on_front(intent) || (looks && shown.is_none()) => self.front_app(link).await?,
+            About::Front => shown.map(Into::into),
+            About::Phone => None,
         };
-        passing.await.inspect_err(|_| {
-            if takes_lease {
-                self.lease.release();
-            }
-        })
+        let asking = self.decide(
+            link,
+            used,
+            intent,
+            action.map(|action| (action, screen.as_deref())),
+            app.as_deref(),
+        )?;
+        Ok(Decision { app, screen, is_fresh, asking })
+    }
+
+    /// An input is never judged on no tree, or on one that is older than a client's last picture. Where it goes by
+    /// the focus, or where the tree says which rules bind it, the tree must not be older than the last input either.
+    fn lacks_tree_for(&self, action: &Action) -> bool {
+        let Some(link) = &self.link else { return true };
+        let policy = self.call.policy();
+        let is_ruled = Action::TOOLS.iter().any(|tool| policy.rules_like(tool).next().is_some());
+        let is_outdated = link.since.pictured || (link.since.written && (is_ruled || action.goes_by_focus()));
+        action.may_press() && (link.latest.is_none() || is_outdated)
     }
 
     pub(super) async fn front_app(&self, link: &Link) -> Result<Option<String>> {
         Ok(self.lease.during(link, link.driver.foreground()).await?.map(|app| app.package))
     }
 
-    fn decide(&self, link: &Link, used: Use, intent: &Intent, app: Option<String>) -> Result<Decision> {
-        let (capability, effect) = used;
-        let asking = self.check(capability, effect, Place::on(&link.known.id, app.as_deref().into()))?;
-        let pressed = intent.touch.zip(link.latest.as_deref());
+    fn decide(
+        &self,
+        link: &Link,
+        (capability, effect): Use,
+        intent: &Intent,
+        input: Option<(&Action, Option<&Reading>)>,
+        app: Option<&str>,
+    ) -> Result<Asking> {
+        let (policy, place) = (self.call.policy(), Place::on(&link.known.id, app.into()));
+        let mut askers = self.check(capability, effect, place)?;
+        if effect == Effect::Read && !askers.is_empty() {
+            // A read tool's plain `ask` was put before it began; one that is narrowed to this phone or app was not.
+            let asked = self.check(capability, effect, Place::PENDING)?;
+            askers.retain(|tool| {
+                tool.manifest.effect == effect && !asked.iter().any(|one| Arc::ptr_eq(one, tool))
+            });
+        } else if !self.tool.is_sandboxed() && self.call.notes.lock().asked {
+            askers.clear();
+        }
+        let (subject, refuse) = (self.call.subject(&self.tool, place), |refusal| self.refuse(refusal));
+        let like =
+            input.map_or_else(|| intent.like.into_iter().collect(), |(action, screen)| action.tools(screen));
+        let mut reasons = Vec::new();
+        for tool in like.into_iter().filter(|tool| *tool != self.tool.name()) {
+            reasons.extend(policy.check_like(subject, tool).map_err(refuse)?);
+        }
+        reasons.extend(policy.check_private(subject, capability));
         let using = PhoneUse {
             reserved: self.fleet.note_use(link, &self.call.session.client),
-            app: (!matches!(intent.about, About::Phone)).then_some(app.as_deref()),
-            buttons: &pressed.map_or_else(Vec::new, |(touch, latest)| touch.buttons(latest)),
+            app: (!matches!(intent.about, About::Phone)).then_some(app),
+            input,
             spending_words: &self.call.config()?.spending_words,
             may_cut_link: intent.may_cut_link,
         };
-        let permit = self.call.policy().check_phone(effect, using).map_err(|refusal| self.refuse(refusal))?;
-        Ok(Decision { app, asking, sensitive: permit == Permit::AskFirst })
+        reasons.extend(policy.check_phone(effect, using).map_err(refuse)?);
+        Ok(self.call.asking(&self.tool, &askers, reasons))
     }
 
     /// While the app is not known yet.
@@ -140,15 +214,15 @@ impl Gate {
     }
 
     /// The phone is asked what is in front only when a rule or a block turns on it.
-    fn turns_on_front(&self, about: About) -> bool {
+    fn turns_on_front(&self, intent: &Intent) -> bool {
         let policy = self.call.policy();
-        let has_app_rule = |tool: &Arc<Tool>| {
-            policy.rules_for(&tool.pack, tool.name()).any(|rule| rule.narrowing.app.is_some())
-        };
-        match about {
+        let like = intent.step.map_or(intent.like.as_slice(), |_| &Action::TOOLS);
+        let own = self.call.callers.iter().chain([&self.tool]).map(|tool| tool.name());
+        let mut rules = own.chain(like.iter().copied()).flat_map(|tool| policy.rules_like(tool));
+        match intent.about {
             About::App(_) => false,
             About::Front if policy.blocks_apps() => true,
-            _ => self.call.callers.iter().chain([&self.tool]).any(has_app_rule),
+            _ => rules.any(|Rule { narrowing, .. }| narrowing.app.is_some()),
         }
     }
 

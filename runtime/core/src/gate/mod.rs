@@ -9,15 +9,17 @@ mod screen;
 
 use std::sync::Arc;
 
-use tapgate_devices::{Fleet, Lease, Link, NotChosen, Phones, Reader, Reading, Touch, Wanted, Writer};
+use tapgate_actions::{Plan, Step};
+use tapgate_devices::{Fleet, Lease, Link, NotChosen, Phones, Reader, Reading, SinceReading, Wanted, Writer};
 use tapgate_home::DeviceId;
-use tapgate_sandbox::wit::types::{FailureKind, Point};
+use tapgate_sandbox::wit::types::FailureKind;
 use tapgate_shared::manifest::Capability;
 
 use deciding::Access;
 pub(crate) use hidden::Hidden;
 
-use crate::call::{Call, Place, Question, Tool, Trace};
+use crate::call::{Call, Place, Tool, Trace};
+use crate::policy::Reason;
 use crate::session::{Assume, DeviceChoice};
 use crate::text::quoted;
 use crate::{Effect, Error, Result};
@@ -37,8 +39,13 @@ pub(crate) struct Gate {
     read: Option<Arc<Reading>>,
     /// No input since `read` can have moved the focus.
     pub focus_is_known: bool,
-    /// The apps in which the owner's yes covers the rest of this call.
-    consented: Vec<Option<String>>,
+    /// This call has failed to read a tree since its last write, and need not wait for that again.
+    is_unreadable: bool,
+    plan: Plan,
+    /// What the owner's last yes was asked for.
+    agreed_reasons: Vec<Reason>,
+    /// The readings that the owner has said yes to: the words, the reason and the app.
+    agreed_readings: Vec<(String, Reason, Option<String>)>,
 }
 
 /// Which app a use of a capability concerns, for rules that are narrowed by app and for blocked apps.
@@ -52,15 +59,16 @@ pub(crate) enum About<'a> {
     Phone,
 }
 
-/// A write, as the owner would be asked about it.
+/// A use of the phone, as the owner would be asked about it.
 pub(crate) struct Intent<'a> {
     pub about: About<'a>,
-    /// Such as `launch com.example.mail`. `None` is too slight to ask about, as turning the screen on is.
+    /// Such as `launch the app`. A write with neither this nor a `step` is too slight to ask about, as turning the
+    /// screen on is.
     pub action: Option<String>,
-    /// What it presses. The element's name then ends the action, and one that spends money is asked about.
-    pub touch: Option<Touch>,
-    /// Where fingers go down. Each must be on the screen, and on no blocked app.
-    pub points: &'a [Point],
+    /// An input, which is worded and judged by what it would press.
+    pub step: Option<&'a Step>,
+    /// The bundled tool that does just this. The owner's rules for it bind whichever tool does.
+    pub like: Option<&'static str>,
     pub may_cut_link: bool,
 }
 
@@ -77,14 +85,39 @@ impl<'a> Intent<'a> {
     }
 
     pub fn slight(about: About<'a>) -> Self {
-        Self { about, action: None, touch: None, points: &[], may_cut_link: false }
+        Self { about, action: None, step: None, like: None, may_cut_link: false }
+    }
+
+    pub fn input(about: About<'a>, step: &'a Step) -> Self {
+        Self { step: Some(step), ..Self::slight(about) }
+    }
+
+    pub fn like(self, tool: &'static str) -> Self {
+        Self { like: Some(tool), ..self }
+    }
+
+    fn is_slight(&self) -> bool {
+        self.action.is_none() && self.step.is_none()
     }
 }
 
 impl Gate {
     pub fn new(call: Call, tool: Arc<Tool>, fleet: Arc<Fleet>) -> Self {
-        let (link, lease, read, consented) = Default::default();
-        Self { call, tool, fleet, link, lease, read, focus_is_known: false, consented }
+        let (link, lease, read, plan, agreed_reasons, agreed_readings) = Default::default();
+        let (focus_is_known, is_unreadable) = (false, false);
+        Self {
+            call,
+            tool,
+            fleet,
+            link,
+            lease,
+            read,
+            focus_is_known,
+            is_unreadable,
+            plan,
+            agreed_reasons,
+            agreed_readings,
+        }
     }
 
     pub fn lease(&self) -> &Lease {
@@ -96,35 +129,52 @@ impl Gate {
         self.link.as_ref().map(|link| &link.known.id)
     }
 
+    /// Says which inputs will follow, in place of whatever was said and agreed before.
+    pub fn announce(&mut self, plan: Plan) {
+        self.plan = plan;
+    }
+
+    /// For whatever may have changed the screen, or shown it, without passing through this gate.
+    pub fn note_unseen_input(&mut self) {
+        self.focus_is_known = false;
+        self.link.iter_mut().for_each(|link| link.since = SinceReading { written: true, pictured: true });
+    }
+
     pub async fn reader(&mut self, capability: Capability, about: About<'_>) -> Result<Reader> {
+        self.reader_to(capability, &Intent::slight(about)).await
+    }
+
+    /// As [`Self::reader`], for a reading that has words of its own, or is like a tool's.
+    pub async fn reader_to(&mut self, capability: Capability, intent: &Intent<'_>) -> Result<Reader> {
         let link = self.link(capability, Effect::Read).await?;
-        self.pass_reading(&link, capability, about, Access::Shared).await?;
+        self.pass_reading(&link, capability, intent, Access::Shared).await?;
         Ok(Reader::new(link, self.lease.clone()))
     }
 
     /// The phone, leased, once nothing stands in the way of this write.
     pub async fn writer(&mut self, capability: Capability, intent: &Intent<'_>) -> Result<Writer> {
         let link = self.link(capability, Effect::Write).await?;
-        let decision = self.pass(&link, (capability, Effect::Write), intent, Access::Leased).await?;
-        self.ask_if_needed(&link, capability, intent, decision).await?;
+        self.pass_writing(&link, capability, intent).await?;
 
         // The next write of a long call is judged by the file as it is then.
         self.call.forget_config();
-        let unchanged = link.note_write();
+        let unchanged = self.link.as_mut().and_then(Link::note_write);
         let before = self.read.clone().or(unchanged);
         let mut notes = self.call.notes.lock();
-        notes.lasting_writes += usize::from(intent.action.is_some());
+        notes.lasting_writes += usize::from(!intent.is_slight());
         let trace = notes.trace.get_or_insert_with(|| Trace {
-            target: intent.touch.zip(before.as_ref()).and_then(|(touch, before)| touch.control(before)),
+            target: intent.step.zip(before.as_ref()).and_then(|(step, before)| step.target(before)),
             before,
             ..Trace::on(&link.known.id)
         });
-        trace.writes += u32::from(intent.action.is_some());
+        trace.writes += u32::from(!intent.is_slight());
         trace.after = None;
+        self.is_unreadable = false;
         Ok(Writer::new(link, self.lease.clone()))
     }
 
-    /// Input is refused by a screen that is off, so nothing has landed: it is turned on, and `send` is tried again.
+    /// Input is refused by a screen that is off, so nothing has landed: it is turned on, and the input is judged again
+    /// on what it shows.
     pub async fn send_input<F>(&mut self, intent: &Intent<'_>, send: impl Fn(Writer) -> F) -> Result<()>
     where
         F: Future<Output = Result<()>>,
@@ -140,25 +190,28 @@ impl Gate {
                                Swipe up, or ask its owner to unlock it.";
                 return Err(Error::new(FailureKind::Locked, message));
             }
-            self.pass(
-                &link,
-                (Capability::Input, Effect::Write),
-                &Intent::slight(intent.about),
-                Access::Shared,
-            )
-            .await?;
+            self.note_unseen_input();
+            self.pass_writing(&link, Capability::Input, intent).await?;
+            self.link.as_mut().and_then(Link::note_write);
             send(Writer::new(link, self.lease.clone())).await
         };
         let sent = sending.await;
-        self.focus_is_known = false;
+        self.note_sent(intent);
         sent
+    }
+
+    /// For an input that has been sent, or has failed.
+    pub fn note_sent(&mut self, intent: &Intent) {
+        self.focus_is_known = false;
+        intent.step.iter().for_each(|step| self.plan.note_sent(step));
     }
 
     /// As [`Self::writer`], for a write that changes something on the host, or on no phone in particular.
     pub async fn clear_on_host(&mut self, capability: Capability, action: String) -> Result<()> {
-        if let Some(asker) = self.check(capability, Effect::Write, Place::NO_PHONE)? {
+        let askers = self.check(capability, Effect::Write, Place::NO_PHONE)?;
+        if !askers.is_empty() {
             self.lease.release();
-            self.ask(&asker, Question { action, app: None, sensitive: false }).await?;
+            self.ask(&self.call.asking(&self.tool, &askers, Vec::new()), (action, None), None).await?;
             self.check(capability, Effect::Write, Place::NO_PHONE)?;
         }
         self.call.notes.lock().lasting_writes += 1;
@@ -180,10 +233,6 @@ impl Gate {
         label: &str,
     ) -> Result<Writer> {
         self.call.device = Some(Wanted::Id(device.clone()));
-        // A plain `ask` was put before the tool began.
-        if self.call.notes.lock().asked {
-            self.consented.push(app.map(Into::into));
-        }
         self.writer(UNDOING, &Intent::new(About::of(app), format!("undo {}", quoted(label)))).await
     }
 

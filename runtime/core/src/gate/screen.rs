@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use tapgate_android::{Picture, PictureRequest};
 use tapgate_devices::{Link, Reading, Writer};
+use tapgate_sandbox::wit::types::FailureKind;
 use tapgate_shared::manifest::Capability;
 
 use super::deciding::Access;
-use super::{About, Gate};
+use super::{About, Gate, Intent};
 use crate::call::{Place, Trace};
 use crate::session::LastShown;
 use crate::{Effect, Error, Result};
@@ -19,7 +20,7 @@ impl Gate {
         let access = if self.tool.manifest.effect == Effect::Write { Access::Leased } else { Access::Shared };
         let link = self.link(Capability::Screen, Effect::Read).await?;
         // The tree itself says which app is in front.
-        self.pass_reading(&link, Capability::Screen, About::Phone, access).await?;
+        self.pass_reading(&link, Capability::Screen, &Intent::slight(About::Phone), access).await?;
         self.read_tree(&link).await
     }
 
@@ -44,8 +45,10 @@ impl Gate {
             self.check_on_phone(Capability::Screen, Effect::Read).await?;
             self.check_fit_to_picture(&link).await?;
         }
-        self.pass_reading(&link, Capability::Screen, About::Front, Access::Shared).await?;
+        let intent = Intent::new(About::Front, "take a screenshot").like("screenshot");
+        self.pass_reading(&link, Capability::Screen, &intent, Access::Shared).await?;
         let picture = self.lease.during(&link, link.driver.picture(request)).await?;
+        self.link.iter_mut().for_each(Link::note_picture);
         // Before and after, since the screen may change in between.
         self.check_fit_to_picture(&link).await?;
         Ok(picture)
@@ -61,10 +64,35 @@ impl Gate {
         }))
     }
 
-    pub(super) async fn read_tree(&mut self, link: &Link) -> Result<Arc<Reading>> {
+    pub(super) fn latest(&self) -> Option<Arc<Reading>> {
+        self.link.as_ref()?.latest.clone()
+    }
+
+    /// The screen now, to judge an input on, or `None` if it has no tree. It is not for the pack.
+    pub(super) async fn look(&mut self) -> Result<Option<Arc<Reading>>> {
+        // A wait for the owner gives the screen time to come to rest.
+        if std::mem::take(&mut self.is_unreadable) {
+            return Ok(None);
+        }
+        let link = self.link.clone().ok_or_else(Error::stopped)?;
+        match self.see(&link).await {
+            Err(error) if error.kind == FailureKind::Unreadable => Ok(None),
+            seen => Ok(Some(seen?.0)),
+        }
+    }
+
+    async fn see(&mut self, link: &Link) -> Result<(Arc<Reading>, bool)> {
         let (mut tree, mut link) = (self.lease.during(link, link.driver.tree()).await?, link.clone());
         self.withhold(&mut tree).await?;
-        let (screen, is_first_look) = link.see(tree).await?;
+        let seen = link.see(tree).await?;
+        self.link = Some(link);
+        Ok(seen)
+    }
+
+    async fn read_tree(&mut self, link: &Link) -> Result<Arc<Reading>> {
+        let seen = self.see(link).await;
+        self.is_unreadable = seen.as_ref().is_err_and(|error| error.kind == FailureKind::Unreadable);
+        let (screen, is_first_look) = seen?;
         let mut notes = self.call.notes.lock();
         // A write tool's first look is the `before` of its own action.
         if is_first_look && self.tool.manifest.effect == Effect::Read {
@@ -75,7 +103,7 @@ impl Gate {
         } else if self.tool.manifest.effect == Effect::Write {
             notes.needless = Some(Trace { after: Some(Arc::clone(&screen)), ..Trace::on(&link.known.id) });
         }
-        (self.link, self.read, self.focus_is_known) = (Some(link), Some(Arc::clone(&screen)), true);
+        (self.read, self.focus_is_known) = (Some(Arc::clone(&screen)), true);
         Ok(screen)
     }
 }

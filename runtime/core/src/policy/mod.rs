@@ -1,19 +1,21 @@
 //! Who may do what. Pure: it decides from the tables that it is given, and does no I/O.
 
+mod reason;
 mod refusal;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use tapgate_devices::Reserved;
-use tapgate_home::{Client, Narrowing, PolicyTables, SYSTEM_UI};
+use tapgate_actions::{Action, Risk};
+use tapgate_devices::{Reading, Reserved};
+use tapgate_home::{Client, Narrowing, PolicyTables, Rule, SYSTEM_UI};
 use tapgate_shared::manifest::{Capability, Effect, Entry, Verdict};
 
+pub(crate) use reason::Reason;
 pub(crate) use refusal::Refusal;
 
 use crate::Result;
-use crate::text::normalized;
 
 /// The owner's tables at one moment.
 #[derive(Default)]
@@ -41,6 +43,12 @@ pub(crate) enum Fact<'a> {
     Absent,
 }
 
+impl<'a> Fact<'a> {
+    fn value(self) -> Option<&'a str> {
+        if let Self::Is(value) = self { Some(value) } else { None }
+    }
+}
+
 impl<'a> From<Option<&'a str>> for Fact<'a> {
     fn from(found: Option<&'a str>) -> Self {
         found.map_or(Self::Unknown, Self::Is)
@@ -64,8 +72,8 @@ pub(crate) struct PhoneUse<'a> {
     pub reserved: Option<Reserved>,
     /// The app that it would see or touch, if it concerns one. `Some(None)` is an app that cannot be told.
     pub app: Option<Option<&'a str>>,
-    /// The labels of the buttons that it may press.
-    pub buttons: &'a [&'a str],
+    /// The input that it would send, and the screen that it would land on if that can be read.
+    pub input: Option<(&'a Action, Option<&'a Reading>)>,
     pub spending_words: &'a [String],
     pub may_cut_link: bool,
 }
@@ -92,11 +100,12 @@ impl Policy {
             if !self.writes {
                 return Err(Refusal::WritesOff);
             }
-            if self.is_paused(if let Fact::Is(device) = subject.device { Some(device) } else { None }) {
+            if self.is_paused(subject.device.value()) {
                 return Err(Refusal::Paused);
             }
         }
-        match self.verdict(subject) {
+        let default = Self::default_verdict(subject.origin, subject.tool);
+        match self.verdict(self.rules_for(subject.pack, &subject.tool.name), subject, default) {
             Verdict::Allow => Ok(Permit::Go),
             Verdict::Ask => Ok(Permit::AskFirst),
             Verdict::Deny => {
@@ -127,15 +136,41 @@ impl Policy {
         self.check_call(subject)
     }
 
-    /// The rest of a use of a phone, once the rules allow it. Spending money and risking the link need the owner's
-    /// yes whatever the rule. Reading is open on a reserved phone.
-    pub fn check_phone(&self, effect: Effect, using: PhoneUse) -> Result<Permit, Refusal> {
+    /// The rest of a use of a phone, once the rules allow it. Gives the reasons for asking the owner whatever the
+    /// rule. Reading is open on a reserved phone.
+    pub fn check_phone(&self, effect: Effect, using: PhoneUse) -> Result<Vec<Reason>, Refusal> {
         if let Some(reserved) = using.reserved.filter(|_| effect == Effect::Write) {
             return Err(Refusal::Reserved(reserved));
         }
         using.app.map(|app| self.check_app(app)).transpose()?;
-        let is_sensitive = using.may_cut_link || spends(using.buttons, using.spending_words);
-        Ok(if is_sensitive { Permit::AskFirst } else { Permit::Go })
+        let risk = using.input.and_then(|(action, screen)| action.risk(screen, using.spending_words));
+        let risk = risk.map(|risk| if risk == Risk::Spends { Reason::Spends } else { Reason::Unreadable });
+        Ok(risk.into_iter().chain(using.may_cut_link.then_some(Reason::CutsLink)).collect())
+    }
+
+    /// The owner's rules for a bundled tool bind whichever tool does its work. Its default does not.
+    pub fn check_like(&self, subject: Subject, tool: &str) -> Result<Option<Reason>, Refusal> {
+        match self.verdict(self.rules_like(tool), subject, Verdict::Allow) {
+            Verdict::Allow => Ok(None),
+            Verdict::Ask => Ok(Some(Reason::Rule(tool.into()))),
+            Verdict::Deny => Err(Refusal::DeniedAction { tool: tool.into() }),
+        }
+    }
+
+    /// No other pack's tool can have a bundled one's name.
+    pub fn rules_like(&self, tool: &str) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(move |rule| rule.tool == tool)
+    }
+
+    /// While clients can only look, that means the screen, unless the owner has set a rule for the tool.
+    pub fn check_private(&self, subject: Subject, capability: Capability) -> Option<Reason> {
+        use Capability::{Clipboard, Files, Logs, Notifications};
+
+        let is_ruled = |rule: &Rule| self.fit(&rule.narrowing, subject) == Fit::Certain;
+        let asks = matches!(capability, Clipboard | Files | Logs | Notifications)
+            && (!self.writes || self.is_paused(subject.device.value()))
+            && !self.rules_for(subject.pack, &subject.tool.name).any(is_ruled);
+        asks.then_some(Reason::Private)
     }
 
     /// Whether an app may be seen, touched or started. `None` is one that cannot be told, and so is the system UI,
@@ -176,10 +211,14 @@ impl Policy {
     }
 
     /// The strictest rule that matches, or else the default. A rule that only might match never loosens it.
-    fn verdict(&self, subject: Subject) -> Verdict {
-        let (mut certain, mut doubtful, mut hoped) =
-            (None, None, Self::default_verdict(subject.origin, subject.tool));
-        for rule in self.rules_for(subject.pack, &subject.tool.name) {
+    fn verdict<'a>(
+        &self,
+        rules: impl Iterator<Item = &'a Rule>,
+        subject: Subject,
+        default: Verdict,
+    ) -> Verdict {
+        let (mut certain, mut doubtful, mut hoped) = (None, None, default);
+        for rule in rules {
             match self.fit(&rule.narrowing, subject) {
                 Fit::Certain => certain = certain.max(Some(rule.verdict)),
                 Fit::Doubtful => doubtful = doubtful.max(Some(rule.verdict)),
@@ -215,24 +254,6 @@ impl std::ops::Deref for Policy {
     fn deref(&self) -> &PolicyTables {
         &self.0
     }
-}
-
-/// Whether any of these labels has a word for spending money.
-pub(crate) fn spends(buttons: &[&str], words: &[String]) -> bool {
-    let mut labels = buttons.iter().map(|label| normalized(label));
-    labels.any(|label| words.iter().any(|word| has_word(&label, &normalized(word))))
-}
-
-/// "pay" is not in "display". Scripts without spaces have no such edges.
-fn has_word(label: &str, word: &str) -> bool {
-    let stands_alone = |start: usize| {
-        let joined_before =
-            label[..start].ends_with(char::is_lowercase) && word.starts_with(char::is_lowercase);
-        let joined_after =
-            label[start + word.len()..].starts_with(char::is_lowercase) && word.ends_with(char::is_lowercase);
-        !joined_before && !joined_after
-    };
-    !word.is_empty() && label.match_indices(word).any(|(start, _)| stands_alone(start))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

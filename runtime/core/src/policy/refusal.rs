@@ -15,6 +15,7 @@ pub(crate) enum Refusal {
     WritesOff,
     Paused,
     Denied { tool: String, narrowed: bool },
+    DeniedAction { tool: String },
     BlockedApp,
     UnknownApp,
     Reserved(Reserved),
@@ -46,6 +47,9 @@ impl fmt::Display for Refusal {
             }
             Self::Denied { narrowed: true, .. } => format!(
                 "it is denied for this client, phone or app. {OWNER} `tapgate permissions` and `tapgate permit`."
+            ),
+            Self::DeniedAction { tool } => format!(
+                "it would do what {tool} does, and {tool} is denied. {OWNER} `tapgate permissions` and `tapgate permit`."
             ),
             Self::BlockedApp => "the app is blocked. Use another (the home key and `launch_app` still work), or \
                                  its owner can change that with `tapgate app`."

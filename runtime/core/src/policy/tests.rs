@@ -1,4 +1,4 @@
-use tapgate_home::{EVERY_DEVICE, Rule, Standing};
+use tapgate_home::{EVERY_DEVICE, Standing};
 
 use super::*;
 
@@ -126,18 +126,5 @@ fn blocking_any_app_refuses_an_unknown_one() {
         assert_eq!(policy.check_app(Some("mail")), Ok(()));
         assert_eq!(policy.check_app(Some("bank")), Err(Refusal::BlockedApp));
         assert_eq!(policy.check_app(None), Err(Refusal::UnknownApp));
-    }
-}
-
-#[test]
-fn a_spending_word_counts_only_as_a_word() {
-    for (label, word, expected) in [
-        ("pay $5", "pay", true),
-        ("display", "pay", false),
-        ("payments", "pay", false),
-        ("立即支付", "支付", true),
-        ("ok", "", false),
-    ] {
-        assert_eq!(has_word(label, word), expected, "{word} in {label}");
     }
 }

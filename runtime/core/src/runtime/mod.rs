@@ -21,6 +21,7 @@ pub use session::{Choices, Session};
 
 use crate::approvals::{Answer, Approvals, Approver, Request};
 use crate::call::{Host, Jobs, Sources};
+use crate::grants::Grants;
 use crate::host_tools::host_tools;
 use crate::packs::Packs;
 use crate::undo::{Undoer, choose_entry};
@@ -59,6 +60,7 @@ impl Runtime {
             secrets: Secrets::new(home.clone(), Arc::clone(&store)),
             library: LazyLibrary::default(),
             approvals: Approvals::new(approver, Arc::clone(&store)),
+            grants: Grants::default(),
             jobs: Jobs::default(),
             sources: Sources::default(),
             _lock: lock,
@@ -133,6 +135,18 @@ impl Runtime {
 
     pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
         self.host.approvals.answer(id, answer)
+    }
+
+    /// Ends one of the yeses that hold for a session, or with no id all of them. [`Self::permissions`] lists them.
+    pub fn revoke_grant(&self, id: Option<u32>) -> Result<()> {
+        if let (0, Some(id)) = (self.host.grants.revoke(id), id) {
+            return Err(Error::invalid(format!(
+                "There is no grant {id}. `tapgate grants` shows those that hold."
+            )));
+        }
+        self.record_owner("grants --revoke", json!({"id": id}));
+        self.host.store.announce(Event::Settings);
+        Ok(())
     }
 
     /// What can be undone, the latest first.

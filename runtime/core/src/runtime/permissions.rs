@@ -9,7 +9,7 @@ use tapgate_home::{Change, DeviceId, EVERY_DEVICE, Narrowing, Rule, check_packag
 
 use super::Runtime;
 use crate::policy::Policy;
-use crate::{Effect, Error, Result, Verdict};
+use crate::{Effect, Error, Grant, Result, Verdict};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Permissions {
@@ -22,6 +22,8 @@ pub struct Permissions {
     pub blocked_apps: Vec<String>,
     /// If there are any, every other app is blocked.
     pub allowed_apps: Vec<String>,
+    /// The yeses that hold for the rest of a session.
+    pub grants: Vec<Grant>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -72,10 +74,14 @@ impl Runtime {
             narrowed: policy.rules.iter().filter(|rule| !is_plain(rule)).cloned().collect(),
             blocked_apps: policy.blocked_apps.iter().cloned().collect(),
             allowed_apps: policy.allowed_apps.iter().cloned().collect(),
+            grants: self.host.grants.list(),
         }
     }
 
     pub async fn set_writes(&self, on: bool) -> Result<()> {
+        if !on {
+            self.host.grants.revoke(None);
+        }
         self.host.store.administer(Change::writes(on), "writes", json!({"on": on})).await
     }
 
@@ -101,6 +107,7 @@ impl Runtime {
         }
         let record =
             json!({"tool": tool.name(), "rule": verdict, "client": client, "device": device, "app": app});
+        self.host.grants.end_for(tool.name());
         let change = Change::rule(tool.pack.clone(), tool.name().into(), narrowing, verdict);
         self.host.store.administer(change, "permit", record).await
     }
@@ -111,6 +118,7 @@ impl Runtime {
             Some(device) => self.phones(adb).device_id(device).await?.0,
             None => EVERY_DEVICE.into(),
         };
+        self.host.grants.revoke(None);
         self.host.store.administer(Change::pause(id), "pause", json!({"device": device})).await
     }
 

@@ -1,0 +1,140 @@
+//! One input, and the ways in which it may press something.
+
+use tapgate_devices::{Reading, Touch};
+use tapgate_sandbox::wit::types::Point;
+
+/// Android takes a finger that strays less than about this for a tap.
+pub(crate) const TOUCH_SLOP: u32 = 40;
+
+pub(crate) const ENTER: u32 = 66;
+pub(crate) const MOVE_END: u32 = 123;
+const SPACE: u32 = 62;
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Tap {
+        at: Point,
+        count: u32,
+        hold_ms: u32,
+    },
+    /// One path for each finger, none of them empty. `hold_ms` is how long a finger rests before it moves.
+    Strokes {
+        paths: Vec<Vec<Point>>,
+        hold_ms: u32,
+    },
+    Key {
+        code: u32,
+        hold_ms: u32,
+    },
+    Text {
+        text: String,
+        replace: bool,
+    },
+    Secret {
+        name: String,
+        replace: bool,
+    },
+    Slide {
+        at: Point,
+        value: f32,
+    },
+    PressTrackball,
+    RollTrackball {
+        dx: i32,
+        dy: i32,
+    },
+    /// Only in a plan: any number of swipes that press nothing, along the axis of the one before.
+    MoreSwipes,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Contact {
+    Tap(Point),
+    Stroke(Point, Point),
+    /// Presses the control that has focus, or submits the field that does.
+    Enter,
+    /// Presses the control that has focus, and is only a character in a field.
+    Space,
+    /// Submits a form, from wherever the focus has got to.
+    Submit,
+}
+
+impl Step {
+    /// Where fingers go down.
+    pub fn points(&self) -> Vec<Point> {
+        match self {
+            Self::Tap { at, .. } | Self::Slide { at, .. } => vec![*at],
+            Self::Strokes { paths, .. } => paths.iter().map(|path| path[0]).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The control that it presses.
+    pub fn target(&self, screen: &Reading) -> Option<usize> {
+        let touch = |contact| match contact {
+            Contact::Tap(at) => Some(Touch::At(at)),
+            Contact::Enter => Some(Touch::Focused),
+            _ => None,
+        };
+        self.contacts().into_iter().find_map(touch)?.control(screen)
+    }
+
+    /// Whether it is typed text by another way.
+    pub fn is_character_key(&self) -> bool {
+        // Digits, letters, punctuation and the number pad.
+        matches!(self, Self::Key { code: 7..=18 | 29..=56 | 68..=77 | 81 | 144..=159 | 161..=163, .. })
+    }
+
+    pub(crate) fn edits_text(&self) -> bool {
+        // Clear, space, backspace, delete, cut and paste.
+        self.is_character_key()
+            || matches!(self, Self::Key { code: 28 | SPACE | 67 | 112 | 277 | 279, .. })
+            || matches!(self, Self::Text { .. } | Self::Secret { .. })
+    }
+
+    pub(crate) fn contacts(&self) -> Vec<Contact> {
+        match self {
+            Self::Tap { at, .. } | Self::Slide { at, .. } => vec![Contact::Tap(*at)],
+            Self::Strokes { paths, .. } => paths.iter().flat_map(|path| contacts_of(path)).collect(),
+            // A tab moves the focus, and a line break is the enter key.
+            Self::Text { text, .. } if text.contains(['\n', '\t']) => vec![Contact::Submit],
+            Self::Text { text, .. } if text.contains(' ') => vec![Contact::Space],
+            Self::Key { code: SPACE, .. } => vec![Contact::Space],
+            Self::Key { code, .. } if !self.edits_text() && !presses_nothing(*code) => vec![Contact::Enter],
+            Self::PressTrackball => vec![Contact::Enter],
+            _ => Vec::new(),
+        }
+    }
+
+    /// `Some(true)` for one finger that goes up or down, and `Some(false)` for one that goes sideways.
+    pub(crate) fn is_upright_swipe(&self) -> Option<bool> {
+        match (self, &self.contacts()[..]) {
+            (Self::Strokes { hold_ms: 0, .. }, [Contact::Stroke(start, end)]) => {
+                Some(is_upright(*start, *end))
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn is_upright(start: Point, end: Point) -> bool {
+    start.y.abs_diff(end.y) > start.x.abs_diff(end.x)
+}
+
+/// A finger that comes back to where it began may be taken for a tap, wherever it went.
+fn contacts_of(path: &[Point]) -> impl Iterator<Item = Contact> {
+    let start = path[0];
+    let distance = |point: &Point| start.x.abs_diff(point.x).max(start.y.abs_diff(point.y));
+    let farthest = path.iter().copied().max_by_key(distance).filter(|point| distance(point) >= TOUCH_SLOP);
+    let comes_back = distance(&path[path.len() - 1]) < TOUCH_SLOP;
+    comes_back
+        .then_some(Contact::Tap(start))
+        .into_iter()
+        .chain(farthest.map(|end| Contact::Stroke(start, end)))
+}
+
+/// Android lets a game pad's buttons stand in for enter, and an app can do so with any key. So only these are
+/// known not to: home, back, arrows, volume, power, modifiers, tab, menu, media, paging, escape, recents, sleep and wake.
+fn presses_nothing(code: u32) -> bool {
+    matches!(code, 3 | 4 | 19..=22 | 24..=26 | 57..=61 | 82 | 85..=93 | 111 | 113..=123 | 126 | 127 | 164 | 187 | 223 | 224)
+}
