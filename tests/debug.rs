@@ -13,7 +13,7 @@ const CAMERA: &str = "android.permission.CAMERA";
 
 #[test]
 fn logs_are_narrowed_and_stay_within_their_budget() {
-    let Fixture { home, phone, .. } = &Fixture::new();
+    let Fixture { home, phone, .. } = &Fixture::writable();
     let mut client = home.client();
     phone.log(NOTES, 'D', "Sync", "one \u{1b}[2J");
     phone.log(NOTES, 'E', "Sync", "two Failed");
@@ -44,7 +44,7 @@ fn logs_are_narrowed_and_stay_within_their_budget() {
 
 #[test]
 fn each_crash_is_one_entry() {
-    let Fixture { home, phone, .. } = &Fixture::new();
+    let Fixture { home, phone, .. } = &Fixture::writable();
     let mut client = home.client();
     assert_mentions(&client.succeeds("crashes", json!({})), &["No crashes match."]);
     phone.log(NOTES, 'E', "AndroidRuntime", &java_crash(NOTES));
@@ -66,7 +66,7 @@ fn each_crash_is_one_entry() {
 #[test]
 fn logs_hold_no_blocked_app_and_no_secret() {
     for hiding in [&["app", "block", NOTES][..], &["app", "allow", SIGN_IN]] {
-        let Fixture { home, phone, .. } = &Fixture::new();
+        let Fixture { home, phone, .. } = &Fixture::writable();
         home.keep_secret(SIGN_IN, "hunter22");
         home.succeeds(hiding);
         phone.log(NOTES, 'I', "Diary", "private");
@@ -91,7 +91,7 @@ fn logs_hold_no_blocked_app_and_no_secret() {
 
 #[test]
 fn a_rule_for_one_app_holds_for_the_whole_log() {
-    let Fixture { home, phone, .. } = &Fixture::new();
+    let Fixture { home, phone, .. } = &Fixture::writable();
     home.succeeds(&["permit", "logs", "deny", "--app", NOTES]);
     phone.log(NOTES, 'I', "Diary", "private");
     phone.log(SIGN_IN, 'I', "Auth", "public");
@@ -159,6 +159,7 @@ fn logs_and_crashes_are_saved_uncut_with_writes_off() {
     phone.log(NOTES, 'I', "Sync", "earliest");
     phone.log(NOTES, 'E', "AndroidRuntime", &java_crash(NOTES));
     for (tool, cut) in [("logs", "earliest"), ("crashes", "at Main.run")] {
+        home.succeeds(&["permit", tool, "allow"]);
         let shown = client.succeeds(tool, json!({"app": "notes", "max_bytes": 100, "save": true}));
         assert!(shown.contains("Saved as tapgate://items/") && !shown.contains(cut), "{shown}");
     }

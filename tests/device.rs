@@ -32,7 +32,7 @@ fn the_phone_describes_itself_and_opens_its_shade() {
 
 #[test]
 fn notifications_are_listed_and_waited_for() {
-    let Fixture { home, phone, .. } = &Fixture::new();
+    let Fixture { home, phone, .. } = &Fixture::writable();
     let mut client = home.client();
     phone.notify(NOTES, "Reminder", "Buy \"milk\"\nand eggs");
     let reminder = r#"dev.tapgate.notes "Reminder" "Buy \"milk\"\nand eggs""#;

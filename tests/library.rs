@@ -259,7 +259,7 @@ fn a_file_goes_to_the_phone_and_back_with_progress_and_within_the_limit() {
 #[test]
 #[cfg(unix)]
 fn a_kill_in_mid_transfer_leaves_no_half_item_and_no_recording() {
-    let Fixture { home, phone, .. } = &Fixture::new();
+    let Fixture { home, phone, .. } = &Fixture::writable();
     let mut client = home.client();
     phone.put_file("/sdcard/Download/early.txt", b"early");
     let early = link_in(&client.succeeds("pull_file", json!({"path": "Download/early.txt"})));
@@ -288,7 +288,7 @@ fn a_kill_in_mid_transfer_leaves_no_half_item_and_no_recording() {
 #[test]
 #[ignore = "needs root on Linux, to mount a small tmpfs"]
 fn a_full_disk_leaves_no_half_item_and_loses_no_earlier_one() {
-    let Fixture { home, phone, .. } = &Fixture::new();
+    let Fixture { home, phone, .. } = &Fixture::writable();
     let library = home.path().join("library");
     let disk = SmallDisk::at(&library, 2);
     let mut client = home.client();

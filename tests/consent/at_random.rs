@@ -96,7 +96,7 @@ impl Owner {
                 client.outcome(answer)
             });
             while !call.is_finished() {
-                let request = home.json(&["requests"])[0].take();
+                let request = home.json(&["requests"])[0].clone();
                 let Some(id) = request["id"].as_str() else { continue };
                 let is_changed = dice.pick(&[false, false, false, true]);
                 if is_changed {

@@ -66,6 +66,8 @@ fn a_yes_is_void_when_anything_but_a_clock_has_changed() {
     with_each_driver(|Fixture { home, phone, .. }, client| {
         home.succeeds(&["permit", "tap", "ask"]);
         home.succeeds(&["permit", "type_text", "ask"]);
+        home.succeeds(&["permit", "batch", "ask"]);
+        let batch = ("batch", json!({"steps": [{"tool": "input_text", "arguments": {"text": "Hi"}}]}));
         let field = |more| ("EditText", "", more);
         let (name, password) = (field(r#"clickable="true""#), field(r#"clickable="true" password="true""#));
         let (in_name, in_password) = (field(r#"focused="true""#), field(r#"focused="true" password="true""#));
@@ -84,6 +86,7 @@ fn a_yes_is_void_when_anything_but_a_clock_has_changed() {
             ),
             (&tap, [off, button("OK")], [on, button("OK")], false),
             (&typing, [label("Ann"), in_name], [label("Bob"), in_name], false),
+            (&batch, [label("Ann"), in_name], [label("Bob"), in_name], false),
             (&typing, [in_name, password], [name, in_password], false),
             (&tap, [label("Expires in 0:59"), button("OK")], [label("Expires in 0:56"), button("OK")], true),
         ] {
@@ -102,10 +105,11 @@ fn a_yes_is_void_when_anything_but_a_clock_has_changed() {
 fn a_yes_to_a_setting_is_void_once_it_has_another_value() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     home.succeeds(&["permit", "rotate", "ask", "--client", "tests"]);
-    let (_, answer) = home.deciding(&mut home.client(), "rotate", json!({"orientation": "landscape"}), |_| {
-        home.succeeds(&["call", "rotate", r#"{"orientation": "portrait"}"#]);
-        "yes"
-    });
+    let (_, answer) =
+        home.deciding(&mut home.client(), "rotate", json!({"orientation": "landscape"}), |_| {
+            home.succeeds(&["call", "rotate", r#"{"orientation": "portrait"}"#]);
+            "yes"
+        });
     assert_mentions(&answer.text, &["changed while the owner was asked"]);
     assert_eq!(phone.rotation_lock(), Some(0));
 }
@@ -133,4 +137,15 @@ fn grants_are_listed_and_end_when_revoked_or_when_the_rule_or_the_session_change
     home.answering(&mut client, "press_key", press, "yes --session");
     drop(client);
     crate::support::eventually("the grant ends with its session", || home.json(&["grants"]) == json!([]));
+}
+
+#[test]
+fn a_request_to_undo_names_the_change() {
+    let Fixture { home, .. } = &Fixture::writable();
+    home.succeeds(&["permit", "undo", "ask"]);
+    let mut client = home.client();
+    client.succeeds("rotate", json!({"orientation": "landscape"}));
+    let (request, answer) = home.answering(&mut client, "undo", json!({}), "yes");
+    assert_mentions(request["action"].as_str().unwrap(), &["undo", "rotation"]);
+    assert!(!answer.is_error, "{answer:?}");
 }

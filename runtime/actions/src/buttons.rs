@@ -124,7 +124,8 @@ impl<'a> Buttons<'a> {
         let mut children = nodes[place + 1..].iter().take_while(|inner| inner.parent >= Some(place as u32));
         let id = node.id.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
         if node.class.ends_with("Button")
-            || children.any(|inner| inner.class.ends_with("Button") && !is_control(inner))
+            || children
+                .any(|inner| inner.class.ends_with("Button") && !inner.traits.contains(Traits::CLICKABLE))
             || ["button", "btn"].iter().any(|word| id.contains(word))
         {
             return false;

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use tapgate_actions::described;
 use tapgate_devices::PendingView;
 
 use super::Call;
 use super::tool::Tool;
-use crate::Result;
 use crate::approvals::{Answer, Request};
 use crate::policy::Reason;
+use crate::{Arguments, Result};
 
 /// In bytes. All of it is shown, and it has to fit in a variable for the owner's own command.
 const LONGEST_ACTION: usize = 48_000;
@@ -20,6 +21,11 @@ pub(crate) struct Asking {
     /// The outermost tool whose rule is to ask, or else the one that runs.
     pub tool: Arc<Tool>,
     pub reasons: Vec<Reason>,
+}
+
+/// For a tool whose inputs the host cannot see.
+pub(crate) fn words_for(tool: &Tool, arguments: &Arguments) -> String {
+    format!("run {} with {}", tool.name(), described(&arguments.clone().into()))
 }
 
 impl Call {

@@ -19,14 +19,13 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
-use tapgate_actions::described;
 use tapgate_devices::Wanted;
 use tapgate_home::{Config, DeviceId};
 use tapgate_library::Library;
 use tapgate_shared::manifest::Capability;
 
 pub(crate) use arguments::validator;
-pub(crate) use asking::Asking;
+pub(crate) use asking::{Asking, words_for};
 pub(crate) use catalog::Catalog;
 pub use catalog::{PromptSummary, ResourceSummary};
 pub use external::{ExternalTool, ToolCall, ToolHandler};
@@ -245,13 +244,14 @@ impl Call {
         if !tool.delegates && self.callers.is_empty() {
             self.device = self.device.take().or_else(|| self.session.default_device());
         }
-        // A pack's write is asked about when it comes, since only then can the host say what it is.
-        let asks_later = tool.is_sandboxed() && tool.manifest.effect == Effect::Write;
+        // A write is asked about when it comes, since only then can the host say what it is.
+        let asks_later =
+            tool.delegates || (tool.origin != Origin::External && tool.manifest.effect == Effect::Write);
         askers.retain(|asker| {
             !asks_later && (Arc::ptr_eq(asker, &tool) || tool.manifest.effect == Effect::Write)
         });
         if !askers.is_empty() {
-            let action = format!("run {} with {}", tool.name(), described(&arguments.clone().into()));
+            let action = words_for(&tool, &arguments);
             self.ask(&self.asking(&tool, &askers, Vec::new()), (action, None), || None).await?;
             self.check(&tool, None, place)?;
         }

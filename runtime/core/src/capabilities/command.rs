@@ -1,6 +1,7 @@
 //! The `command` capability.
 
 use async_trait::async_trait;
+use tapgate_actions::{Action, shown};
 use tapgate_devices::CommandLine;
 use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::command::Output;
@@ -10,7 +11,6 @@ use super::Capabilities;
 use crate::Effect;
 use crate::call::Place;
 use crate::gate::{About, Intent};
-use crate::text::quoted;
 
 #[async_trait]
 impl tapgate_sandbox::Command for Capabilities {
@@ -33,9 +33,14 @@ impl tapgate_sandbox::Command for Capabilities {
         let output = if let Some(command) = command.read_only() {
             self.gate.reader(Capability::Command, about).await?.run_read_only(command).await?
         } else {
-            let shown: Vec<String> = command.words().iter().map(|word| quoted(word)).collect();
+            let words: Vec<String> = command.words().iter().map(|word| shown(word)).collect();
             self.gate.focus_is_known = false;
-            let intent = Intent::new(about, format!("run {}", shown.join(" ")));
+            let mut intent = Intent::new(about, format!("run {}", words.join(" ")));
+            let is_input =
+                |word: &&str| ["input", "monkey", "sendevent"].iter().any(|name| word.ends_with(name));
+            if command.words().iter().take(2).any(is_input) {
+                intent.like = Action::TOOLS.into();
+            }
             self.gate.writer(Capability::Command, &intent).await?.run(&command).await?
         };
         let text = |bytes: &[u8]| hidden.lines(&String::from_utf8_lossy(bytes));

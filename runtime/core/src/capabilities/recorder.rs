@@ -14,14 +14,16 @@ use super::Capabilities;
 use super::captures::timed_name;
 use super::library::describe;
 use crate::call::Place;
-use crate::gate::About;
+use crate::gate::{About, Intent};
 use crate::policy::{Fact, Policy};
 use crate::{Effect, Result};
 
 #[async_trait]
 impl tapgate_sandbox::Recorder for Capabilities {
     async fn start(&mut self, seconds: u32) -> HostResult<u32> {
-        let phone = self.phone_to_record().await?;
+        self.phone_to_record().await?;
+        let intent = Intent::new(About::Phone, "record the screen").like("screenshot");
+        let phone = self.gate.reader_to(Capability::Screen, &intent).await?;
         self.call.library().await?.check_room(Usage::of([1])).await?;
         let store = Arc::clone(&self.call.host.store);
         let forbidden = async move {

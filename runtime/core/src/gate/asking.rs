@@ -1,15 +1,16 @@
 //! Asking the owner about a use of the phone, and deciding again after the wait.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use tapgate_actions::Action;
-use tapgate_devices::{Link, Wanted};
+use tapgate_devices::{Link, Reading, Wanted};
 use tapgate_sandbox::wit::types::Point;
 use tapgate_shared::manifest::Capability;
 
 use super::deciding::{Access, Decision};
 use super::{About, Gate, Intent};
-use crate::call::Asking;
+use crate::call::{Asking, Place};
 use crate::policy::Reason;
 use crate::{Effect, Result};
 
@@ -80,13 +81,9 @@ impl Gate {
 
         let now = self.pass(link, used, intent, action, access).await?;
         let points = intent.step.map(|step| step.points()).unwrap_or_default();
-        let is_same_screen = match (before, &now.screen) {
-            (Some(before), Some(after)) => {
-                tapgate_actions::is_same_screen(before, after, &points, began.elapsed())
-            }
-            (before, after) => before.is_none() && after.is_none(),
-        };
-        if concerns_screen && !(is_same_screen && now.app == decision.app) {
+        let is_same =
+            is_same_screen(before, now.screen.as_deref(), &points, began) && now.app == decision.app;
+        if concerns_screen && !is_same {
             return Err(self.refuse(CHANGED));
         }
         if !now.asking.reasons.iter().all(|reason| decision.asking.reasons.contains(reason)) {
@@ -97,6 +94,32 @@ impl Gate {
         action.iter().for_each(|action| self.plan.agree(action, now.screen.as_deref()));
         self.agreed_reasons = decision.asking.reasons;
         Ok(())
+    }
+
+    /// For a tool that runs others, each of which is judged when it comes. If they touch the screen, the yes is for
+    /// the screen as it was.
+    pub async fn ask_before_steps(&mut self, action: impl FnOnce() -> (String, bool)) -> Result<()> {
+        let askers = self.call.check(&self.tool, None, Place::PENDING)?;
+        let is_asked = askers.last().is_some_and(|asker| Arc::ptr_eq(asker, &self.tool));
+        let asking =
+            self.call.asking(&self.tool, &askers[askers.len() - usize::from(is_asked)..], Vec::new());
+        if asking.reasons.is_empty() {
+            return Ok(());
+        }
+        let (action, touches_screen) = action();
+        if touches_screen {
+            let device = self.call.device.clone().or_else(|| self.call.session.default_device());
+            // Without a phone, the step that needs one says why.
+            if let Ok(link) = self.phones().link(device.as_ref()).await {
+                self.keep_link(link);
+            }
+        }
+        let (before, began) = (self.look().await.ok().flatten(), Instant::now());
+        self.ask(&asking, (action, None), None).await?;
+        if !is_same_screen(before.as_deref(), self.look().await.ok().flatten().as_deref(), &[], began) {
+            return Err(self.refuse(CHANGED));
+        }
+        self.call.check(&self.tool, None, Place::PENDING).map(drop)
     }
 
     /// With a picture of the call's phone, if it has one, which marks where a finger would go down.
@@ -115,6 +138,21 @@ impl Gate {
         let is_next =
             intent.step.zip(screen.as_deref()).is_some_and(|(step, screen)| self.plan.covers(step, screen));
         asking.reasons.iter().all(|reason| is_next && self.agreed_reasons.contains(reason))
+    }
+}
+
+/// Two screens with no tree cannot be told apart.
+fn is_same_screen(
+    before: Option<&Reading>,
+    after: Option<&Reading>,
+    points: &[Point],
+    began: Instant,
+) -> bool {
+    match (before, after) {
+        (Some(before), Some(after)) => {
+            tapgate_actions::is_same_screen(before, after, points, began.elapsed())
+        }
+        _ => before.is_none() && after.is_none(),
     }
 }
 

@@ -139,7 +139,7 @@ impl Gate {
         let app = match intent.about {
             About::App(app) => Some(app.to_owned()),
             // The owner may have made a rule or a block while the phone was asked.
-            _ if self.turns_on_front(intent) || (looks && shown.is_none()) => self.front_app(link).await?,
+            _ if self.turns_on_front(intent) || (is_fresh && shown.is_none()) => self.front_app(link).await?,
             About::Front => shown.map(Into::into),
             About::Phone => None,
         };
@@ -187,8 +187,7 @@ impl Gate {
             askers.clear();
         }
         let (subject, refuse) = (self.call.subject(&self.tool, place), |refusal| self.refuse(refusal));
-        let like =
-            input.map_or_else(|| intent.like.into_iter().collect(), |(action, screen)| action.tools(screen));
+        let like = input.map_or_else(|| intent.like.clone(), |(action, screen)| action.tools(screen));
         let mut reasons = Vec::new();
         for tool in like.into_iter().filter(|tool| *tool != self.tool.name()) {
             reasons.extend(policy.check_like(subject, tool).map_err(refuse)?);

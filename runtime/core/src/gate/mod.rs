@@ -67,8 +67,8 @@ pub(crate) struct Intent<'a> {
     pub action: Option<String>,
     /// An input, which is worded and judged by what it would press.
     pub step: Option<&'a Step>,
-    /// The bundled tool that does just this. The owner's rules for it bind whichever tool does.
-    pub like: Option<&'static str>,
+    /// The bundled tools whose work this is. The owner's rules for them bind whichever tool does it.
+    pub like: Vec<&'static str>,
     pub may_cut_link: bool,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Intent<'a> {
     }
 
     pub fn slight(about: About<'a>) -> Self {
-        Self { about, action: None, step: None, like: None, may_cut_link: false }
+        Self { about, action: None, step: None, like: Vec::new(), may_cut_link: false }
     }
 
     pub fn input(about: About<'a>, step: &'a Step) -> Self {
@@ -93,7 +93,7 @@ impl<'a> Intent<'a> {
     }
 
     pub fn like(self, tool: &'static str) -> Self {
-        Self { like: Some(tool), ..self }
+        Self { like: vec![tool], ..self }
     }
 
     fn is_slight(&self) -> bool {
@@ -265,9 +265,13 @@ impl Gate {
             Some(device) => self.phones().link(Some(device)).await?,
             None => self.only_phone().await?,
         };
+        Ok(self.keep_link(link))
+    }
+
+    fn keep_link(&mut self, link: Link) -> Link {
         let name = self.call.host.store.tables().device_names.get(&link.known.id).map(ToString::to_string);
         self.call.notes.lock().device = Some(name.unwrap_or_else(|| link.route.to_string()));
-        Ok(self.link.insert(link).clone())
+        self.link.insert(link).clone()
     }
 
     /// When a cable is pulled, what was meant for that phone must not land on the one that is left.

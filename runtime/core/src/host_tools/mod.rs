@@ -12,11 +12,12 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tapgate_devices::Fleet;
-use tapgate_shared::manifest::Entry;
+use tapgate_shared::manifest::{Capability, Entry};
 
-use crate::call::{Call, HOST_PACK, Handler, Tool};
-use crate::gate::UNDOING;
+use crate::call::{Call, HOST_PACK, Handler, Tool, words_for};
+use crate::gate::{Gate, UNDOING};
 use crate::{Arguments, Effect, Error, Reply, Result};
 
 pub(crate) fn host_tools(fleet: &Arc<Fleet>) -> [Tool; 6] {
@@ -69,11 +70,29 @@ struct Typed<T>(Arc<Fleet>, PhantomData<fn() -> T>);
 #[async_trait]
 impl<T: HostTool> Handler for Typed<T> {
     async fn call(&self, call: &Call, tool: &Arc<Tool>, arguments: Arguments) -> Result<Reply> {
+        if tool.delegates {
+            let action =
+                || (words_for(tool, &arguments), arguments.values().any(|value| names_input(call, value)));
+            Gate::new(call.clone(), Arc::clone(tool), Arc::clone(&self.0)).ask_before_steps(action).await?;
+        }
         let running = serde_path_to_error::deserialize::<_, T>(arguments)
             .map_err(|error| {
                 Error::invalid(format!("{} was not run: `{}`: {}.", tool.name(), error.path(), error.inner()))
             })?
             .run(call, &self.0);
         running.await
+    }
+}
+
+/// Whether any of it is the name of a tool that may send input.
+fn names_input(call: &Call, value: &Value) -> bool {
+    let sends = |tool: Arc<Tool>| {
+        tool.manifest.uses.iter().any(|used| matches!(used, Capability::Input | Capability::Tools))
+    };
+    match value {
+        Value::String(name) => call.host.catalog().has(name) && call.find_tool(name).is_ok_and(sends),
+        Value::Array(items) => items.iter().any(|item| names_input(call, item)),
+        Value::Object(fields) => fields.values().any(|field| names_input(call, field)),
+        _ => false,
     }
 }

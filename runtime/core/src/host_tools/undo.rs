@@ -8,7 +8,8 @@ use tapgate_devices::Fleet;
 
 use super::HostTool;
 use crate::call::Call;
-use crate::gate::Gate;
+use crate::gate::{Gate, UNDOING};
+use crate::text::quoted;
 use crate::undo::{Undoer, choose_entry, undo_author};
 use crate::{Reply, Result};
 
@@ -31,7 +32,9 @@ impl HostTool for Undo {
         let entries = call.host.store.undo_entries(Some(undo_author(call.session.client()))).await?;
         if !self.list {
             let entry = choose_entry(entries, self.id, "For this client, `undo {list: true}`")?;
-            let gate = Gate::new(call.clone(), call.find_tool("undo")?, Arc::clone(fleet));
+            let mut gate = Gate::new(call.clone(), call.find_tool("undo")?, Arc::clone(fleet));
+            gate.clear_on_host(UNDOING, format!("undo {}", quoted(&entry.label))).await?;
+            call.note_nothing_lasts();
             let remedy = "To undo an earlier change, give its `id` from `undo {list: true}`.";
             Undoer::Client(Box::new(gate)).reverse(&call.host, &entry, remedy).await?;
             return Ok(Reply::from_text(format!("Undid {}", entry.label)));
