@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use crate::host::screen::PictureRequest;
 use crate::{
-    DEFAULT_PICTURE_SIDE, Detail, Error, ErrorKind, Reply, Result, Screen, Target, Wanted, changes, host,
+    DEFAULT_PICTURE_SIDE, Detail, Error, ErrorKind, Reply, Result, Screen, Target, Traits, Wanted, changes,
+    host,
 };
 
 /// The device of the present call.
@@ -33,7 +34,11 @@ impl Phone {
     }
 
     pub fn screen(&self) -> Result<Screen> {
-        host::scene::read().map(Screen::from)
+        let mut screen = Screen::from(host::scene::read()?);
+        if screen.nodes().iter().any(|node| node.has(Traits::PASSWORD)) {
+            screen.secrets = host::secrets::fitting()?;
+        }
+        Ok(screen)
     }
 
     /// The screen, turned on if it was off. For write tools.
@@ -91,11 +96,15 @@ impl Phone {
     /// `done`, then `after`, which is the screen read last: whole, or as it differs from what the caller saw.
     pub fn report(&self, observe: Observe, before: Option<&Screen>, after: &Screen, done: String) -> Reply {
         let done = done + &after.crashed_app.as_deref().map(crash_notice).unwrap_or_default();
-        let shown = match observe {
+        let mut shown = match observe {
             Observe::None => return Reply::text(done),
             Observe::Changes | Observe::Image if after.frozen_app().is_none() => last_shown(),
             _ => None,
         };
+        if let Some(shown) = &mut shown {
+            // The host keeps no names with a screen, and they must not pass for a change.
+            shown.secrets.clone_from(&after.secrets);
+        }
         let outline = self.show(after, Detail::default());
         let whole = format!("{done}\n{outline}");
         let text = match shown.as_ref().map(|shown| (shown, shown.outline(Detail::default()))) {

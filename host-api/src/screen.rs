@@ -17,6 +17,8 @@ pub struct Screen {
     elements: Elements,
     /// The app that crashed during the action that led here.
     pub(crate) crashed_app: Option<String>,
+    /// The names of the secrets that fit the password fields of the app in front.
+    pub(crate) secrets: Vec<String>,
     /// For each node, the place after its last descendant.
     ends: Vec<usize>,
 }
@@ -38,8 +40,8 @@ impl Screen {
             }
         }
         let layout = touch::layout(&snapshot, &extras);
-        let mut screen =
-            Self { snapshot, extras, layout, elements: Elements::default(), crashed_app: None, ends };
+        let (elements, crashed_app, secrets) = Default::default();
+        let mut screen = Self { snapshot, extras, layout, elements, crashed_app, secrets, ends };
         screen.elements = Elements::of(&screen);
         screen
     }

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use crate::host::scene::Range;
 use crate::host::screen::WindowKind;
-use crate::text::{normalized, push_quoted};
+use crate::text::{normalized, push_quoted, quoted};
 use crate::{Element, Node, Screen, Space, Traits};
 
 /// More than a screen can show, so only a document in a single view is cut, before it drowns the controls.
@@ -184,6 +184,7 @@ impl Screen {
             push_id(line, node);
         }
         self.push_details(line, element);
+        self.push_secrets(line, element.node);
         if node.has(Traits::SCROLLABLE) && role(node) != Some("picker") {
             line.push_str(" (scrolls)");
         }
@@ -224,6 +225,16 @@ impl Screen {
                 line.push_str(word);
                 push_quoted(line, text, LONGEST_WORD);
             }
+        }
+    }
+
+    /// What `type_text` takes as `secret` for this field.
+    fn push_secrets(&self, line: &mut String, node: usize) {
+        let takes_them = self.nodes()[node].has(Traits::EDITABLE | Traits::PASSWORD)
+            && self.app() == Some(&self.window_of(node).package);
+        if takes_them && !self.secrets.is_empty() {
+            let names: Vec<String> = self.secrets.iter().map(|name| quoted(name)).collect();
+            let _ = write!(line, " (secret: {})", names.join(" or "));
         }
     }
 

@@ -61,6 +61,9 @@ interfaces! {
     Health for health {
         fn has_crashed(package: String, within_ms: u32) -> HostResult<bool>;
     }
+    Secrets for secrets {
+        fn fitting() -> HostResult<Vec<String>>;
+    }
     Controls for controls {
         fn set_progress(node: u32, value: f32) -> HostResult<()>;
     }

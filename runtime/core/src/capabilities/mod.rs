@@ -15,6 +15,7 @@ mod packs;
 mod recorder;
 mod scene;
 mod screen;
+mod secrets;
 mod settings;
 mod transfers;
 
