@@ -51,7 +51,7 @@ fn names_and_schemas_are_made_portable_and_a_bad_tool_costs_only_itself() {
     assert_eq!(named("s__odd_schema")["description"], "Plain text.");
     let properties = json!({
         "tree": {"type": "object", "properties": {"next": {}}},
-        "count": {"description": "How many", "anyOf": [{"type": "integer"}, {"type": "null"}]},
+        "count": {"anyOf": [{"type": "integer", "description": "How many"}, {"type": "null"}]},
         "list": {"type": "array", "items": {}},
         "any": {},
         "a": {"type": "string"},

@@ -116,7 +116,7 @@ fn a_doubtful_call_is_refused_and_nothing_is_sent() {
         ("tap", json!({"label": "Blutooth"}), &["Closest", "\"Bluetooth\""][..]),
         ("tap", json!({"id": "switch_widget"}), &["2 elements", "Bluetooth", "Do Not Disturb", "`near`"]),
         ("tap", json!({"ref": "e999999"}), &["e999999", "Battery"]),
-        ("tap", json!({"ref": "12"}), &["`ref`", "e12"]),
+        ("tap", json!({"ref": "twelve"}), &["`ref`", "e12"]),
         ("tap", json!({}), &["`ref`", "`x`"]),
         ("tap", json!({"x": 1}), &["`y`"]),
         ("tap", json!({"x": "left", "y": 1}), &["`x`", "number"]),

@@ -22,6 +22,8 @@ const USAGE: &str =
 ///   `settings("system/font_scale")`, `files("/sdcard/Download")`, `command("dumpsys meminfo {package}")`.
 /// - `timeout_ms = N`: its time limit.
 /// - `unlisted`: reached through `call_tool`, and left out of the default tool list.
+/// - `lists = "label, count"`: the optional parameters that the default list shows. The rest still work.
+/// - `keywords = "click, long press"`: other words and phrases by which `list_tools` finds it.
 /// - `ask` or `deny`: its rule until the owner sets one.
 #[proc_macro_attribute]
 pub fn tool(attribute: TokenStream, item: TokenStream) -> TokenStream {
@@ -88,6 +90,14 @@ impl Options {
                 quote!(entry.#word = Some(#text.into());)
             }
             "unlisted" => quote!(entry.unlisted = true;),
+            "lists" => {
+                let names = comma_separated(meta)?;
+                quote!(entry.listed_parameters = Some(#names);)
+            }
+            "keywords" => {
+                let phrases = comma_separated(meta)?;
+                quote!(entry.keywords = #phrases;)
+            }
             _ => return Err(meta.error(USAGE)),
         };
         self.settings.push(setting);
@@ -112,6 +122,13 @@ impl Options {
         }
         Ok(())
     }
+}
+
+/// The value of `name = "a, b"`, as an expression of type `Vec<String>`.
+fn comma_separated(meta: &ParseNestedMeta) -> syn::Result<Tokens> {
+    let text = meta.value()?.parse::<LitStr>()?.value();
+    let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
+    Ok(quote!(vec![#(#items.into()),*]))
 }
 
 fn expand(Options { effect, settings }: Options, function: &ItemFn) -> syn::Result<Tokens> {

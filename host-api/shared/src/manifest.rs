@@ -42,6 +42,12 @@ pub struct Entry {
     pub timeout_ms: u32,
     /// Left out of the default tool list, and reached through `call_tool`.
     pub unlisted: bool,
+    /// The parameters that the default list shows beside the required ones, if not all. The rest still work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listed_parameters: Option<Vec<String>>,
+    /// Other words and phrases by which `list_tools` finds it. No client sees them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<String>,
     /// Its rule until the owner sets one. A third party's write tool is denied whatever this says.
     pub default_rule: Verdict,
     /// The host adds `device` to a tool's. A property marked `writeOnly` is kept out of the activity log.
@@ -101,6 +107,8 @@ impl Default for Entry {
             scopes: BTreeMap::new(),
             timeout_ms: DEFAULT_TIMEOUT_MS,
             unlisted: false,
+            listed_parameters: None,
+            keywords: Vec::new(),
             default_rule: Verdict::Allow,
             input_schema: Map::from_iter([
                 ("type".into(), "object".into()),

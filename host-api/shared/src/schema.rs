@@ -5,6 +5,9 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
+/// The parameters of a point, and of a stroke's two ends.
+pub const COORDINATES: [&str; 6] = ["x", "y", "x1", "y1", "x2", "y2"];
+
 /// The schema of `T`, with no references, type arrays or formats, and closed to unknown properties.
 pub fn of<T: JsonSchema>() -> Map<String, Value> {
     let mut schema = SchemaSettings::draft2020_12()

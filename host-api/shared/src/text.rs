@@ -50,6 +50,24 @@ pub fn closest<T, N: AsRef<str>>(
     scored.into_iter().take(count).map(|(_, candidate)| candidate).collect()
 }
 
+/// Whether two names differ only as `hold_ms`, `holdMs` and `Hold ms` do. In `-1`, the dash is no separator.
+pub fn is_same_name(name: &str, written: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        let is_word = text.starts_with(char::is_alphabetic);
+        text.chars().filter(move |letter| !(is_word && " _-".contains(*letter))).flat_map(char::to_lowercase)
+    }
+    letters(name).eq(letters(written.trim()))
+}
+
+/// `e14`, if `text` is that ref, also as other tools write theirs: `@e14`, `[e14]` or `[ref=e14]`.
+pub fn ref_in(text: &str) -> Option<String> {
+    let text = text.trim();
+    let bare = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+    let bare = bare.strip_prefix("ref=").unwrap_or(bare);
+    let digits = bare.strip_prefix('@').unwrap_or(bare).strip_prefix('e')?;
+    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).then(|| format!("e{digits}"))
+}
+
 /// Characters that show nothing and can reorder or smuggle text. Joiners are not among them: emoji and
 /// several scripts need those.
 pub fn is_hidden(character: char) -> bool {

@@ -18,7 +18,7 @@ const CANDIDATES_SHOWN: usize = 12;
 pub struct Target {
     /// Such as e12
     pub r#ref: Option<String>,
-    /// Text, description or hint, or its first words
+    /// Its text, or the first words
     pub label: Option<String>,
     /// Resource id
     pub id: Option<String>,

@@ -80,7 +80,8 @@ pub use call::{
 };
 pub use packs::{LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, Packs};
 pub use runtime::{
-    AppStanding, Choices, Options, Permissions, Runtime, SecretSummary, Session, TokenSummary, ToolPermission,
+    AppStanding, Choices, Options, Permissions, Runtime, SecretSummary, Session, TokenSummary,
+    ToolPermission, bundled_tools,
 };
 pub use session::SessionOptions;
 pub use tapgate_android::{Examination, ExaminedStep, Identity};
@@ -97,6 +98,7 @@ pub use tapgate_library::{
 };
 pub use tapgate_sandbox::wit::types::{Content, Reply};
 pub use tapgate_shared::manifest::{Effect, Verdict};
+pub use tapgate_shared::schema::COORDINATES;
 pub use tapgate_shared::text;
 pub use undo::Via;
 

@@ -16,8 +16,8 @@ struct ListApps {
     all: bool,
 }
 
-/// List the apps that can be launched.
-#[tool(read, uses(info))]
+/// List the apps.
+#[tool(read, uses(info), lists = "", keywords = "installed, packages, applications")]
 fn list_apps(_: &Phone, ListApps { app, all }: ListApps) -> Result<Reply> {
     let installed = host::info::installed_apps()?;
     let name = app.unwrap_or_default();
@@ -48,13 +48,18 @@ struct OneApp {
 struct LaunchApp {
     #[serde(flatten)]
     which: OneApp,
-    /// Stop it first, so that it starts afresh
+    /// Stop it first
     #[serde(default)]
     restart: bool,
 }
 
-/// Open an app, or bring it to the front. Returns its screen.
-#[tool(write, uses(apps, info, screen))]
+/// Open an app.
+#[tool(
+    write,
+    uses(apps, info, screen),
+    lists = "restart",
+    keywords = "start, run, application, restart, switch to"
+)]
 fn launch_app(
     phone: &Phone,
     LaunchApp { which: OneApp { app, observe }, restart }: LaunchApp,
@@ -70,7 +75,12 @@ fn launch_app(
 }
 
 /// Force an app to stop.
-#[tool(write, uses(apps, info, screen))]
+#[tool(
+    write,
+    uses(apps, info, screen),
+    lists = "",
+    keywords = "kill, quit, close, terminate, exit, application"
+)]
 fn stop_app(phone: &Phone, OneApp { app, observe }: OneApp) -> Result<Reply> {
     let package = naming::package_of(&app)?;
     phone.act(observe, || host::apps::stop(&package).map(|()| format!("Stopped {package}.")))
@@ -86,8 +96,13 @@ struct OpenUrl {
     observe: Observe,
 }
 
-/// Open a link in the app that handles it. Returns its screen.
-#[tool(write, uses(apps, info, screen))]
+/// Open a link.
+#[tool(
+    write,
+    uses(apps, info, screen),
+    lists = "",
+    keywords = "deep link, browser, web, site, address, intent, uri"
+)]
 fn open_url(phone: &Phone, OpenUrl { url, app, observe }: OpenUrl) -> Result<Reply> {
     let Some(app) = app else {
         return phone.act(observe, || host::apps::open_link(url.trim()).map(|()| "Opened the link.".into()));

@@ -24,7 +24,14 @@ struct InstallApp {
 }
 
 /// Install or update an app, keeping its data. The owner is asked first.
-#[tool(write, uses(packages, library, info), unlisted, ask, timeout_ms = 30 * 60_000)]
+#[tool(
+    write,
+    uses(packages, library, info),
+    unlisted,
+    ask,
+    timeout_ms = 30 * 60_000,
+    keywords = "apk, sideload, build, deploy, upgrade"
+)]
 fn install_app(
     _: &Phone,
     InstallApp { path, item, splits, allow_downgrade, grant_permissions }: InstallApp,

@@ -51,7 +51,7 @@ enum Level {
 
 /// Read the newest lines of logcat. The result ends with a mark: give it as `since` to see only what a later
 /// action logs.
-#[tool(read, uses(logs, info, library), unlisted)]
+#[tool(read, uses(logs, info, library), unlisted, keywords = "logcat, debug, console, output, errors")]
 fn logs(_: &Phone, ReadLogs { selection, level }: ReadLogs) -> Result<Reply> {
     let least = match level {
         None | Some(Level::Verbose) => log::Level::Verbose,
@@ -68,7 +68,12 @@ fn logs(_: &Phone, ReadLogs { selection, level }: ReadLogs) -> Result<Reply> {
 }
 
 /// List the Java crashes, native crashes and ANRs that are in the log, each with its trace.
-#[tool(read, uses(logs, info, library), unlisted)]
+#[tool(
+    read,
+    uses(logs, info, library),
+    unlisted,
+    keywords = "exception, stack, fatal, not responding, freeze, tombstone"
+)]
 fn crashes(_: &Phone, selection: Selection) -> Result<Reply> {
     let query = selection.query()?;
     let (crashes, extent) = log::crashes(&query)?;

@@ -13,14 +13,14 @@ struct Erase {
 }
 
 /// Uninstall an app and erase its data. It cannot be undone.
-#[tool(write, uses(packages, info), unlisted, deny)]
+#[tool(write, uses(packages, info), unlisted, deny, keywords = "delete, remove, package")]
 fn uninstall_app(_: &Phone, Erase { app }: Erase) -> Result<Reply> {
     let package = surely(&app)?;
     packages::uninstall(&package).map(|()| Reply::text(format!("Uninstalled {package}.")))
 }
 
 /// Erase an app's data and permissions, as if it were newly installed. It cannot be undone.
-#[tool(write, uses(packages, info), unlisted, deny)]
+#[tool(write, uses(packages, info), unlisted, deny, keywords = "wipe, reset, cache, storage")]
 fn clear_app(_: &Phone, Erase { app }: Erase) -> Result<Reply> {
     let package = surely(&app)?;
     packages::clear(&package).map(|()| Reply::text(format!("Erased the data of {package}.")))
@@ -38,7 +38,13 @@ struct Grant {
 }
 
 /// Grant an app a runtime permission that it asks for, or revoke one.
-#[tool(write, uses(packages, info), unlisted, ask)]
+#[tool(
+    write,
+    uses(packages, info),
+    unlisted,
+    ask,
+    keywords = "allow, deny, access, location, microphone, contacts"
+)]
 fn grant_permission(_: &Phone, Grant { app, permission, revoke }: Grant) -> Result<Reply> {
     let package = naming::package_of(&app)?;
     let requested = processes::details(&package)?.map(|app| app.requested_permissions).unwrap_or_default();
@@ -66,7 +72,7 @@ struct Measure {
 }
 
 /// Measure the memory that an app's main process uses.
-#[tool(read, uses(info), unlisted)]
+#[tool(read, uses(info), unlisted, keywords = "ram, heap, leak, pss")]
 fn memory(_: &Phone, Measure { app }: Measure) -> Result<Reply> {
     let package = naming::package_of(&app)?;
     let memory = processes::get_memory(&package)?

@@ -15,14 +15,20 @@ struct StartRecording {
 }
 
 /// Start recording the screen, without sound. Other tools work meanwhile; `stop_recording` saves the video.
-#[tool(read, uses(screen, library), unlisted)]
+#[tool(read, uses(screen, library), unlisted, keywords = "record, video, begin, screencast, film, capture")]
 fn start_recording(_: &Phone, StartRecording { max_seconds }: StartRecording) -> Result<Reply> {
     let seconds = host::recorder::start(max_seconds.unwrap_or(DEFAULT_SECONDS))?;
     Ok(Reply::text(format!("Recording, for up to {seconds} s. `stop_recording` saves the video.")))
 }
 
 /// Stop recording the screen, and save the video in the library.
-#[tool(read, uses(screen, library), unlisted, timeout_ms = 30 * 60_000)]
+#[tool(
+    read,
+    uses(screen, library),
+    unlisted,
+    timeout_ms = 30 * 60_000,
+    keywords = "end, video, screencast"
+)]
 fn stop_recording(_: &Phone) -> Result<Reply> {
     Ok(Reply::text(format!("Saved as {}", host::recorder::finish()?)))
 }

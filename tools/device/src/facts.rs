@@ -18,7 +18,12 @@ const FACTS: [(&str, &[&str]); 9] = [
 ];
 
 /// Describe the phone: model, Android version, language, display, and whether it is on and locked.
-#[tool(read, uses(info), unlisted)]
+#[tool(
+    read,
+    uses(info),
+    unlisted,
+    keywords = "manufacturer, os, sdk, api level, screen size, density, locale, about"
+)]
 fn device_info(_: &Phone) -> Result<Reply> {
     let properties = hardware::properties()?;
     let value = |wanted: &&str| properties.iter().find(|(name, value)| name == wanted && !value.is_empty());
@@ -44,7 +49,7 @@ fn device_info(_: &Phone) -> Result<Reply> {
 }
 
 /// Read the battery's charge, health and temperature.
-#[tool(read, uses(info), unlisted)]
+#[tool(read, uses(info), unlisted, keywords = "power, level, percent, charging")]
 fn battery(_: &Phone) -> Result<Reply> {
     let Some(battery) = hardware::get_battery()? else {
         return Ok(Reply::text("This device has no battery."));
@@ -60,7 +65,7 @@ fn battery(_: &Phone) -> Result<Reply> {
 }
 
 /// Name the app in front, with its activity and version.
-#[tool(read, uses(info), unlisted)]
+#[tool(read, uses(info), unlisted, keywords = "current, top, active, running, package")]
 fn foreground_app(_: &Phone) -> Result<Reply> {
     let Some(app) = host::info::foreground()? else {
         return Ok(Reply::text(

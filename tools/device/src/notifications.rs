@@ -25,7 +25,12 @@ struct Filter {
 }
 
 /// List the notifications with their full text, without opening the shade.
-#[tool(read, uses(notifications, info), unlisted)]
+#[tool(
+    read,
+    uses(notifications, info),
+    unlisted,
+    keywords = "read, sms, message, verification code, one-time code, otp, 2fa, alerts, unread"
+)]
 fn notifications(_: &Phone, filter: Filter) -> Result<Reply> {
     let found = filter.resolved()?.matching()?;
     Ok(Reply::text(if found.is_empty() { "There is no such notification.".into() } else { listing(&found) }))
@@ -44,7 +49,13 @@ struct Wait {
 }
 
 /// Wait until a matching notification is there, and return it. With no app or text, waits for any new one.
-#[tool(read, uses(notifications, info), unlisted, timeout_ms = 330_000)]
+#[tool(
+    read,
+    uses(notifications, info),
+    unlisted,
+    timeout_ms = 330_000,
+    keywords = "sms, message, verification code, one-time code, otp, 2fa, arrive, incoming, push"
+)]
 fn wait_for_notification(_: &Phone, Wait { filter, new, timeout_ms }: Wait) -> Result<Reply> {
     let (filter, timeout_ms) = (filter.resolved()?, timeout_ms.unwrap_or(DEFAULT_WAIT_MS));
     let deadline = Instant::now() + Duration::from_millis(timeout_ms.into());
@@ -73,7 +84,7 @@ struct OpenShade {
 }
 
 /// Pull the notification shade down, so that a notification can be tapped. The back key closes it.
-#[tool(write, uses(input, screen), unlisted)]
+#[tool(write, uses(input, screen), unlisted, keywords = "panel, status bar, quick settings, tray")]
 fn open_notifications(phone: &Phone, OpenShade { observe }: OpenShade) -> Result<Reply> {
     phone.act(observe, || host::input::open_shade().map(|()| "Opened the notification shade.".into()))
 }

@@ -52,7 +52,12 @@ struct GetSetting {
 }
 
 /// Read one of the phone's settings, or all that set_setting can change.
-#[tool(read, uses(settings(..SETTINGS.map(|setting| setting.key))), unlisted)]
+#[tool(
+    read,
+    uses(settings(..SETTINGS.map(|setting| setting.key))),
+    unlisted,
+    keywords = "check, current, status, value, theme, night, wi-fi, flight"
+)]
 fn get_setting(_: &Phone, GetSetting { name }: GetSetting) -> Result<Reply> {
     let mut lines = Vec::new();
     for setting in SETTINGS.iter().filter(|setting| name.as_ref().is_none_or(|name| name == setting.name)) {
@@ -84,7 +89,13 @@ enum Given {
 }
 
 /// Change one of the phone's settings. The owner is asked before one that would cut a wireless link.
-#[tool(write, uses(settings(..SETTINGS.map(|setting| setting.key))), unlisted)]
+#[tool(
+    write,
+    uses(settings(..SETTINGS.map(|setting| setting.key))),
+    unlisted,
+    keywords = "turn on, turn off, enable, disable, toggle, dark mode, light, theme, night, wi-fi, \
+                flight, text size, animations"
+)]
 fn set_setting(_: &Phone, SetSetting { name, value }: SetSetting) -> Result<Reply> {
     let setting = SETTINGS.iter().find(|setting| setting.name == name);
     let setting = setting.ok_or_else(|| Error::invalid("`name` is no setting. `get_setting` lists them."))?;
@@ -123,7 +134,12 @@ enum Orientation {
 }
 
 /// Lock the screen in an orientation, or let it follow the sensor again with `auto`.
-#[tool(write, uses(settings("rotation"), info, screen), unlisted)]
+#[tool(
+    write,
+    uses(settings("rotation"), info, screen),
+    unlisted,
+    keywords = "turn, sideways, horizontal, vertical"
+)]
 fn rotate(phone: &Phone, Rotate { orientation, observe }: Rotate) -> Result<Reply> {
     if orientation == Orientation::Auto {
         let done = |()| "The screen follows the sensor.".into();
@@ -145,7 +161,7 @@ struct KeepAwake {
 }
 
 /// Keep the screen from turning off while the phone is plugged in.
-#[tool(write, uses(settings("stay_awake"), info), unlisted)]
+#[tool(write, uses(settings("stay_awake"), info), unlisted, keywords = "stay on, sleep, dim, always on")]
 fn keep_awake(_: &Phone, KeepAwake { on }: KeepAwake) -> Result<Reply> {
     let on = on.unwrap_or(true);
     let is_unplugged = on && hardware::get_battery()?.is_some_and(|battery| battery.charger.is_none());
@@ -169,7 +185,12 @@ struct SetAppLocale {
 }
 
 /// Show one app in another language. Needs Android 13.
-#[tool(write, uses(settings("app_locale"), info), unlisted)]
+#[tool(
+    write,
+    uses(settings("app_locale"), info),
+    unlisted,
+    keywords = "change, translate, region, localisation, localization"
+)]
 fn set_app_locale(_: &Phone, SetAppLocale { app, locale }: SetAppLocale) -> Result<Reply> {
     let package = naming::package_of(&app)?;
     // Java writes zh_CN.

@@ -46,8 +46,13 @@ struct OneApp {
     app: String,
 }
 
-/// Read this first: how to operate this device, with its known screens, routines and notes.
-#[tool(read, uses(info, screen, state, settings(NAVIGATION_MODE)))]
+/// Read first: what is known of this phone, with its screens, routines and tips.
+#[tool(
+    read,
+    uses(info, screen, state, settings(NAVIGATION_MODE)),
+    lists = "",
+    keywords = "help, learned, knowledge, notes"
+)]
 fn guide(_: &Phone, Guide { app }: Guide) -> Result<Reply> {
     let apps = host::info::installed_apps()?;
     let app = app.filter(|app| !app.trim().is_empty()).map(|app| naming::choose(&apps, &app)).transpose()?;

@@ -32,7 +32,13 @@ struct GoTo {
 }
 
 /// Go to a screen that was visited before, by the shortest known path, launching its app if needed.
-#[tool(write, uses(tools, screen, info, state), timeout_ms = 300_000)]
+#[tool(
+    write,
+    uses(tools, screen, info, state),
+    timeout_ms = 300_000,
+    unlisted,
+    keywords = "navigate, page, route, shortcut"
+)]
 fn go_to(phone: &Phone, GoTo { destination, app }: GoTo) -> Result<Reply> {
     if folded(&destination).is_empty() {
         return Err(Error::invalid("`destination` is empty. Give a screen's title; `guide` lists them."));
@@ -65,7 +71,13 @@ struct RunRoutine {
 }
 
 /// Replay a saved routine (guide lists them), checking each step. Stops where the screen differs.
-#[tool(write, uses(tools, screen, info, state), timeout_ms = 1_800_000)]
+#[tool(
+    write,
+    uses(tools, screen, info, state),
+    timeout_ms = 1_800_000,
+    unlisted,
+    keywords = "macro, script, play, repeat, automate"
+)]
 fn run_routine(phone: &Phone, RunRoutine { name, arguments }: RunRoutine) -> Result<Reply> {
     let Some(routine) = state::get::<Routine>(Scope::Device, &Routine::key(&name))? else {
         let saved = state::scan::<Routine>(Scope::Device, store::ROUTINES)?;

@@ -36,7 +36,7 @@ enum Parameters {
 }
 
 /// Save this session's last actions as a routine for run_routine.
-#[tool(write, uses(state, info))]
+#[tool(write, uses(state, info), unlisted, keywords = "macro, script, record, steps, automate")]
 fn save_routine(phone: &Phone, SaveRoutine { name, last, parameters }: SaveRoutine) -> Result<Reply> {
     let actions = Trail::load()?.actions;
     let count = last.map_or(actions.len(), |last| last as usize);

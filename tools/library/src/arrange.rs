@@ -22,7 +22,7 @@ struct TagItems {
 }
 
 /// Add tags to items in the library, or take tags away.
-#[tool(write, uses(library), unlisted)]
+#[tool(write, uses(library), unlisted, keywords = "label, mark")]
 fn tag_items(_: &Phone, TagItems { items, tags, remove }: TagItems) -> Result<Reply> {
     if tags.is_empty() && remove.is_empty() {
         return Err(Error::invalid("There is nothing to change. Give `tags` or `remove`."));
@@ -39,7 +39,7 @@ struct CreateBundle {
 }
 
 /// Create a bundle, which holds items and other bundles as a folder does.
-#[tool(write, uses(library), unlisted)]
+#[tool(write, uses(library), unlisted, keywords = "new, group, collection, album")]
 fn create_bundle(_: &Phone, CreateBundle { name, parent }: CreateBundle) -> Result<Reply> {
     library::create_bundle(&name, parent.as_deref()).map(report)
 }
@@ -54,7 +54,7 @@ struct MoveItems {
 }
 
 /// Move items into a bundle.
-#[tool(write, uses(library), unlisted)]
+#[tool(write, uses(library), unlisted, keywords = "organise, organize, group")]
 fn move_items(_: &Phone, MoveItems { items, bundle }: MoveItems) -> Result<Reply> {
     library::move_items(&items, bundle.as_deref()).map(report)
 }
@@ -71,7 +71,7 @@ struct ExportItems {
 
 /// Copy items into a folder on this computer, with what they depend on: a screenshot's tree, a crash's log.
 /// Files that exist are skipped, never overwritten.
-#[tool(write, uses(library), unlisted, timeout_ms = TRANSFER_MS)]
+#[tool(write, uses(library), unlisted, timeout_ms = TRANSFER_MS, keywords = "save, disk, share")]
 fn export_items(_: &Phone, ExportItems { items, folder }: ExportItems) -> Result<Reply> {
     let Exported { folder, files } = library::export_items(&items, &folder)?;
     let written = files.iter().filter(|file| !file.skipped).count();
@@ -95,7 +95,7 @@ struct ImportFiles {
 }
 
 /// Copy a file, or all of a folder's, from this computer into the library. The owner is asked first.
-#[tool(write, uses(library), unlisted, ask, timeout_ms = TRANSFER_MS)]
+#[tool(write, uses(library), unlisted, ask, timeout_ms = TRANSFER_MS, keywords = "add, disk")]
 fn import_files(_: &Phone, ImportFiles { path, bundle }: ImportFiles) -> Result<Reply> {
     library::import_files(&path, bundle.as_deref()).map(report)
 }

@@ -20,7 +20,7 @@ struct ListFiles {
 }
 
 /// List a folder in the phone's shared storage: its folders, then its files, the latest first.
-#[tool(read, uses(files(SHARED_STORAGE)), unlisted)]
+#[tool(read, uses(files(SHARED_STORAGE)), unlisted, keywords = "directory, ls, sdcard, photos, documents")]
 fn list_files(_: &Phone, ListFiles { path, find }: ListFiles) -> Result<Reply> {
     let (path, wanted) = (path.unwrap_or(SHARED_STORAGE.into()), folded(&find.unwrap_or_default()));
     let mut entries = files::list_folder(&path)?;
@@ -45,7 +45,13 @@ struct PullFile {
 }
 
 /// Copy a file from the phone's shared storage into the library.
-#[tool(read, uses(files(SHARED_STORAGE), library), unlisted, timeout_ms = TRANSFER_MS)]
+#[tool(
+    read,
+    uses(files(SHARED_STORAGE), library),
+    unlisted,
+    timeout_ms = TRANSFER_MS,
+    keywords = "download, fetch, get, from the phone, transfer, photo"
+)]
 fn pull_file(_: &Phone, PullFile { path }: PullFile) -> Result<Reply> {
     Ok(Reply::text(format!("Saved as {}", files::pull(&path)?)))
 }
@@ -61,7 +67,14 @@ struct PushFile {
 }
 
 /// Copy a file to the phone's shared storage. It never overwrites. The owner is asked first.
-#[tool(write, uses(files(SHARED_STORAGE), library), unlisted, ask, timeout_ms = TRANSFER_MS)]
+#[tool(
+    write,
+    uses(files(SHARED_STORAGE), library),
+    unlisted,
+    ask,
+    timeout_ms = TRANSFER_MS,
+    keywords = "upload, send, put, to the phone, transfer, photo"
+)]
 fn push_file(_: &Phone, PushFile { item, path, to }: PushFile) -> Result<Reply> {
     let pushed = files::push(&Source::one_of(item, path)?, to.as_deref().unwrap_or("/sdcard/Download/"))?;
     Ok(Reply::text(format!("Pushed {}.", quoted(&pushed))))

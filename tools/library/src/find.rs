@@ -28,7 +28,7 @@ struct Search {
 
 /// Search the saved screenshots, recordings, logs and files by name, tag, app and the text that was on screen.
 /// Gives text only, the latest first, each with a tapgate:// link.
-#[tool(read, uses(library), unlisted)]
+#[tool(read, uses(library), unlisted, keywords = "find, earlier, history, captures")]
 fn search_library(_: &Phone, Search { query, bundle, before, limit }: Search) -> Result<Reply> {
     let mut lines = Vec::new();
     if bundle.is_none() && before.is_none() {
@@ -58,7 +58,7 @@ struct OneItem {
 }
 
 /// Get a picture of at most 256 px of a saved screenshot or JPEG file.
-#[tool(read, uses(library), unlisted)]
+#[tool(read, uses(library), unlisted, keywords = "preview, image")]
 fn get_thumbnail(_: &Phone, OneItem { item }: OneItem) -> Result<Reply> {
     Ok(Reply::text(library::get_item(&item)?.to_string()).with_jpeg(library::thumbnail(&item)?))
 }

@@ -33,7 +33,7 @@ struct Pinch {
 }
 
 /// Zoom with two fingers, on a target, around x,y, or in the middle of the screen.
-#[tool(write, uses(input, screen), unlisted)]
+#[tool(write, uses(input, screen), unlisted, keywords = "zoom in, zoom out, magnify, enlarge, map")]
 fn pinch(phone: &Phone, pinch: Pinch) -> Result<Reply> {
     let Pinch { scale, target, x, y, duration_ms, device_pixels, observe } = pinch;
     let send = |area: Rect, center: Point| {
@@ -83,7 +83,7 @@ struct Stop {
 }
 
 /// Move one or more fingers along paths at the same time: a pattern, a rotation, a two-finger scroll.
-#[tool(write, uses(input, screen), unlisted)]
+#[tool(write, uses(input, screen), unlisted, keywords = "multi touch, draw, signature, curve")]
 fn gesture(phone: &Phone, Gesture { paths, duration_ms, device_pixels, observe }: Gesture) -> Result<Reply> {
     let space = Space::chosen(device_pixels)?;
     let duration_ms = u64::from(duration_ms.unwrap_or(DEFAULT_DURATION_MS));

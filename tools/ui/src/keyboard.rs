@@ -12,8 +12,8 @@ struct HideKeyboard {
     observe: Observe,
 }
 
-/// Hide the keyboard if it shows. Unlike the back key, it never leaves the page.
-#[tool(write, uses(input, screen))]
+/// Hide the keyboard, if it shows.
+#[tool(write, uses(input, screen), lists = "", keywords = "close, dismiss, ime")]
 fn hide_keyboard(phone: &Phone, HideKeyboard { observe }: HideKeyboard) -> Result<Reply> {
     let before = phone.screen()?;
     if before.keyboard().is_none() {

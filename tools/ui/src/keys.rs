@@ -23,7 +23,7 @@ const EVERYDAY_NAMES: [(&str, &str); 12] = [
     ("ok", "dpad_center"),
 ];
 
-/// back, home, recents, enter, tab, backspace, dpad_up, volume_up, wakeup, any KEYCODE_ name, or a key code
+/// back, home, recents, enter, backspace, wakeup, any KEYCODE_ name, or a key code
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged)]
 enum Key {
@@ -40,8 +40,14 @@ struct PressKey {
     observe: Observe,
 }
 
-/// Press a hardware or navigation key.
-#[tool(write, uses(input, screen))]
+/// Press a key.
+#[tool(
+    write,
+    uses(input, screen),
+    lists = "",
+    keywords = "hardware, button, navigation, go back, home, recent apps, power, lock, wake, volume, \
+                media, remote"
+)]
 fn press_key(phone: &Phone, PressKey { key, hold_ms, observe }: PressKey) -> Result<Reply> {
     let code = key.code()?;
     let name =

@@ -13,7 +13,7 @@ const MOST_FOUND: usize = 100;
 
 #[derive(Deserialize, JsonSchema)]
 struct Look {
-    /// Only the elements that hold this text, with long labels whole
+    /// Only elements with this text, uncut
     find: Option<String>,
     /// Add [left,top,right,bottom] to each element
     #[serde(default)]
@@ -23,9 +23,13 @@ struct Look {
     image: bool,
 }
 
-/// Read the screen as an outline: every label and control, each with a ref (e12) to act on.
-/// Far cheaper than a screenshot. Actions return it too, so it is rarely needed after one.
-#[tool(read, uses(screen))]
+/// Read the screen as an outline of labels and controls, each with a ref (e12).
+#[tool(
+    read,
+    uses(screen),
+    lists = "find",
+    keywords = "look, see, show, text, page, elements, ui tree, layout, inspect, accessibility"
+)]
 fn screen(phone: &Phone, Look { find, bounds, image }: Look) -> Result<Reply> {
     let screen = phone.screen()?;
     let text = match find.filter(|find| !find.trim().is_empty()) {
@@ -42,7 +46,7 @@ struct Screenshot {
     max_size: Option<u32>,
     /// Crop to this element
     r#ref: Option<String>,
-    /// Draw the controls' refs on it
+    /// Draw the refs on it
     #[serde(default)]
     marks: bool,
     /// Also keep it in the library, with its UI tree
@@ -50,9 +54,8 @@ struct Screenshot {
     save: bool,
 }
 
-/// Take a picture of the screen, for what the outline cannot show. At the default size its pixels are
-/// the x,y that other tools take.
-#[tool(read, uses(screen, library))]
+/// Take a picture, for what the outline cannot show. Its pixels are the x,y that tools take.
+#[tool(read, uses(screen, library), lists = "marks", keywords = "capture, image, photo, snapshot, see")]
 fn screenshot(phone: &Phone, Screenshot { max_size, r#ref, marks, save }: Screenshot) -> Result<Reply> {
     let max_side = max_size.unwrap_or(DEFAULT_PICTURE_SIDE);
     let mut request = PictureRequest { max_side, crop: None, marks: Vec::new() };

@@ -13,7 +13,7 @@ const MOST_SWIPES_EACH_WAY: u32 = 25;
 
 #[derive(Deserialize, JsonSchema)]
 struct Scroll {
-    /// down shows what is further down
+    /// down shows what is below
     direction: Direction,
     #[serde(flatten)]
     target: Target,
@@ -21,8 +21,8 @@ struct Scroll {
     observe: Observe,
 }
 
-/// Scroll the main list, or the list that a target is or lies in, by about half its length.
-#[tool(write, uses(input, screen))]
+/// Scroll the main list, or the one that a target is in.
+#[tool(write, uses(input, screen), lists = "ref", keywords = "page down, page up, more, feed")]
 fn scroll(phone: &Phone, Scroll { direction, target, observe }: Scroll) -> Result<Reply> {
     let is_vertical = direction.is_vertical();
     let (screen, list) = if target.is_given() {
@@ -63,8 +63,14 @@ struct ScrollTo {
     observe: Observe,
 }
 
-/// Scroll the main list, forwards and then back, until an element shows.
-#[tool(write, uses(input, screen), timeout_ms = 240_000)]
+/// Scroll until an element shows.
+#[tool(
+    write,
+    uses(input, screen),
+    timeout_ms = 240_000,
+    lists = "label",
+    keywords = "find, search, list, off screen"
+)]
 fn scroll_to(phone: &Phone, ScrollTo { target, direction, r#in, observe }: ScrollTo) -> Result<Reply> {
     target.check()?;
     let mut search = Search::new(phone, &target, phone.awake_screen()?);

@@ -12,7 +12,7 @@ const DEFAULT_DURATION_MS: u32 = 500;
 
 #[derive(Deserialize, JsonSchema)]
 struct Swipe {
-    /// The way the finger moves: up shows what is further down
+    /// Of the finger: up shows what is below
     direction: Option<Direction>,
     #[serde(flatten)]
     target: Target,
@@ -32,8 +32,13 @@ struct Swipe {
     observe: Observe,
 }
 
-/// Swipe in a direction (across the screen, or inside a target), or from x1,y1 to x2,y2.
-#[tool(write, uses(input, screen))]
+/// Swipe in a direction (on ref, if given), or from x1,y1 to x2,y2.
+#[tool(
+    write,
+    uses(input, screen),
+    lists = "direction, ref, x1, y1, x2, y2, hold_ms",
+    keywords = "drag, drop, fling, flick, slide, reorder, next page"
+)]
 fn swipe(phone: &Phone, swipe: Swipe) -> Result<Reply> {
     let Swipe { direction, target, x1, y1, x2, y2, duration_ms, hold_ms, device_pixels, observe } = swipe;
     let send = |(start, end): (Point, Point)| {

@@ -12,7 +12,7 @@ struct Tap {
     target: Target,
     x: Option<f64>,
     y: Option<f64>,
-    /// Set a switch: tap only if it is not so already
+    /// Set a switch on or off
     checked: Option<bool>,
     /// 2 for a double tap
     #[schemars(range(min = 1, max = 10))]
@@ -26,8 +26,13 @@ struct Tap {
     observe: Observe,
 }
 
-/// Tap an element (by ref, label or id) or a point (x,y). Returns what changed on the screen.
-#[tool(write, uses(input, screen))]
+/// Tap an element (by ref or label) or a point (x,y).
+#[tool(
+    write,
+    uses(input, screen),
+    lists = "ref, label, x, y, checked, count, hold_ms",
+    keywords = "click, touch, press, select, button, long press, hold, double tap, toggle, checkbox, switch"
+)]
 fn tap(phone: &Phone, tap: Tap) -> Result<Reply> {
     let Tap { target, x, y, checked, count, hold_ms, device_pixels, observe } = tap;
     let (count, hold_ms) = (count.unwrap_or(1), hold_ms.unwrap_or(0));

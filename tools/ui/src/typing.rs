@@ -21,7 +21,7 @@ const FOCUS_MOVES_WITHIN: Duration = Duration::from_millis(300);
 struct TypeText {
     #[schemars(extend("writeOnly" = true))]
     text: Option<String>,
-    /// In place of text: the name of a password that the owner stored for this app
+    /// In place of text: a stored password, named on its field's line
     secret: Option<String>,
     #[serde(flatten)]
     target: Target,
@@ -35,8 +35,14 @@ struct TypeText {
     observe: Observe,
 }
 
-/// Type into a field (a target, else the focused one) and read it back.
-#[tool(write, uses(input, screen), timeout_ms = 120_000)]
+/// Type into a field (by ref or label, else the focused one).
+#[tool(
+    write,
+    uses(input, screen),
+    timeout_ms = 120_000,
+    lists = "text, secret, ref, label, replace, submit",
+    keywords = "enter, input, write, fill, clear, erase, password, secret, sign in, login, keyboard"
+)]
 fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
     let TypeText { text, secret, target, replace, submit, observe } = typing;
     if text.is_some() == secret.is_some() {

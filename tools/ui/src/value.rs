@@ -23,14 +23,20 @@ enum Value {
 struct SetValue {
     #[serde(flatten)]
     target: Target,
-    /// A number or "50%" for a slider; the text to show for a picker or dropdown
+    /// A number or "50%" for a slider, else the text to show
     value: Value,
     #[serde(default)]
     observe: Observe,
 }
 
-/// Set a slider, a picker's wheel or a dropdown, and read it back.
-#[tool(write, uses(input, screen), timeout_ms = 120_000)]
+/// Set a slider, picker or dropdown.
+#[tool(
+    write,
+    uses(input, screen),
+    timeout_ms = 120_000,
+    lists = "ref, label",
+    keywords = "seek bar, progress, wheel, date, time, select, choose, adjust"
+)]
 fn set_value(phone: &Phone, SetValue { target, value, observe }: SetValue) -> Result<Reply> {
     let value = match value {
         Value::Text(text) => text.trim().to_owned(),

@@ -28,8 +28,14 @@ struct WaitFor {
     observe: Observe,
 }
 
-/// Wait until an element shows, is checked or enabled as asked, or is gone. Fails when time runs out.
-#[tool(read, uses(screen), timeout_ms = 300_000)]
+/// Wait until an element shows, or is gone.
+#[tool(
+    read,
+    uses(screen),
+    timeout_ms = 300_000,
+    lists = "label, gone, timeout_ms",
+    keywords = "appear, disappear, sleep, delay, expect, assert, check, toast"
+)]
 fn wait_for(phone: &Phone, wait: WaitFor) -> Result<Reply> {
     wait.target.check()?;
     if wait.gone && (wait.checked.is_some() || wait.enabled.is_some()) {

@@ -3,6 +3,8 @@
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
+use tapgate_shared::manifest::Capability;
+use tapgate_shared::schema::COORDINATES;
 
 use super::tool::Tool;
 use crate::policy::Origin;
@@ -10,7 +12,6 @@ use crate::text::quoted;
 use crate::{Arguments, Error, Result};
 
 const PROBLEMS_SHOWN: usize = 4;
-const SCHEDULING: &str = "wait_for_previous";
 
 /// Patterns run in linear time, so that a pack's schema cannot stall the host.
 pub(crate) fn validator(schema: &Arguments) -> Result<jsonschema::Validator, ValidationError<'static>> {
@@ -20,34 +21,21 @@ pub(crate) fn validator(schema: &Arguments) -> Result<jsonschema::Validator, Val
 }
 
 impl Tool {
-    /// The arguments as the tool should get them.
-    pub fn check_arguments(&self, mut arguments: Arguments) -> Result<Arguments> {
-        let validator = self.validator.get_or_init(|| {
-            validator(&self.manifest.input_schema).map_err(|error| {
-                Error::failed(format!("{} has a broken schema: {error}. Tell its author.", self.name()))
-            })
-        });
-        // Gemini CLI adds this to every schema for its own scheduling, and passes it on.
-        if self.manifest.input_schema.get("properties").is_none_or(|known| known.get(SCHEDULING).is_none()) {
-            arguments.shift_remove(SCHEDULING);
-        }
-        // Models write null for what they mean to leave out, and 2.0 for 2.
-        arguments.retain(|name, value| !value.is_null() || self.takes_null(name, validator.as_ref().ok()));
-        for value in arguments.values_mut() {
-            if let Some(whole) =
-                value.as_f64().filter(|number| value.is_f64() && number.fract() == 0.0 && number.abs() < 1e15)
-            {
-                *value = (whole as i64).into();
-            }
-        }
-        let validator = match validator {
+    /// The arguments, which have been [normalized](Self::normalize), if they fit.
+    pub fn check_arguments(&self, arguments: Arguments) -> Result<Arguments> {
+        let validator = match self.validator() {
             // Another server checks its own arguments, by a schema that may need more than this one reads.
             Err(_) if self.origin == Origin::External => return Ok(arguments),
             validator => validator.as_ref().map_err(Clone::clone)?,
         };
+        let takes_pixels = self.manifest.uses.contains(&Capability::Input);
+        let properties = self.manifest.input_schema.get("properties").filter(|_| takes_pixels);
+        let fraction = properties.and_then(|properties| fraction_among(properties, &arguments)).map(|name| {
+            format!("`{name}` looks like a fraction of the screen, but it counts pixels, as `screenshot` shows them")
+        });
         let instance = Value::Object(arguments);
-        let problems: Vec<String> =
-            validator.iter_errors(&instance).take(PROBLEMS_SHOWN).map(|error| self.explain(&error)).collect();
+        let errors = validator.iter_errors(&instance).map(|error| self.explain(&error));
+        let problems: Vec<String> = fraction.into_iter().chain(errors).take(PROBLEMS_SHOWN).collect();
         match instance {
             Value::Object(arguments) if problems.is_empty() => Ok(arguments),
             _ => Err(Error::invalid(format!(
@@ -59,13 +47,21 @@ impl Tool {
     }
 
     /// To another server a null may mean something, such as clearing a field.
-    fn takes_null(&self, name: &str, validator: Option<&jsonschema::Validator>) -> bool {
+    pub(super) fn takes_null(&self, name: &str) -> bool {
         let alone = serde_json::json!({name: null});
         self.origin == Origin::External
             && self.manifest.input_schema.get("properties").is_some_and(|known| known.get(name).is_some())
-            && validator.is_none_or(|validator| {
+            && self.validator().as_ref().ok().is_none_or(|validator| {
                 validator.iter_errors(&alone).all(|error| error.instance_path().as_str().is_empty())
             })
+    }
+
+    fn validator(&self) -> &Result<jsonschema::Validator> {
+        self.validator.get_or_init(|| {
+            validator(&self.manifest.input_schema).map_err(|error| {
+                Error::failed(format!("{} has a broken schema: {error}. Tell its author.", self.name()))
+            })
+        })
     }
 
     fn explain(&self, error: &ValidationError) -> String {
@@ -110,4 +106,20 @@ impl Tool {
             .map_or((&path[1..], String::new()), |(first, rest)| (first, format!("/{rest}")));
         self.manifest.input_schema.get(first)?.pointer(&rest)
     }
+}
+
+/// A coordinate between 0 and 1, which would land on the screen's edge, unless its schema asks for just that.
+fn fraction_among<'a>(properties: &Value, arguments: &'a Arguments) -> Option<&'a str> {
+    fn within<'a>(name: &'a str, schema: &Value, value: &'a Value) -> Option<&'a str> {
+        match value {
+            Value::Object(members) => fraction_among(&schema["properties"], members),
+            Value::Array(items) => items.iter().find_map(|item| within(name, &schema["items"], item)),
+            _ => {
+                let counts_pixels = COORDINATES.contains(&name)
+                    && schema["maximum"].as_f64().is_none_or(|maximum| maximum > 1.0);
+                value.as_f64().filter(|number| counts_pixels && *number > 0.0 && *number < 1.0).map(|_| name)
+            }
+        }
+    }
+    arguments.iter().find_map(|(name, value)| within(name, properties.get(name)?, value))
 }

@@ -1,14 +1,16 @@
 //! Everything on offer at one moment, from every source.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tapgate_home::Tables;
 use tapgate_shared::manifest::Manifest;
 
-use super::tool::{Kind, Tool};
-use crate::policy::Refusal;
+use super::listed;
+use super::tool::{Kind, Tool, ToolSummary};
+use crate::policy::{Origin, Refusal};
 use crate::text::{closest, quoted};
 use crate::{Arguments, Error, Result};
 
@@ -73,6 +75,55 @@ impl Catalog {
         let like = if like.is_empty() { String::new() } else { format!(" Closest: {}.", like.join(", ")) };
         let name = quoted(&name.chars().take(64).collect::<String>());
         Err(Error::invalid(format!("There is no tool named {name}.{like} {lister} shows them all.")))
+    }
+
+    /// The arguments as the policy, the log and the owner see them. Those of the calls that they hold are
+    /// normalized too, `depth` deep.
+    pub fn normalize(&self, tool: &Tool, arguments: Arguments, depth: usize) -> Arguments {
+        let mut arguments = tool.normalize(arguments);
+        match (tool.delegates && depth > 0).then(|| tool.name()) {
+            Some("call_tool") => self.normalize_inner(&mut arguments, "name", depth - 1),
+            Some("batch") => {
+                let steps = arguments.get_mut("steps").and_then(Value::as_array_mut).into_iter().flatten();
+                steps
+                    .filter_map(Value::as_object_mut)
+                    .for_each(|step| self.normalize_inner(step, "tool", depth - 1));
+            }
+            _ => {}
+        }
+        arguments
+    }
+
+    /// A call that names its tool under `key`.
+    fn normalize_inner(&self, call: &mut Arguments, key: &str, depth: usize) {
+        let Some(name) = call.get(key).and_then(Value::as_str) else { return };
+        // A model knows the tools by the names that its client gives them, such as `mcp__tapgate__tap`.
+        let unprefixed =
+            name.split_once("tapgate").map(|(_, rest)| rest.trim_start_matches(['_', '.', ':', '/', '-']));
+        let Some(tool) = self.tools.get(name).or_else(|| self.tools.get(unprefixed?)) else { return };
+        call.insert(key.into(), tool.name().into());
+        let Some(arguments) = call.get_mut("arguments") else { return };
+        let parsed = arguments.as_str().and_then(|json| serde_json::from_str(json).ok());
+        if let Some(inner) = parsed.or_else(|| arguments.as_object_mut().map(std::mem::take)) {
+            *arguments = self.normalize(tool, inner, depth).into();
+        }
+    }
+
+    /// The tools that a session lists, which a model reads on every turn. So the default list is abridged, and a
+    /// parameter that several bundled tools share is described only where it first appears.
+    pub fn listed(&self, listed_packs: &[String]) -> Vec<ToolSummary> {
+        let mut described = HashSet::new();
+        let summary = |tool: &Arc<Tool>| {
+            let mut summary = tool.summary(listed_packs);
+            if let (Some(parameters), []) = (&tool.manifest.listed_parameters, listed_packs) {
+                listed::abridge(&mut summary.input_schema, parameters);
+            }
+            if tool.origin == Origin::Bundled {
+                listed::drop_repeated_descriptions(&mut summary.input_schema, &mut described);
+            }
+            summary
+        };
+        self.tools().filter(|tool| tool.is_listed(listed_packs)).map(summary).collect()
     }
 
     /// Why a tool that some pack has is not on offer.
@@ -167,7 +218,7 @@ mod tests {
 
     #[test]
     fn a_template_takes_whole_segments() {
-        let fit = |uri| variables("notes://by/{name}/text", uri).map(serde_json::Value::Object);
+        let fit = |uri| variables("notes://by/{name}/text", uri).map(Value::Object);
         assert_eq!(fit("notes://by/a%20b/text"), Some(serde_json::json!({"name": "a b"})));
         assert_eq!(
             [fit("notes://by//text"), fit("notes://by/a/b/text"), fit("notes://by/a")],

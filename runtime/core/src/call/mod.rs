@@ -6,6 +6,8 @@ mod catalog;
 mod external;
 mod host;
 mod jobs;
+mod listed;
+mod normalize;
 mod record;
 mod redact;
 mod running;
@@ -13,6 +15,7 @@ mod tool;
 mod tracker;
 
 use std::panic::AssertUnwindSafe;
+use std::path::Path;
 use std::sync::Arc;
 
 use futures::FutureExt;
@@ -35,7 +38,7 @@ pub(crate) use record::Trace;
 use record::{Notes, Record};
 pub use running::{JOB_AFTER, Running, Turn};
 pub use tool::ToolSummary;
-pub(crate) use tool::{HOST_PACK, Handler, Kind, Tool, is_invisible, is_portable_name};
+pub(crate) use tool::{HOST_PACK, Handler, Kind, Tool, is_invisible, is_portable_name, with_device};
 pub use tracker::Progress;
 use tracker::Tracker;
 
@@ -60,6 +63,8 @@ pub(crate) struct Call {
     /// What the call has learnt that its record needs.
     pub notes: Arc<Mutex<Notes>>,
     pub tracker: Tracker,
+    /// Where a relative path starts, for a caller that has a current folder.
+    pub folder: Option<Arc<Path>>,
     depth: usize,
 }
 
@@ -89,6 +94,7 @@ impl Call {
             callers,
             notes,
             tracker,
+            folder: None,
             depth: 0,
         }
     }
@@ -205,6 +211,10 @@ impl Call {
         arguments: Arguments,
     ) -> BoxFuture<'static, Reply> {
         Box::pin(async move {
+            let arguments = match &tool {
+                Ok(tool) => self.host.catalog().normalize(tool, arguments, DEEPEST),
+                Err(_) => arguments,
+            };
             let mut record = Record::begin(&self, &name, &arguments);
             let attempt =
                 AssertUnwindSafe(async { self.attempt(tool?, arguments, &mut record).await }).catch_unwind();

@@ -1,18 +1,17 @@
 //! Tools, wherever they come from. A prompt, a resource or an observer is run and checked just like one.
 
-use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use tapgate_devices::Reading;
 use tapgate_home::DeviceId;
 use tapgate_sandbox::wit::observe::Action;
 use tapgate_shared::manifest::Entry;
 
-use super::Call;
 use super::record::Trace;
+use super::{Call, listed};
 use crate::policy::Origin;
 use crate::text::is_hidden;
 use crate::{Arguments, Effect, Reply, Result};
@@ -88,11 +87,8 @@ impl Tool {
     }
 
     #[must_use]
-    pub fn taking_device(mut self) -> Self {
-        let properties = self.manifest.input_schema.entry("properties").or_insert_with(|| json!({}));
-        properties["device"] =
-            json!({"description": "Serial or name, if there are several phones", "type": "string"});
-        self
+    pub fn taking_device(self) -> Self {
+        Self { manifest: with_device(self.manifest), ..self }
     }
 
     pub fn name(&self) -> &str {
@@ -129,22 +125,17 @@ impl Tool {
             description: self.manifest.description.clone(),
             effect: if self.delegates { Effect::Write } else { self.manifest.effect },
             listed: self.is_listed(listed_packs),
-            input_schema: self.manifest.input_schema.clone(),
+            input_schema: listed::portable(self.manifest.input_schema.clone()),
         }
     }
 }
 
-impl ToolSummary {
-    /// Drops each parameter's description that is among `seen`, and adds the others to that.
-    pub(crate) fn drop_descriptions(&mut self, seen: &mut HashSet<(String, String)>) {
-        let parameters = self.input_schema.get_mut("properties").and_then(Value::as_object_mut);
-        for (name, schema) in parameters.into_iter().flatten() {
-            let Some(description) = schema.get("description").and_then(Value::as_str) else { continue };
-            if !seen.insert((name.clone(), description.to_owned())) {
-                schema.as_object_mut().map(|schema| schema.shift_remove("description"));
-            }
-        }
-    }
+/// Adds the parameter that chooses a phone.
+pub(crate) fn with_device(mut entry: Entry) -> Entry {
+    let properties = entry.input_schema.entry("properties").or_insert_with(|| json!({}));
+    properties["device"] =
+        json!({"description": "Serial or name, if there are several phones", "type": "string"});
+    entry
 }
 
 /// One name that some client rejects loses it every tool.

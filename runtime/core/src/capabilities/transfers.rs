@@ -1,9 +1,11 @@
 //! What is sent to a phone from the host, and installing it.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use tapgate_android::{Apk, InstallOptions};
+use tapgate_home::expanded;
 use tapgate_library::{HostPath, Listed, Usage};
 use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::installer::Options;
@@ -81,7 +83,8 @@ impl Capabilities {
     /// Only a tool that may change the library may use the owner's folders, even to read them.
     pub(super) fn allowed_path(&self, path: &str) -> Result<HostPath> {
         self.gate.check(Capability::Library, Effect::Write, Place::PENDING)?;
-        let path = HostPath::allowed(&self.call.host.home, &*self.call.config()?, path);
+        let path = self.call.folder.as_ref().map_or_else(|| path.into(), |folder| started_at(folder, path));
+        let path = HostPath::allowed(&self.call.host.home, &*self.call.config()?, &path);
         path.inspect_err(|_| self.call.notes.lock().refused = true)
     }
 
@@ -125,4 +128,18 @@ impl Capabilities {
             }
         }
     }
+}
+
+/// A relative path as a shell in `folder` would mean it. An empty one still stands for the default.
+fn started_at(mut folder: &Path, written: &str) -> String {
+    let path = expanded(Path::new(written.trim()));
+    if path.as_os_str().is_empty() {
+        return written.into();
+    }
+    let mut rest = path.strip_prefix(".").unwrap_or(&path);
+    // A current folder has no link in it, so its parent is plain to see.
+    while let (Ok(inner), Some(parent)) = (rest.strip_prefix(".."), folder.parent()) {
+        (folder, rest) = (parent, inner);
+    }
+    folder.join(rest).to_string_lossy().into_owned()
 }

@@ -25,7 +25,8 @@ pub(super) struct CallTool {
 }
 
 impl HostTool for CallTool {
-    const DESCRIPTION: &str = "Call any tool that list_tools shows, also one that is not listed here.";
+    const DESCRIPTION: &str = "Call any tool that list_tools finds.";
+    const LISTS: &[&str] = &["arguments"];
 
     async fn run(self, call: &Call, _: &Arc<Fleet>) -> Result<Reply> {
         Ok(call.inner().run(self.name, self.arguments.0).await)
@@ -46,7 +47,7 @@ struct Step {
 }
 
 impl HostTool for Batch {
-    const DESCRIPTION: &str = "Run several tools in order in one call, stopping at the first failure.";
+    const DESCRIPTION: &str = "Run tools in order, stopping at the first failure.";
 
     async fn run(self, call: &Call, _: &Arc<Fleet>) -> Result<Reply> {
         let count = self.steps.len();
@@ -117,9 +118,6 @@ impl JsonSchema for InnerArguments {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({
-            "description": "The tool's arguments: an object, or that as a JSON string",
-            "anyOf": [{"type": "object"}, {"type": "string"}],
-        })
+        json_schema!({"anyOf": [{"type": "object"}, {"type": "string", "description": "As JSON"}]})
     }
 }

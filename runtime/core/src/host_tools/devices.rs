@@ -15,14 +15,15 @@ use crate::{Error, Reply, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Devices {
-    /// Use this phone for the rest of the session
+    /// The serial to use from now on
     r#use: Option<String>,
     /// Keep other clients from acting on it; false lets go
     reserve: Option<bool>,
 }
 
 impl HostTool for Devices {
-    const DESCRIPTION: &str = "List the attached phones with their state, or choose and reserve one.";
+    const DESCRIPTION: &str = "List the phones, or choose one.";
+    const LISTS: &[&str] = &["use"];
 
     async fn run(self, call: &Call, fleet: &Arc<Fleet>) -> Result<Reply> {
         let (session, client) = (&call.session, &call.session.client);

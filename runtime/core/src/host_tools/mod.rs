@@ -3,6 +3,7 @@
 mod batch;
 mod devices;
 mod listing;
+mod ranking;
 mod undo;
 
 use std::marker::PhantomData;
@@ -15,20 +16,41 @@ use serde::de::DeserializeOwned;
 use tapgate_devices::Fleet;
 use tapgate_shared::manifest::Entry;
 
-use crate::call::{Call, HOST_PACK, Handler, Tool};
+use crate::call::{Call, HOST_PACK, Handler, Tool, with_device};
 use crate::gate::UNDOING;
 use crate::{Arguments, Effect, Error, Reply, Result};
 
 pub(crate) fn host_tools(fleet: &Arc<Fleet>) -> [Tool; 6] {
-    let delegating = |tool: Tool| Tool { delegates: true, ..tool };
-    let mut undo = tool::<undo::Undo>("undo", fleet);
-    undo.manifest = Entry { effect: Effect::Write, unlisted: true, uses: vec![UNDOING], ..undo.manifest };
+    definitions().map(|Definition { entry, handler, delegates }| Tool {
+        delegates,
+        ..Tool::new(HOST_PACK, entry, handler(Arc::clone(fleet)))
+    })
+}
+
+pub(crate) fn host_entries() -> [Entry; 6] {
+    definitions().map(|definition| definition.entry)
+}
+
+struct Definition {
+    entry: Entry,
+    handler: fn(Arc<Fleet>) -> Arc<dyn Handler>,
+    delegates: bool,
+}
+
+fn definitions() -> [Definition; 6] {
+    let delegating = |tool| Definition { delegates: true, ..tool };
+    let on_phone = |tool: Definition| Definition { entry: with_device(tool.entry), ..tool };
+    let mut undo = define::<undo::Undo>("undo", "revert, restore, roll back");
+    undo.entry = Entry { effect: Effect::Write, unlisted: true, uses: vec![UNDOING], ..undo.entry };
     [
-        tool::<devices::Devices>("devices", fleet),
-        tool::<listing::ListTools>("list_tools", fleet),
-        delegating(tool::<batch::CallTool>("call_tool", fleet).taking_device()),
-        delegating(tool::<batch::Batch>("batch", fleet).taking_device()),
-        delegating(tool::<Job>("job", fleet)),
+        define::<devices::Devices>(
+            "devices",
+            "attached, connected, emulator, serial, select, switch, reserve",
+        ),
+        define::<listing::ListTools>("list_tools", "search, help"),
+        delegating(on_phone(define::<batch::CallTool>("call_tool", "invoke"))),
+        delegating(on_phone(define::<batch::Batch>("batch", "several, sequence, chain, steps"))),
+        delegating(define::<Job>("job", "background, running, result")),
         undo,
     ]
 }
@@ -36,6 +58,8 @@ pub(crate) fn host_tools(fleet: &Arc<Fleet>) -> [Tool; 6] {
 /// A host tool is its arguments.
 trait HostTool: DeserializeOwned + JsonSchema + 'static {
     const DESCRIPTION: &str;
+    /// The optional parameters that the default list shows.
+    const LISTS: &[&str] = &[];
 
     fn run(self, call: &Call, _: &Arc<Fleet>) -> impl Future<Output = Result<Reply>> + Send;
 }
@@ -43,13 +67,13 @@ trait HostTool: DeserializeOwned + JsonSchema + 'static {
 #[derive(Deserialize, JsonSchema)]
 struct Job {
     id: String,
-    /// Stop it
     #[serde(default)]
     cancel: bool,
 }
 
 impl HostTool for Job {
-    const DESCRIPTION: &str = "Wait for a call that took over 8 s and went on as a job, or cancel it.";
+    const DESCRIPTION: &str = "Wait for a slow call that went on as a job, or cancel it.";
+    const LISTS: &[&str] = &["cancel"];
 
     async fn run(self, call: &Call, _: &Arc<Fleet>) -> Result<Reply> {
         let jobs = &call.host.jobs;
@@ -57,11 +81,16 @@ impl HostTool for Job {
     }
 }
 
-fn tool<T: HostTool>(name: &str, fleet: &Arc<Fleet>) -> Tool {
-    let input_schema = tapgate_shared::schema::of::<T>();
-    let manifest =
-        Entry { name: name.into(), description: T::DESCRIPTION.into(), input_schema, ..Entry::default() };
-    Tool::new(HOST_PACK, manifest, Arc::new(Typed::<T>(Arc::clone(fleet), PhantomData)))
+fn define<T: HostTool>(name: &str, keywords: &str) -> Definition {
+    let entry = Entry {
+        name: name.into(),
+        description: T::DESCRIPTION.into(),
+        input_schema: tapgate_shared::schema::of::<T>(),
+        listed_parameters: Some(T::LISTS.iter().map(ToString::to_string).collect()),
+        keywords: keywords.split(", ").map(Into::into).collect(),
+        ..Entry::default()
+    };
+    Definition { entry, handler: |fleet| Arc::new(Typed::<T>(fleet, PhantomData)), delegates: false }
 }
 
 struct Typed<T>(Arc<Fleet>, PhantomData<fn() -> T>);

@@ -134,6 +134,11 @@ impl Packs {
     }
 }
 
+/// What the bundled packs say of themselves.
+pub(crate) fn bundled_manifests() -> impl Iterator<Item = Manifest> {
+    BUNDLED.iter().filter_map(|(_, manifest)| serde_json::from_str(manifest).ok())
+}
+
 fn offered(pack: &Arc<Pack>) -> impl Iterator<Item = Tool> {
     entries_of(&pack.manifest).map(|(kind, entry)| {
         let origin = pack.origin();

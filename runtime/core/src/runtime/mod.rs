@@ -18,6 +18,7 @@ use tokio::sync::broadcast;
 pub use credentials::{SecretSummary, TokenSummary};
 pub use permissions::{AppStanding, Permissions, ToolPermission};
 pub use session::{Choices, Session};
+pub use tools::bundled_tools;
 
 use crate::approvals::{Answer, Approvals, Approver, Request};
 use crate::call::{Host, Jobs, Sources};

@@ -1,6 +1,6 @@
 //! A session, as whoever serves its client uses it.
 
-use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,8 +8,7 @@ use tapgate_home::{Client, DeviceId};
 
 use super::Runtime;
 use crate::approvals::Answer;
-use crate::call::{Call, Catalog, PromptSummary, ResourceSummary, Running, Tool, ToolSummary};
-use crate::policy::Origin;
+use crate::call::{Call, Catalog, PromptSummary, ResourceSummary, Running, ToolSummary};
 use crate::session::{Choose, DeviceChoice, SessionHandle, SessionOptions};
 use crate::text::quoted;
 use crate::{Arguments, Error, Reply, Result};
@@ -97,19 +96,9 @@ impl Session {
         self.catalog().tools().map(|tool| tool.summary(&self.handle.options.packs)).collect()
     }
 
-    /// The tools that this session lists. A model reads the list on every turn, so a parameter that several
-    /// bundled tools share is described only where it first appears.
+    /// The tools that this session lists, as its client gets them.
     pub fn listed_tools(&self) -> Vec<ToolSummary> {
-        let packs = &self.handle.options.packs;
-        let mut described = HashSet::new();
-        let summary = |tool: &Arc<Tool>| {
-            let mut summary = tool.summary(packs);
-            if tool.origin == Origin::Bundled {
-                summary.drop_descriptions(&mut described);
-            }
-            summary
-        };
-        self.catalog().tools().filter(|tool| tool.is_listed(packs)).map(summary).collect()
+        self.catalog().listed(&self.handle.options.packs)
     }
 
     pub fn prompts(&self) -> Vec<PromptSummary> {
@@ -123,6 +112,13 @@ impl Session {
     /// Calls a tool and waits for its end, however long that takes. Every refusal and failure is a reply.
     pub async fn call(&self, tool: &str, arguments: Arguments) -> Reply {
         self.first_call().run(tool.into(), arguments).await
+    }
+
+    /// As [`Self::call`], with relative paths starting at `folder`. That does not allow the folder.
+    pub async fn call_from(&self, folder: Option<&Path>, tool: &str, arguments: Arguments) -> Reply {
+        let mut call = self.first_call();
+        call.folder = folder.map(Into::into);
+        call.run(tool.into(), arguments).await
     }
 
     /// As [`Self::call`], for a caller that follows the call's progress and may let it go on as a job.

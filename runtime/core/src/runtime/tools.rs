@@ -8,9 +8,17 @@ use tapgate_home::Change;
 
 use super::Runtime;
 use crate::call::{ExternalTool, Tool, is_portable_name};
+use crate::host_tools::host_entries;
+use crate::packs::bundled_manifests;
 use crate::policy::Origin;
 use crate::text::quoted;
-use crate::{Effect, Error, Result};
+use crate::{Arguments, Effect, Error, Result};
+
+/// The name and the schema of each tool that every home has.
+pub fn bundled_tools() -> Vec<(String, Arguments)> {
+    let entries = host_entries().into_iter().chain(bundled_manifests().flat_map(|pack| pack.tools));
+    entries.map(|entry| (entry.name, entry.input_schema)).collect()
+}
 
 impl Runtime {
     /// Replaces the tools of a source, and tells the clients. Gives the reason for each one that was left out.
