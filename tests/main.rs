@@ -6,6 +6,7 @@ mod airi;
 mod apps;
 mod asking;
 mod authoring;
+mod calls;
 mod command_line;
 mod conformance;
 mod console;

@@ -65,7 +65,9 @@ fn build() -> Result<Built> {
     let mut members = vec![program, readme, man_page];
     members.extend(licences);
     for (shell, file) in COMPLETIONS {
-        let script = stdout(command(&path).args(["completions", shell]))?;
+        // In a home with no host, so that the builder's own packs are left out.
+        let home = tempfile::tempdir()?;
+        let script = stdout(command(&path).args(["completions", shell]).env("TAPGATE_HOME", home.path()))?;
         members.push(Member::new(format!("completions/{file}"), script));
     }
     let members = Vec::from_iter(members.iter().map(|member| member.inside(&archive_stem())));

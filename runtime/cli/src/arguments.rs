@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tapgate_runtime::Arguments;
 
-use crate::commands::{credentials, learned, manual, packs, permit, server, setup};
+use crate::commands::{call, credentials, learned, manual, packs, permit, server, setup};
 
 /// Lets AI assistants operate Android phones over MCP, through sandboxed tools.
 #[derive(Parser)]
@@ -62,19 +62,7 @@ pub enum Command {
         print: bool,
     },
     /// Call a tool and print its result
-    Call {
-        tool: String,
-        /// A JSON object, such as '{"label": "Settings"}'
-        #[arg(value_name = "JSON", value_parser = json_object, default_value = "{}")]
-        arguments: Arguments,
-        #[command(flatten)]
-        device: DefaultDevice,
-        /// Save the result's picture here
-        #[arg(long, value_name = "FILE")]
-        output: Option<PathBuf>,
-        #[command(flatten)]
-        format: Format,
-    },
+    Call(call::Call),
     /// Print a SKILL.md that teaches an agent with a shell to use `call`
     Skill,
     /// List the tools
@@ -136,7 +124,7 @@ pub enum Command {
     Open(crate::commands::library::Open),
     /// Take back the latest reversible change, whoever made it
     Undo(crate::commands::undo::Undo),
-    /// Print a shell's completions
+    /// Print a shell's completions, with the tools of the running host, or else the bundled ones
     Completions { shell: clap_complete::Shell },
     /// Print the reference of every command
     #[command(hide = true)]
@@ -166,6 +154,14 @@ pub struct DefaultDevice {
     /// The phone to use when a call names none [default: ANDROID_SERIAL]
     #[arg(long, value_name = "SERIAL")]
     pub device: Option<String>,
+}
+
+impl DefaultDevice {
+    pub fn or_from_environment(self, virtual_phone: bool) -> Option<String> {
+        let variable =
+            || std::env::var("ANDROID_SERIAL").ok().filter(|serial| !serial.is_empty() && !virtual_phone);
+        self.device.or_else(variable)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

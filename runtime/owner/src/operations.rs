@@ -51,8 +51,9 @@ operations! {
     GetStatus {} -> Status = Ok(owner.status(&caller.adb()?).await);
     ListActivity { limit: u32 } -> Vec<Activity> = runtime.activity(limit).await;
     ListTools {} -> Vec<ToolSummary> = owner.tools().await;
-    CallTool { tool: String, arguments: Arguments, device: Option<String> } -> McpReply =
-        Ok(owner.session(caller.adb()?, device)?.call(&tool, arguments).await.into());
+    /// Relative paths start at `folder`.
+    CallTool { tool: String, arguments: Arguments, device: Option<String>, folder: Option<PathBuf> } -> McpReply =
+        Ok(owner.session(caller.adb()?, device)?.call_from(folder.as_deref(), &tool, arguments).await.into());
     /// Calls a tool that a pack keeps for its owner.
     CallOwnerTool { pack: String, tool: String, arguments: Arguments, device: Option<String> } -> McpReply =
         Ok(owner.session(caller.adb()?, device)?.call_as_owner(&pack, &tool, arguments).await?.into());

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tapgate_mcp::Client;
 use tapgate_runtime::{Home, Reply};
 
-use super::call::save_picture;
+use super::picture::save_picture;
 use crate::host::Host;
 use crate::output::print;
 

@@ -1,11 +1,16 @@
 //! What is generated from the command line's definition: completions, the man page and the reference.
 
 use anyhow::Result;
-use clap::{Arg, Command, CommandFactory, ValueEnum};
+use clap::{Arg, Args, Command, CommandFactory, ValueEnum};
 use clap_complete::Shell;
 use roff::{Roff, bold, roman};
+use tapgate_owner::operations::ListTools;
+use tapgate_runtime::bundled_tools;
 
+use super::call;
+use super::flags::Flags;
 use crate::arguments::Cli;
+use crate::host::Host;
 use crate::output::print;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -14,10 +19,24 @@ pub enum Markup {
     Markdown,
 }
 
-pub fn completions(shell: Shell) -> Result<()> {
+/// A shell may ask for these each time that it starts, so no host is started for them.
+pub fn completions(host: Option<Host>, shell: Shell) -> Result<()> {
+    let running = host.filter(|host| host.home.is_in_use().unwrap_or(false));
+    let offered = running.and_then(|host| host.ask(ListTools {}).ok());
+    let tools = offered.map_or_else(bundled_tools, |tools| {
+        tools.into_iter().map(|tool| (tool.name, tool.input_schema)).collect()
+    });
+    let tools = tools.into_iter().map(|(name, schema)| {
+        call::Options::augment_args(Command::new(name)).about(None).args(Flags::of(&schema).for_completion())
+    });
+    let call =
+        call::Options::augment_args(Command::new("call")).subcommands(tools).disable_help_subcommand(true);
+    let mut root = Cli::command().mut_subcommand("call", |plain| {
+        call.about(plain.get_about().cloned().unwrap_or_default()).display_order(plain.get_display_order())
+    });
     // Straight to stdout, the generator would panic on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "tapgate", &mut script);
+    clap_complete::generate(shell, &mut root, "tapgate", &mut script);
     print(String::from_utf8(script)?.trim())
 }
 

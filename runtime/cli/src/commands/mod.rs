@@ -1,17 +1,19 @@
 //! What each command does.
 
 mod authoring;
-mod call;
+pub mod call;
 mod console;
 pub mod credentials;
 mod demo;
 mod doctor;
+mod flags;
 pub mod learned;
 pub mod library;
 mod listings;
 pub mod manual;
 pub mod packs;
 pub mod permit;
+mod picture;
 pub mod server;
 pub mod setup;
 pub mod skill;
@@ -30,11 +32,7 @@ use crate::output::{print, show};
 
 pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
     let host = || Host::from_environment(virtual_phone);
-    let default_device = |DefaultDevice { device }| {
-        device.or_else(|| {
-            std::env::var("ANDROID_SERIAL").ok().filter(|serial| !serial.is_empty() && !virtual_phone)
-        })
-    };
+    let default_device = |device: DefaultDevice| device.or_from_environment(virtual_phone);
     match command {
         Command::Demo { output } => demo::run(&output)?,
         Command::Stdio { tools, device, client } => {
@@ -64,10 +62,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             let link = host()?.console_link()?;
             if only_prints { print(&link)? } else { console::open(&link)? }
         }
-        Command::Call { tool, arguments, device, output, format } => {
-            let result = host()?.ask(CallTool { tool, arguments, device: default_device(device) })?;
-            return call::report(&result, output.as_deref(), format).map(exit_status);
-        }
+        Command::Call(call) => return call.run(virtual_phone).map(exit_status),
         Command::Skill => print(skill::text().trim_end())?,
         Command::Tools(format) => show(format, &*host()?.ask(ListTools {})?, listings::tools)?,
         Command::Devices { command: None, format } => {
@@ -105,7 +100,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Library(command) => library::run(&host()?, command)?,
         Command::Open(link) => library::open(&host()?, link)?,
         Command::Undo(undo) => undo::run(&host()?, undo)?,
-        Command::Completions { shell } => manual::completions(shell)?,
+        Command::Completions { shell } => manual::completions(host().ok(), shell)?,
         Command::Manual { markup } => manual::reference(markup)?,
         Command::CompilePack { cache } => tapgate_runtime::compile_pack(&cache)?,
     }
