@@ -80,11 +80,13 @@ fn a_query_puts_the_right_tool_first() {
         let answers = cases.iter().map(|(query, right)| (query, first(query), right));
         let misses =
             Vec::from_iter(answers.filter(|(_, got, right)| right.split(' ').all(|tool| tool != got)));
-        println!("{name}: {} of {}", cases.len() - misses.len(), cases.len());
-        let allowed = if name == "held out" { cases.len() } else { 0 };
+        println!("{name}: {} of {}, and not {misses:?}", cases.len() - misses.len(), cases.len());
+        // Nothing is tuned to the held-out queries, so some of them miss.
+        let allowed = if name == "held out" { cases.len() / 4 } else { 0 };
         assert!(misses.len() <= allowed, "{name}: {misses:#?}");
     }
-    assert_eq!(["takeaway", "screensh", "swpie"].map(first), ["shop_order", "screenshot", "swipe"]);
+    assert_eq!(["takeaway", "screensh"].map(first), ["shop_order", "screenshot"]);
+    assert_mentions(&client.succeeds("list_tools", json!({"query": "swpie"})), &["Closest: swipe"]);
 }
 
 #[test]

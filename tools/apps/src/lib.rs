@@ -17,7 +17,7 @@ struct ListApps {
 }
 
 /// List the apps.
-#[tool(read, uses(info), lists = "", keywords = "installed, packages, applications")]
+#[tool(read, uses(info), lists = "", keywords = "installed, packages, applications, available")]
 fn list_apps(_: &Phone, ListApps { app, all }: ListApps) -> Result<Reply> {
     let installed = host::info::installed_apps()?;
     let name = app.unwrap_or_default();
@@ -101,7 +101,7 @@ struct OpenUrl {
     write,
     uses(apps, info, screen),
     lists = "",
-    keywords = "deep link, browser, web, site, address, intent, uri"
+    keywords = "deep link, browser, web, site, address, intent, uri, website, visit, browse"
 )]
 fn open_url(phone: &Phone, OpenUrl { url, app, observe }: OpenUrl) -> Result<Reply> {
     let Some(app) = app else {

@@ -15,7 +15,12 @@ struct StartRecording {
 }
 
 /// Start recording the screen, without sound. Other tools work meanwhile; `stop_recording` saves the video.
-#[tool(read, uses(screen, library), unlisted, keywords = "record, video, begin, screencast, film, capture")]
+#[tool(
+    read,
+    uses(screen, library),
+    unlisted,
+    keywords = "record, video, begin, screencast, film, capture, screen recording"
+)]
 fn start_recording(_: &Phone, StartRecording { max_seconds }: StartRecording) -> Result<Reply> {
     let seconds = host::recorder::start(max_seconds.unwrap_or(DEFAULT_SECONDS))?;
     Ok(Reply::text(format!("Recording, for up to {seconds} s. `stop_recording` saves the video.")))
@@ -27,7 +32,7 @@ fn start_recording(_: &Phone, StartRecording { max_seconds }: StartRecording) ->
     uses(screen, library),
     unlisted,
     timeout_ms = 30 * 60_000,
-    keywords = "end, video, screencast"
+    keywords = "end, video, screencast, finish, screen recording"
 )]
 fn stop_recording(_: &Phone) -> Result<Reply> {
     Ok(Reply::text(format!("Saved as {}", host::recorder::finish()?)))

@@ -22,7 +22,8 @@ const FACTS: [(&str, &[&str]); 9] = [
     read,
     uses(info),
     unlisted,
-    keywords = "manufacturer, os, sdk, api level, screen size, density, locale, about"
+    keywords = "manufacturer, os, sdk, api level, screen size, density, locale, about, screen resolution, \
+                brand, hardware"
 )]
 fn device_info(_: &Phone) -> Result<Reply> {
     let properties = hardware::properties()?;

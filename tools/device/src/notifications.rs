@@ -84,7 +84,12 @@ struct OpenShade {
 }
 
 /// Pull the notification shade down, so that a notification can be tapped. The back key closes it.
-#[tool(write, uses(input, screen), unlisted, keywords = "panel, status bar, quick settings, tray")]
+#[tool(
+    write,
+    uses(input, screen),
+    unlisted,
+    keywords = "panel, status bar, quick settings, tray, expand, drawer, notification bar"
+)]
 fn open_notifications(phone: &Phone, OpenShade { observe }: OpenShade) -> Result<Reply> {
     phone.act(observe, || host::input::open_shade().map(|()| "Opened the notification shade.".into()))
 }

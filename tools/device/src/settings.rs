@@ -56,7 +56,7 @@ struct GetSetting {
     read,
     uses(settings(..SETTINGS.map(|setting| setting.key))),
     unlisted,
-    keywords = "check, current, status, value, theme, night, wi-fi, flight"
+    keywords = "check, current, status, value, theme, night, wi-fi, flight, dark mode, enabled"
 )]
 fn get_setting(_: &Phone, GetSetting { name }: GetSetting) -> Result<Reply> {
     let mut lines = Vec::new();
@@ -94,7 +94,8 @@ enum Given {
     uses(settings(..SETTINGS.map(|setting| setting.key))),
     unlisted,
     keywords = "turn on, turn off, enable, disable, toggle, dark mode, light, theme, night, wi-fi, \
-                flight, text size, animations"
+                flight, text size, animations, set, adjust, increase, decrease, bigger, smaller, \
+                screen brightness, display"
 )]
 fn set_setting(_: &Phone, SetSetting { name, value }: SetSetting) -> Result<Reply> {
     let setting = SETTINGS.iter().find(|setting| setting.name == name);

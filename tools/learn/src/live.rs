@@ -31,12 +31,12 @@ struct GoTo {
     app: Option<String>,
 }
 
-/// Go to a screen that was visited before, by the shortest known path, launching its app if needed.
+/// Go to a screen that was visited before, launching its app if needed.
 #[tool(
     write,
     uses(tools, screen, info, state),
     timeout_ms = 300_000,
-    unlisted,
+    lists = "",
     keywords = "navigate, page, route, shortcut"
 )]
 fn go_to(phone: &Phone, GoTo { destination, app }: GoTo) -> Result<Reply> {
@@ -70,12 +70,12 @@ struct RunRoutine {
     arguments: BTreeMap<String, String>,
 }
 
-/// Replay a saved routine (guide lists them), checking each step. Stops where the screen differs.
+/// Replay a saved routine that guide lists. Stops where the screen differs.
 #[tool(
     write,
     uses(tools, screen, info, state),
     timeout_ms = 1_800_000,
-    unlisted,
+    lists = "arguments",
     keywords = "macro, script, play, repeat, automate"
 )]
 fn run_routine(phone: &Phone, RunRoutine { name, arguments }: RunRoutine) -> Result<Reply> {

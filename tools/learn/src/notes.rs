@@ -43,7 +43,12 @@ enum About {
 }
 
 /// Keep a tip for later sessions. It comes back in guide, and when its screen is reached.
-#[tool(write, uses(state, screen, info), unlisted, keywords = "note, memory, hint, learn")]
+#[tool(
+    write,
+    uses(state, screen, info),
+    unlisted,
+    keywords = "note, memory, hint, learn, write down, next time"
+)]
 fn remember(phone: &Phone, Remember { note, about, app }: Remember) -> Result<Reply> {
     let present = || {
         Trail::load()?.sign(&phone.screen()?).ok_or_else(|| {

@@ -20,7 +20,12 @@ struct ListFiles {
 }
 
 /// List a folder in the phone's shared storage: its folders, then its files, the latest first.
-#[tool(read, uses(files(SHARED_STORAGE)), unlisted, keywords = "directory, ls, sdcard, photos, documents")]
+#[tool(
+    read,
+    uses(files(SHARED_STORAGE)),
+    unlisted,
+    keywords = "directory, ls, sdcard, photos, documents, browse, downloads folder"
+)]
 fn list_files(_: &Phone, ListFiles { path, find }: ListFiles) -> Result<Reply> {
     let (path, wanted) = (path.unwrap_or(SHARED_STORAGE.into()), folded(&find.unwrap_or_default()));
     let mut entries = files::list_folder(&path)?;

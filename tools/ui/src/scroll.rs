@@ -21,7 +21,7 @@ struct Scroll {
     observe: Observe,
 }
 
-/// Scroll the main list, or the one that a target is in.
+/// Scroll the main list, or the one that holds ref.
 #[tool(write, uses(input, screen), lists = "ref", keywords = "page down, page up, more, feed")]
 fn scroll(phone: &Phone, Scroll { direction, target, observe }: Scroll) -> Result<Reply> {
     let is_vertical = direction.is_vertical();

@@ -37,7 +37,7 @@ struct Swipe {
     write,
     uses(input, screen),
     lists = "direction, ref, x1, y1, x2, y2, hold_ms",
-    keywords = "drag, drop, fling, flick, slide, reorder, next page"
+    keywords = "drag, drop, fling, flick, slide, reorder, next page, pull to refresh, dismiss, carousel"
 )]
 fn swipe(phone: &Phone, swipe: Swipe) -> Result<Reply> {
     let Swipe { direction, target, x1, y1, x2, y2, duration_ms, hold_ms, device_pixels, observe } = swipe;

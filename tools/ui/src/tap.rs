@@ -30,7 +30,7 @@ struct Tap {
 #[tool(
     write,
     uses(input, screen),
-    lists = "ref, label, x, y, checked, count, hold_ms",
+    lists = "ref, label, near, x, y, checked, count, hold_ms, observe",
     keywords = "click, touch, press, select, button, long press, hold, double tap, toggle, checkbox, switch"
 )]
 fn tap(phone: &Phone, tap: Tap) -> Result<Reply> {

@@ -41,7 +41,8 @@ struct TypeText {
     uses(input, screen),
     timeout_ms = 120_000,
     lists = "text, secret, ref, label, replace, submit",
-    keywords = "enter, input, write, fill, clear, erase, password, secret, sign in, login, keyboard"
+    keywords = "enter, input, write, fill, clear, erase, password, secret, sign in, login, keyboard, \
+                log in, credentials, username, form"
 )]
 fn type_text(phone: &Phone, typing: TypeText) -> Result<Reply> {
     let TypeText { text, secret, target, replace, submit, observe } = typing;

@@ -14,6 +14,9 @@ use crate::policy::{Origin, Refusal};
 use crate::text::{closest, quoted};
 use crate::{Arguments, Error, Result};
 
+/// A model knows the tools by the names that its client gives them, and writes those in a step too.
+const CLIENT_PREFIXES: [&str; 3] = ["mcp__tapgate__", "mcp_tapgate_", "tapgate."];
+
 #[derive(Default)]
 pub(crate) struct Catalog {
     /// In the order in which they are listed.
@@ -71,10 +74,15 @@ impl Catalog {
         if let Some(refusal) = self.why_withheld(tables, name) {
             return Err(Error::refused(format!("{name} was refused: {refusal}")));
         }
-        let like = closest(name, self.tools().map(|tool| (tool.name(), tool.name())), 3);
-        let like = if like.is_empty() { String::new() } else { format!(" Closest: {}.", like.join(", ")) };
+        let like = self.closest_to(name);
         let name = quoted(&name.chars().take(64).collect::<String>());
         Err(Error::invalid(format!("There is no tool named {name}.{like} {lister} shows them all.")))
+    }
+
+    /// A sentence to append, with the names that are most like this one, if any are.
+    pub fn closest_to(&self, name: &str) -> String {
+        let like = closest(name, self.tools().map(|tool| (tool.name(), tool.name())), 3);
+        if like.is_empty() { String::new() } else { format!(" Closest: {}.", like.join(", ")) }
     }
 
     /// The arguments as the policy, the log and the owner see them. Those of the calls that they hold are
@@ -97,9 +105,7 @@ impl Catalog {
     /// A call that names its tool under `key`.
     fn normalize_inner(&self, call: &mut Arguments, key: &str, depth: usize) {
         let Some(name) = call.get(key).and_then(Value::as_str) else { return };
-        // A model knows the tools by the names that its client gives them, such as `mcp__tapgate__tap`.
-        let unprefixed =
-            name.split_once("tapgate").map(|(_, rest)| rest.trim_start_matches(['_', '.', ':', '/', '-']));
+        let unprefixed = CLIENT_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
         let Some(tool) = self.tools.get(name).or_else(|| self.tools.get(unprefixed?)) else { return };
         call.insert(key.into(), tool.name().into());
         let Some(arguments) = call.get_mut("arguments") else { return };

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::Arguments;
 
 /// The check reports these when they are broken, so they are not worth their bytes on every turn.
-const LIMITS: [&str; 5] = ["minimum", "maximum", "minItems", "maxItems", "writeOnly"];
+const LIMITS: [&str; 4] = ["minimum", "maximum", "minItems", "maxItems"];
 
 /// Of the keys beside a choice, these go only into its first alternative.
 const SAID_ONCE: [&str; 3] = ["description", "title", "default"];
@@ -42,7 +42,8 @@ pub(super) fn drop_repeated_descriptions(schema: &mut Arguments, seen: &mut Hash
 
 fn drop_limits(schema: &mut Arguments) {
     schema.retain(|keyword, value| {
-        !(LIMITS.contains(&keyword.as_str()) || (keyword == "additionalProperties" && *value == false))
+        let is_for_the_host = LIMITS.contains(&keyword.as_str()) || keyword == "writeOnly";
+        !(is_for_the_host || (keyword == "additionalProperties" && *value == false))
     });
     inner_schemas(schema).for_each(drop_limits);
 }

@@ -57,6 +57,9 @@ const POINTS: [(&str, [&str; 2]); 5] = [
     ("coordinate", ["x2", "y2"]),
 ];
 
+/// Each costs a pass over all the keys, and no tool has this many.
+const MOST_RENAMED: usize = 100;
+
 /// From here on, a number may have lost digits on its way.
 const LEAST_INEXACT: f64 = 1e15;
 
@@ -154,7 +157,8 @@ impl Tool {
     }
 
     fn rename_keys(&self, known: &Arguments, given: &mut Arguments) {
-        let unknown: Vec<String> = given.keys().filter(|key| !known.contains_key(*key)).cloned().collect();
+        let unknown: Vec<String> =
+            given.keys().filter(|key| !known.contains_key(*key)).take(MOST_RENAMED).cloned().collect();
         for key in unknown {
             let respelt = only(known.keys().map(String::as_str).filter(|name| is_same_name(name, &key)));
             let aliased = ALIASES.iter().filter(|(name, aliases)| {

@@ -10,7 +10,7 @@ use tapgate_devices::Fleet;
 use super::HostTool;
 use super::ranking::rank;
 use crate::call::{Call, Tool, ToolSummary};
-use crate::text::{closest, quoted};
+use crate::text::quoted;
 use crate::{Reply, Result};
 
 /// The next step after a query is to call one of the first few.
@@ -46,8 +46,9 @@ impl HostTool for ListTools {
         let found = if query.is_empty() { tools } else { matching(&query, &tools) };
         if found.is_empty() {
             return Ok(Reply::from_text(format!(
-                "No tool matches {}. Leave out `query` to see them all.",
-                quoted(&query)
+                "No tool matches {}.{} Leave out `query` to see them all.",
+                quoted(&query),
+                catalog.closest_to(&query)
             )));
         }
         let mut text = String::new();
@@ -71,12 +72,11 @@ fn matching<'a>(query: &str, tools: &[&'a Tool]) -> Vec<&'a Tool> {
     let all = || 0..tools.len();
     let named = all().filter(|place| tools[*place].name() == query.replace(' ', "_"));
     let in_pack = all().filter(|place| tools[*place].pack == query);
-    let mut ranked = rank(query, tools.iter().map(|tool| &tool.manifest));
+    let mut ranked = rank(query, &Vec::from_iter(tools.iter().map(|tool| &tool.manifest)));
     if ranked.is_empty() {
-        // It may be a part of a word, or a misspelt name.
+        // It may be a part of a word.
         let holds = |tool: &Tool| tool.name().contains(query) || tool.manifest.description.contains(query);
         ranked.extend(all().filter(|place| holds(tools[*place])));
-        ranked.extend(closest(query, all().map(|place| (tools[place].name(), place)), WITH_SCHEMA));
     }
     let mut seen = vec![false; tools.len()];
     let places = named.chain(in_pack).chain(ranked.into_iter().take(MOST_MATCHES));

@@ -45,11 +45,14 @@ fn definitions() -> [Definition; 6] {
     [
         define::<devices::Devices>(
             "devices",
-            "attached, connected, emulator, serial, select, switch, reserve",
+            "attached, connected, emulator, serial, switch to another phone, reserve",
         ),
         define::<listing::ListTools>("list_tools", "search, help"),
         delegating(on_phone(define::<batch::CallTool>("call_tool", "invoke"))),
-        delegating(on_phone(define::<batch::Batch>("batch", "several, sequence, chain, steps"))),
+        delegating(on_phone(define::<batch::Batch>(
+            "batch",
+            "several, multiple actions, at once, sequence, chain, steps",
+        ))),
         delegating(define::<Job>("job", "background, running, result")),
         undo,
     ]

@@ -1,50 +1,64 @@
 //! Which tools a query asks for. A word counts by how rare it is among the tools, and by where a tool has it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
-use tapgate_shared::manifest::Entry;
+use tapgate_shared::manifest::{Effect, Entry};
 
 const IN_NAME: f64 = 3.0;
 const IN_KEYWORDS: f64 = 2.0;
 const IN_DESCRIPTION: f64 = 1.5;
 const IN_SCHEMA: f64 = 1.0;
 
-/// Two words in a row count this much again, which tells "long press" from "press key".
-const AS_PHRASE: f64 = 1.0;
+/// What a word adds by having the same ending too, which tells "installed apps" from "install app".
+const AS_WRITTEN: f64 = 0.5;
+
+/// A question is more likely after a tool that reads.
+const QUESTIONS: [&str; 7] = ["is", "are", "does", "what", "which", "why", "where"];
+const WRITE_FOR_QUESTION: f64 = 0.6;
 
 /// A tool with less than this share of the best score is noise.
-const LEAST_SHARE: f64 = 0.5;
+const LEAST_SHARE: f64 = 0.3;
 
-const FILLERS: &str = "a an and any are as at be by can do does for from how i in into is it its me my of or \
-                       please so some that the this to tool use want what when which with";
+const FILLERS: &str = "a an and any are as at be by can do does for from how i into is it its me my of or \
+                       please s so some that the this to tool use want what when which with";
 
 /// The places in `tools` of those that match, the best first. Equals keep their order.
-pub(super) fn rank<'a>(query: &str, tools: impl Iterator<Item = &'a Entry>) -> Vec<usize> {
-    let tools: Vec<Terms> = tools.map(Terms::of).collect();
+pub(super) fn rank(query: &str, tools: &[&Entry]) -> Vec<usize> {
+    let known: Vec<Terms> = tools.iter().map(|tool| Terms::of(tool)).collect();
     let mut asked = Terms::default();
     asked.add(query, 1.0);
-    let mut asked = Vec::from_iter(asked.0.into_keys());
-    // The order of a sum shows in its last digit, and so in ties.
-    asked.sort();
-    let mut scores = vec![0.0; tools.len()];
-    for term in asked {
-        let holders = tools.iter().filter(|tool| tool.0.contains_key(&term)).count();
+    let worths = Vec::from_iter(asked.0.keys().map(|term| {
+        let holders = known.iter().filter(|terms| terms.0.contains_key(term)).count();
         let rarity = (1.0 + tools.len() as f64 / holders.max(1) as f64).ln();
-        let kind = if term.contains(' ') { AS_PHRASE } else { 1.0 };
-        for (score, tool) in scores.iter_mut().zip(&tools) {
-            *score += kind * rarity * tool.0.get(&term).unwrap_or(&0.0);
-        }
-    }
+        (term, if matches!(term, Term::Written(_)) { rarity * AS_WRITTEN } else { rarity })
+    }));
+    let is_question = query.split(' ').next().is_some_and(|first| QUESTIONS.contains(&first));
+    let score = |(tool, terms): (&&Entry, &Terms)| {
+        let sum: f64 = worths.iter().filter_map(|(term, worth)| Some(worth * terms.0.get(term)?)).sum();
+        // Two of the words in passing say more than one of them in a name.
+        let met = asked.0.keys().filter(|term| matches!(term, Term::Stem(_)) && terms.0.contains_key(term));
+        let fit = if is_question && tool.effect == Effect::Write { WRITE_FOR_QUESTION } else { 1.0 };
+        sum * (met.count() as f64).sqrt() * fit
+    };
+    let scores: Vec<f64> = tools.iter().zip(&known).map(score).collect();
     let least = scores.iter().copied().fold(0.0, f64::max) * LEAST_SHARE;
     let mut places = Vec::from_iter((0..tools.len()).filter(|place| scores[*place] > least));
     places.sort_by(|one, other| scores[*other].total_cmp(&scores[*one]));
     places
 }
 
-/// Words and pairs of words, each with the weight of the best place where it stands.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Term {
+    Stem(String),
+    Written(String),
+    /// Two stems in a row, which tell "long press" from "press key".
+    Pair(String, String),
+}
+
+/// Each with the weight of the best place where it stands.
 #[derive(Default)]
-struct Terms(HashMap<String, f64>);
+struct Terms(BTreeMap<Term, f64>);
 
 impl Terms {
     fn of(tool: &Entry) -> Self {
@@ -65,7 +79,9 @@ impl Terms {
 
     fn add(&mut self, text: &str, weight: f64) {
         let words = words(text);
-        for term in words.windows(2).map(|pair| pair.join(" ")).chain(words.iter().cloned()) {
+        let pairs = words.windows(2).map(|pair| Term::Pair(stem(&pair[0]), stem(&pair[1])));
+        let single = words.iter().flat_map(|word| [Term::Stem(stem(word)), Term::Written(word.clone())]);
+        for term in pairs.chain(single) {
             let best = self.0.entry(term).or_default();
             *best = best.max(weight);
         }
@@ -73,18 +89,14 @@ impl Terms {
 }
 
 fn words(text: &str) -> Vec<String> {
-    let text = text.to_lowercase();
-    let words = text.split(|character: char| !character.is_alphanumeric());
-    let is_telling =
-        |word: &&str| !["", "s"].contains(word) && FILLERS.split(' ').all(|filler| filler != *word);
-    words.filter(is_telling).map(stem).collect()
+    let words = text.split(|character: char| !character.is_alphanumeric()).map(str::to_lowercase);
+    words.filter(|word| !word.is_empty() && FILLERS.split(' ').all(|filler| filler != word)).collect()
 }
 
 /// Enough for "tapping" to meet "tap", "copies" "copy" and "saved" "save".
 fn stem(word: &str) -> String {
     let shorter = |ending: &str| word.strip_suffix(ending).filter(|rest| rest.len() >= 3);
-    let mut stem: Vec<char> =
-        ["ing", "ed", "s"].into_iter().find_map(shorter).unwrap_or(word).chars().collect();
+    let mut stem = Vec::from_iter(["ing", "ed", "s"].into_iter().find_map(shorter).unwrap_or(word).chars());
     while stem.len() > 3 && matches!(stem.last(), Some('e' | 'i' | 'y')) {
         stem.pop();
     }
