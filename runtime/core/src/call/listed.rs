@@ -100,12 +100,12 @@ mod tests {
 
     #[test]
     fn what_stood_beside_a_choice_moves_into_it() {
-        let (text, null) = (json!({"type": "string"}), json!({"type": "null"}));
+        let (text, none) = (json!({"type": "string"}), json!({"type": "null"}));
         for (written, listed) in [
             // Pydantic's `Optional[str]`.
             (
-                json!({"anyOf": [text, null], "default": null, "title": "Base"}),
-                json!({"anyOf": [{"type": "string", "default": null, "title": "Base"}, null]}),
+                json!({"anyOf": [text, none], "default": null, "title": "Base"}),
+                json!({"anyOf": [{"type": "string", "default": null, "title": "Base"}, none]}),
             ),
             (
                 json!({"anyOf": [{"anyOf": [text, {"type": "array"}], "description": "Names"}], "writeOnly": true}),
