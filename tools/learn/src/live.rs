@@ -31,8 +31,14 @@ struct GoTo {
     app: Option<String>,
 }
 
-/// Go to a screen that was visited before, by the shortest known path, launching its app if needed.
-#[tool(write, uses(tools, screen, info, state), timeout_ms = 300_000)]
+/// Go to a screen that was visited before, launching its app if needed.
+#[tool(
+    write,
+    uses(tools, screen, info, state),
+    timeout_ms = 300_000,
+    lists = "",
+    keywords = "navigate, page, route, shortcut"
+)]
 fn go_to(phone: &Phone, GoTo { destination, app }: GoTo) -> Result<Reply> {
     if folded(&destination).is_empty() {
         return Err(Error::invalid("`destination` is empty. Give a screen's title; `guide` lists them."));
@@ -64,8 +70,14 @@ struct RunRoutine {
     arguments: BTreeMap<String, String>,
 }
 
-/// Replay a saved routine (guide lists them), checking each step. Stops where the screen differs.
-#[tool(write, uses(tools, screen, info, state), timeout_ms = 1_800_000)]
+/// Replay a saved routine that guide lists. Stops where the screen differs.
+#[tool(
+    write,
+    uses(tools, screen, info, state),
+    timeout_ms = 1_800_000,
+    lists = "arguments",
+    keywords = "macro, script, play, repeat, automate"
+)]
 fn run_routine(phone: &Phone, RunRoutine { name, arguments }: RunRoutine) -> Result<Reply> {
     let Some(routine) = state::get::<Routine>(Scope::Device, &Routine::key(&name))? else {
         let saved = state::scan::<Routine>(Scope::Device, store::ROUTINES)?;

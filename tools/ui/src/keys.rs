@@ -21,7 +21,7 @@ const EVERYDAY_NAMES: [(&str, &str); 12] = [
     ("ok", "dpad_center"),
 ];
 
-/// back, home, recents, enter, tab, backspace, dpad_up, volume_up, wakeup, any KEYCODE_ name, or a key code
+/// back, home, recents, enter, backspace, wakeup, any KEYCODE_ name, or a key code
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged)]
 enum Key {
@@ -38,8 +38,14 @@ struct PressKey {
     observe: Observe,
 }
 
-/// Press a hardware or navigation key.
-#[tool(write, uses(input, screen))]
+/// Press a key.
+#[tool(
+    write,
+    uses(input, screen),
+    lists = "",
+    keywords = "hardware, button, navigation, go back, home, recent apps, power, lock, wake, volume, \
+                media, remote"
+)]
 fn press_key(phone: &Phone, PressKey { key, hold_ms, observe }: PressKey) -> Result<Reply> {
     let code = key.code()?;
     let name = key_name(code).map_or_else(|| format!("key {code}"), str::to_owned);
