@@ -69,7 +69,6 @@ mod gate;
 mod grants;
 mod host_tools;
 mod packs;
-mod policy;
 mod runtime;
 mod session;
 mod undo;
@@ -98,14 +97,13 @@ pub use tapgate_library::{
     Bundle, BundleId, Edit, Edited, Exported, ExportedFile, Found, Item, ItemId, ItemKind, Query, Shows,
     Usage,
 };
+use tapgate_policy as policy;
 pub use tapgate_sandbox::wit::types::{Content, Reply};
+pub use tapgate_schemas::Arguments;
 pub use tapgate_shared::manifest::{Effect, Verdict};
 pub use tapgate_shared::schema::COORDINATES;
 pub use tapgate_shared::text;
 pub use undo::Via;
-
-/// A tool's arguments.
-pub type Arguments = serde_json::Map<String, serde_json::Value>;
 
 /// What a [`Content`] holds.
 pub mod content {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tapgate_home::Tables;
+use tapgate_schemas::listing;
 use tapgate_shared::manifest::Manifest;
 
-use super::listed;
 use super::tool::{Kind, Tool, ToolSummary};
 use crate::policy::{Origin, Refusal};
 use crate::text::{closest, quoted};
@@ -88,7 +88,7 @@ impl Catalog {
     /// The arguments as the policy, the log and the owner see them. Those of the calls that they hold are
     /// normalized too, `depth` deep.
     pub fn normalize(&self, tool: &Tool, arguments: Arguments, depth: usize) -> Arguments {
-        let mut arguments = tool.normalize(arguments);
+        let mut arguments = tool.signature().normalize(arguments);
         match (tool.delegates && depth > 0).then(|| tool.name()) {
             Some("call_tool") => self.normalize_inner(&mut arguments, "name", depth - 1),
             Some("batch") => {
@@ -122,10 +122,10 @@ impl Catalog {
         let summary = |tool: &Arc<Tool>| {
             let mut summary = tool.summary(listed_packs);
             if let (Some(parameters), []) = (&tool.manifest.listed_parameters, listed_packs) {
-                listed::abridge(&mut summary.input_schema, parameters);
+                listing::abridge(&mut summary.input_schema, parameters);
             }
             if tool.origin == Origin::Bundled {
-                listed::drop_repeated_descriptions(&mut summary.input_schema, &mut described);
+                listing::drop_repeated_descriptions(&mut summary.input_schema, &mut described);
             }
             summary
         };

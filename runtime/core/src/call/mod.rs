@@ -1,13 +1,10 @@
 //! The way of a call: find the tool, check it, run it, record it.
 
-mod arguments;
 mod asking;
 mod catalog;
 mod external;
 mod host;
 mod jobs;
-mod listed;
-mod normalize;
 mod record;
 mod redact;
 mod running;
@@ -27,7 +24,6 @@ use tapgate_home::{Config, DeviceId};
 use tapgate_library::Library;
 use tapgate_shared::manifest::Capability;
 
-pub(crate) use arguments::validator;
 pub(crate) use asking::{Asking, words_for};
 pub(crate) use catalog::Catalog;
 pub use catalog::{PromptSummary, ResourceSummary};
@@ -222,7 +218,7 @@ impl Call {
 
     async fn attempt(&mut self, tool: Arc<Tool>, arguments: Arguments, record: &mut Record) -> Result<Reply> {
         record.tool = Some(Arc::clone(&tool));
-        let mut arguments = tool.check_arguments(arguments)?;
+        let mut arguments = tool.signature().check_arguments(arguments)?;
         record.checked = true;
         if self.depth > DEEPEST {
             return Err(

@@ -8,10 +8,11 @@ use serde_json::json;
 use tapgate_devices::Reading;
 use tapgate_home::DeviceId;
 use tapgate_sandbox::wit::observe::Action;
+use tapgate_schemas::{Signature, Validator, listing};
 use tapgate_shared::manifest::Entry;
 
+use super::Call;
 use super::record::Trace;
-use super::{Call, listed};
 use crate::policy::Origin;
 use crate::text::is_hidden;
 use crate::{Arguments, Effect, Reply, Result};
@@ -48,7 +49,7 @@ pub(crate) struct Tool {
     pub handler: Arc<dyn Handler>,
     /// It runs or steers other calls, each of which is checked and logged by itself.
     pub delegates: bool,
-    pub validator: OnceLock<Result<jsonschema::Validator>>,
+    pub validator: Validator,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +92,10 @@ impl Tool {
         Self { manifest: with_device(self.manifest), ..self }
     }
 
+    pub fn signature(&self) -> Signature<'_> {
+        Signature { manifest: &self.manifest, origin: &self.origin, validator: &self.validator }
+    }
+
     pub fn name(&self) -> &str {
         &self.manifest.name
     }
@@ -125,7 +130,7 @@ impl Tool {
             description: self.manifest.description.clone(),
             effect: if self.delegates { Effect::Write } else { self.manifest.effect },
             listed: self.is_listed(listed_packs),
-            input_schema: listed::portable(self.manifest.input_schema.clone()),
+            input_schema: listing::portable(self.manifest.input_schema.clone()),
         }
     }
 }

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use tapgate_devices::Fleet;
+use tapgate_schemas::rank;
 
 use super::HostTool;
-use super::ranking::rank;
 use crate::call::{Call, Tool, ToolSummary};
 use crate::text::quoted;
 use crate::{Reply, Result};

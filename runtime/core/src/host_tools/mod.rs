@@ -3,7 +3,6 @@
 mod batch;
 mod devices;
 mod listing;
-mod ranking;
 mod undo;
 
 use std::marker::PhantomData;

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use tapgate_schemas::validator;
 use tapgate_shared::manifest::{Capability, Entry, Manifest};
 
 use super::{entries_of, public_name};
-use crate::call::{Kind, is_invisible, is_portable_name, validator};
+use crate::call::{Kind, is_invisible, is_portable_name};
 use crate::capabilities::check_scope;
 use crate::policy::Origin;
 use crate::text::quoted;

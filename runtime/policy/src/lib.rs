@@ -12,17 +12,15 @@ use tapgate_devices::{Reading, Reserved};
 use tapgate_home::{Client, Narrowing, PolicyTables, Rule, SYSTEM_UI};
 use tapgate_shared::manifest::{Capability, Effect, Entry, Verdict};
 
-pub(crate) use reason::Reason;
-pub(crate) use refusal::Refusal;
-
-use crate::Result;
+pub use reason::Reason;
+pub use refusal::Refusal;
 
 /// The owner's tables at one moment.
 #[derive(Default)]
-pub(crate) struct Policy(pub Arc<PolicyTables>);
+pub struct Policy(pub Arc<PolicyTables>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
+pub enum Origin {
     /// The host's own tools and the bundled packs.
     Bundled,
     ThirdParty {
@@ -33,7 +31,7 @@ pub(crate) enum Origin {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fact<'a> {
+pub enum Fact<'a> {
     /// To be found out later, and checked then.
     Pending,
     Is(&'a str),
@@ -56,7 +54,7 @@ impl<'a> From<Option<&'a str>> for Fact<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
+pub struct Subject<'a> {
     pub pack: &'a str,
     pub origin: &'a Origin,
     pub tool: &'a Entry,
@@ -67,7 +65,7 @@ pub(crate) struct Subject<'a> {
 
 /// What is known of a use of a phone, beyond the tool and its place.
 #[derive(Default)]
-pub(crate) struct PhoneUse<'a> {
+pub struct PhoneUse<'a> {
     /// By another session.
     pub reserved: Option<Reserved>,
     /// The app that it would see or touch, if it concerns one. `Some(None)` is an app that cannot be told.
@@ -79,7 +77,7 @@ pub(crate) struct PhoneUse<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Permit {
+pub enum Permit {
     Go,
     AskFirst,
 }

@@ -2,12 +2,11 @@
 //! check against the schema to refuse. Normalizing twice changes nothing more.
 
 use serde_json::Value;
+use tapgate_policy::Origin;
 use tapgate_shared::manifest::Capability;
 use tapgate_shared::text::{is_same_name, ref_in};
 
-use super::tool::Tool;
-use crate::Arguments;
-use crate::policy::Origin;
+use crate::{Arguments, Signature};
 
 /// Gemini CLI adds this to every schema for its own scheduling, and passes it on.
 const SCHEDULING: &str = "wait_for_previous";
@@ -63,7 +62,7 @@ const MOST_RENAMED: usize = 100;
 /// From here on, a number may have lost digits on its way.
 const LEAST_INEXACT: f64 = 1e15;
 
-impl Tool {
+impl Signature<'_> {
     pub fn normalize(&self, mut arguments: Arguments) -> Arguments {
         // Models write null for what they mean to leave out.
         arguments.retain(|name, value| !value.is_null() || self.takes_null(name));
@@ -73,7 +72,7 @@ impl Tool {
 
     /// Another server's names need not mean what ours do.
     fn shares_our_names(&self) -> bool {
-        self.origin != Origin::External
+        *self.origin != Origin::External
     }
 
     fn normalize_object(&self, schema: &Arguments, given: &mut Arguments) {
@@ -182,7 +181,7 @@ impl Tool {
                 let is_redundant = if takes_target {
                     has_target
                 } else {
-                    key == "element" || self.origin == Origin::Bundled
+                    key == "element" || *self.origin == Origin::Bundled
                 };
                 is_among(&COMMENTS) || (is_among(&DESCRIPTIONS) && is_redundant && ref_in(text).is_none())
             };
@@ -218,7 +217,7 @@ impl Tool {
         if known.contains_key("secret")
             && given.contains_key("secret")
             && given.get("text").is_some_and(|text| text == "")
-            && self.origin == Origin::Bundled
+            && *self.origin == Origin::Bundled
         {
             given.shift_remove("text");
         }

@@ -6,7 +6,7 @@ use tapgate_devices::Reserved;
 use tapgate_shared::manifest::Capability;
 
 #[derive(Debug, PartialEq)]
-pub(crate) enum Refusal {
+pub enum Refusal {
     NotApproved { pack: String },
     Disabled { pack: String },
     Undeclared(Capability),

@@ -13,7 +13,7 @@ const LIMITS: [&str; 4] = ["minimum", "maximum", "minItems", "maxItems"];
 const SAID_ONCE: [&str; 3] = ["description", "title", "default"];
 
 /// With no key beside an `anyOf`: Vertex refuses the whole request for one.
-pub(super) fn portable(mut schema: Arguments) -> Arguments {
+pub fn portable(mut schema: Arguments) -> Arguments {
     schema.retain(|keyword, _| !["anyOf", "oneOf"].contains(&keyword.as_str()));
     inner_schemas(&mut schema).for_each(isolate_choices);
     schema
@@ -21,7 +21,7 @@ pub(super) fn portable(mut schema: Arguments) -> Arguments {
 
 /// With only these parameters and the required ones. It is left open, since some clients refuse what a schema
 /// does not allow.
-pub(super) fn abridge(schema: &mut Arguments, listed: &[String]) {
+pub fn abridge(schema: &mut Arguments, listed: &[String]) {
     let required = schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
         properties.retain(|name, _| listed.contains(name) || required.iter().any(|other| other == name));
@@ -30,7 +30,7 @@ pub(super) fn abridge(schema: &mut Arguments, listed: &[String]) {
 }
 
 /// Drops each parameter's description that is among `seen`, and adds the others to that.
-pub(super) fn drop_repeated_descriptions(schema: &mut Arguments, seen: &mut HashSet<(String, String)>) {
+pub fn drop_repeated_descriptions(schema: &mut Arguments, seen: &mut HashSet<(String, String)>) {
     for (name, property) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten()
     {
         let Some(description) = property.get("description").and_then(Value::as_str) else { continue };

@@ -3,7 +3,7 @@
 use std::fmt;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Reason {
+pub enum Reason {
     /// The rule for this tool, or for what it does.
     Rule(String),
     Spends,

@@ -24,7 +24,7 @@ const FILLERS: &str = "a an and any are as at be by can do does for from how i i
                        please s so some that the this to tool use want what when which with";
 
 /// The places in `tools` of those that match, the best first. Equals keep their order.
-pub(super) fn rank(query: &str, tools: &[&Entry]) -> Vec<usize> {
+pub fn rank(query: &str, tools: &[&Entry]) -> Vec<usize> {
     let known: Vec<Terms> = tools.iter().map(|tool| Terms::of(tool)).collect();
     let mut asked = Terms::default();
     asked.add(query, 1.0);

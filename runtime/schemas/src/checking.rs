@@ -3,29 +3,29 @@
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
+use tapgate_home::{Error, Result};
+use tapgate_policy::Origin;
 use tapgate_shared::manifest::Capability;
 use tapgate_shared::schema::COORDINATES;
+use tapgate_shared::text::quoted;
 
-use super::tool::Tool;
-use crate::policy::Origin;
-use crate::text::quoted;
-use crate::{Arguments, Error, Result};
+use crate::{Arguments, Signature};
 
 const PROBLEMS_SHOWN: usize = 4;
 
 /// Patterns run in linear time, so that a pack's schema cannot stall the host.
-pub(crate) fn validator(schema: &Arguments) -> Result<jsonschema::Validator, ValidationError<'static>> {
+pub fn validator(schema: &Arguments) -> Result<jsonschema::Validator, ValidationError<'static>> {
     let options =
         jsonschema::draft202012::options().with_pattern_options(jsonschema::PatternOptions::regex());
     options.build(&Value::Object(schema.clone()))
 }
 
-impl Tool {
+impl Signature<'_> {
     /// The arguments, which have been [normalized](Self::normalize), if they fit.
     pub fn check_arguments(&self, arguments: Arguments) -> Result<Arguments> {
         let validator = match self.validator() {
             // Another server checks its own arguments, by a schema that may need more than this one reads.
-            Err(_) if self.origin == Origin::External => return Ok(arguments),
+            Err(_) if *self.origin == Origin::External => return Ok(arguments),
             validator => validator.as_ref().map_err(Clone::clone)?,
         };
         let takes_pixels = self.manifest.uses.contains(&Capability::Input);
@@ -40,16 +40,16 @@ impl Tool {
             Value::Object(arguments) if problems.is_empty() => Ok(arguments),
             _ => Err(Error::invalid(format!(
                 "{} was not run: {}. Correct that and call again.",
-                self.name(),
+                self.manifest.name,
                 problems.join("; ")
             ))),
         }
     }
 
     /// To another server a null may mean something, such as clearing a field.
-    pub(super) fn takes_null(&self, name: &str) -> bool {
+    pub fn takes_null(&self, name: &str) -> bool {
         let alone = serde_json::json!({name: null});
-        self.origin == Origin::External
+        *self.origin == Origin::External
             && self.manifest.input_schema.get("properties").is_some_and(|known| known.get(name).is_some())
             && self.validator().as_ref().ok().is_none_or(|validator| {
                 validator.iter_errors(&alone).all(|error| error.instance_path().as_str().is_empty())
@@ -59,7 +59,10 @@ impl Tool {
     fn validator(&self) -> &Result<jsonschema::Validator> {
         self.validator.get_or_init(|| {
             validator(&self.manifest.input_schema).map_err(|error| {
-                Error::failed(format!("{} has a broken schema: {error}. Tell its author.", self.name()))
+                Error::failed(format!(
+                    "{} has a broken schema: {error}. Tell its author.",
+                    self.manifest.name
+                ))
             })
         })
     }
