@@ -16,7 +16,7 @@ fn calls_and_changes_are_logged_and_outlast_the_host() {
     let typing = json!({"label": "Name", "text": "Ada"});
     client.fails("type_text", typing.clone());
     home.succeeds(&["writes", "on"]);
-    client.succeeds("type_text", typing.clone());
+    client.succeeds("type_text", typing);
     home.succeeds(&["stop"]);
 
     let log = home.json(&["activity"]);
@@ -26,7 +26,7 @@ fn calls_and_changes_are_logged_and_outlast_the_host() {
         "{log:#}"
     );
     assert!(done["client"] == "desk" && done["device"] == SERIAL && done["outcome"] == "done", "{done}");
-    assert_eq!(done["arguments"], typing);
+    assert_eq!(done["arguments"], json!({"label": "Name", "text": "(hidden)"}));
     assert_eq!(home.json(&["activity", "-n", "1"]), json!([done]));
 }
 

@@ -74,5 +74,5 @@ pub use phone::{Observe, Phone};
 pub use reply::Result;
 pub use screen::Screen;
 pub use tapgate_host_api_macros::{observer, prompt, resource, tool};
-pub use tapgate_shared::{manifest, schema, text};
+pub use tapgate_shared::{manifest, private, schema, text};
 pub use targeting::{Target, Wanted};

@@ -1,5 +1,6 @@
 //! What the host and a pack both know: the manifest, argument schemas, and how text is quoted and compared.
 
 pub mod manifest;
+pub mod private;
 pub mod schema;
 pub mod text;

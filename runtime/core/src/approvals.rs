@@ -135,7 +135,10 @@ impl Waiting<'_> {
             Some(answer) = async { approvals.approver.as_ref()?.ask(request).await } => answer,
             () = tokio::time::sleep(config.ask_time()) => return None,
         };
-        approvals.store.record_owner("answer", json!({"answer": answer, "request": request.to_string()}));
+        // The wording may hold typed text, so it is left out.
+        let Request { client, tool, device, app, .. } = request;
+        let record = json!({"answer": answer, "client": client, "tool": tool, "device": device, "app": app});
+        approvals.store.record_owner("answer", record);
         Some(answer)
     }
 }

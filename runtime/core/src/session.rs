@@ -46,6 +46,8 @@ pub(crate) struct SessionHandle {
     pub client: Holder,
     /// The actor publishes it, since it is looked at by every call and with every message to a shim.
     pub choice: watch::Receiver<DeviceChoice>,
+    /// What it typed lately, which the log must not take from a later call either.
+    pub typed: parking_lot::Mutex<Vec<String>>,
     /// actix does not hold to a mailbox's bound, so this does.
     slots: Arc<Semaphore>,
     actor: Addr<SessionActor>,
@@ -92,6 +94,7 @@ impl SessionHandle {
             options,
             client,
             choice,
+            typed: parking_lot::Mutex::default(),
             slots: Semaphore::new(MOST_CALLS_IN_FLIGHT).into(),
             actor,
         })

@@ -67,6 +67,15 @@ impl Database {
         Ok(Self { path: Arc::new(path.into()), connection: Arc::new(Mutex::new(connection)) })
     }
 
+    pub(crate) fn in_memory(migrations: &[M]) -> Result<Self> {
+        let failed = |error: &dyn std::fmt::Display| {
+            Error::failed(format!("Cannot make a database in memory: {error}."))
+        };
+        let mut connection = Connection::open_in_memory().map_err(|error| failed(&error))?;
+        Migrations::from_slice(migrations).to_latest(&mut connection).map_err(|error| failed(&error))?;
+        Ok(Self { path: Arc::new("the host's memory".into()), connection: Arc::new(Mutex::new(connection)) })
+    }
+
     /// Runs `work` off the async threads, all of it or none. Its changes then survive a power cut.
     pub async fn transact<T: Send + 'static>(
         &self,

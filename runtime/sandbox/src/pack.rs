@@ -120,22 +120,24 @@ impl Pack {
             tokio::time::sleep(DESCRIBE_LIMIT).await;
             DESCRIBE_LIMIT
         };
-        let manifest = self.run(None, time_up, describe).await?;
+        let manifest = self.run(None, time_up, str::to_owned, describe).await?;
         if manifest.len() > MOST_REPLY_BYTES { Err(Fault::Output) } else { Ok(manifest) }
     }
 
     /// The pack is stopped when `time_up` gives the limit that it has passed, or when the future is dropped.
+    /// `for_log` gives what may be kept of what it prints.
     pub async fn call(
         &self,
         name: &str,
         arguments: &str,
         capabilities: Box<dyn Capabilities>,
         time_up: impl Future<Output = Duration>,
+        for_log: impl FnOnce(&str) -> String,
     ) -> Result<Reply, Fault> {
         let call = async |world: World, store: &mut Store<Instance>| {
             world.tapgate_host_provider().call_call(store, name, arguments).await
         };
-        let reply = self.run(Some(capabilities), time_up, call).await?;
+        let reply = self.run(Some(capabilities), time_up, for_log, call).await?;
         if reply.size() > MOST_REPLY_BYTES { Err(Fault::Output) } else { Ok(reply) }
     }
 
@@ -143,6 +145,7 @@ impl Pack {
         &self,
         capabilities: Option<Box<dyn Capabilities>>,
         time_up: impl Future<Output = Duration>,
+        for_log: impl FnOnce(&str) -> String,
         export: impl AsyncFnOnce(World, &mut Store<Instance>) -> wasmtime::Result<T>,
     ) -> Result<T, Fault> {
         // Before the store, so that it is given back after the store's slots.
@@ -168,7 +171,7 @@ impl Pack {
         };
         let log = log.text();
         if !log.is_empty() {
-            tracing::info!(pack = &*self.name, log = log.as_str());
+            tracing::info!(pack = &*self.name, log = for_log(&log).as_str());
         }
         outcome?.map_err(|error| Fault::of_call(&error, &log))
     }

@@ -64,7 +64,7 @@ impl Name {
             .collect()
     }
 
-    fn describing(screen: &Screen, element: &Element) -> Self {
+    pub fn describing(screen: &Screen, element: &Element) -> Self {
         let node = &screen.nodes()[element.node];
         let id = Some(node.short_id()).filter(|id| !id.is_empty());
         // What a field holds is not its name, and some drivers give its hint only while it is empty.

@@ -10,10 +10,10 @@ use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::quoted;
 use tapgate_host_api::{Phone, Reply, Result, host, naming, prompt, resource, tool};
 
+use crate::blocked::open_routines;
 use crate::map::Place;
 use crate::notes::Note;
-use crate::routine::Routine;
-use crate::store::{self, NOTES, ROUTINES};
+use crate::store::{self, NOTES};
 
 const NAVIGATION_MODE: &str = "secure/navigation_mode";
 
@@ -56,7 +56,7 @@ fn guide(_: &Phone, Guide { app }: Guide) -> Result<Reply> {
         Some(app) => app == package,
         None => apps.iter().any(|app| app.package == package),
     };
-    let learned = learned(is_wanted, app.is_some())?;
+    let learned = learned(&apps, is_wanted, app.is_some())?;
     let introduction = match &app {
         Some(app) => format!("{app}: open it with `launch_app`."),
         None => Probe::take(apps)?.describe(),
@@ -190,7 +190,7 @@ impl Probe {
     }
 }
 
-fn learned(is_wanted: impl Fn(&str) -> bool, is_one_app: bool) -> Result<String> {
+fn learned(apps: &[App], is_wanted: impl Fn(&str) -> bool, is_one_app: bool) -> Result<String> {
     let map = store::map()?;
     let mut places: Vec<&Place> = map.0.values().filter(|place| is_wanted(&place.signature.app)).collect();
     places.sort_by_key(|place| std::cmp::Reverse((place.last_seen, place.edges.len())));
@@ -204,8 +204,7 @@ fn learned(is_wanted: impl Fn(&str) -> bool, is_one_app: bool) -> Result<String>
     let most = if is_one_app { MOST_ITEMS } else { MOST_SCREENS_OF_EACH_APP };
     let screens = titles.into_iter().map(|(app, titles)| format!("{app}: {}", some_of(titles, most, ", ")));
 
-    let routines = state::scan::<Routine>(Scope::Device, ROUTINES)?.into_iter().map(|(_, routine)| routine);
-    let routines = routines.filter(|routine| {
+    let routines = open_routines(apps)?.into_iter().filter(|routine| {
         !is_one_app
             || routine
                 .steps

@@ -2,6 +2,7 @@
 //!
 //! `signature`, `control`, `map`, `travel`, `routine` and `replay` call no capability, so they are tested natively.
 
+mod blocked;
 mod control;
 mod guide;
 mod live;
@@ -9,6 +10,7 @@ mod map;
 mod notes;
 mod observer;
 mod owner;
+mod parameters;
 mod recording;
 mod replay;
 mod routine;

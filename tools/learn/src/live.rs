@@ -10,6 +10,7 @@ use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::{folded, quoted};
 use tapgate_host_api::{Detail, Error, Phone, Reply, Result, Screen, host, naming, tool, tools};
 
+use crate::blocked::{is_blocked, open_routines, touch_blocked_app};
 use crate::control::Trace;
 use crate::map::Place;
 use crate::routine::Routine;
@@ -67,11 +68,12 @@ struct RunRoutine {
 /// Replay a saved routine (guide lists them), checking each step. Stops where the screen differs.
 #[tool(write, uses(tools, screen, info, state), timeout_ms = 1_800_000)]
 fn run_routine(phone: &Phone, RunRoutine { name, arguments }: RunRoutine) -> Result<Reply> {
-    let Some(routine) = state::get::<Routine>(Scope::Device, &Routine::key(&name))? else {
-        let saved = state::scan::<Routine>(Scope::Device, store::ROUTINES)?;
-        let saved: String = saved.iter().map(|(_, routine)| format!("\n{routine}")).collect();
+    let apps = host::info::installed_apps()?;
+    let routine = state::get::<Routine>(Scope::Device, &Routine::key(&name))?;
+    let Some(routine) = routine.filter(|routine| !touch_blocked_app(&routine.steps, &apps)) else {
+        let saved: String = open_routines(&apps)?.iter().map(|routine| format!("\n{routine}")).collect();
         return Err(Error::invalid(format!(
-            "This phone has no routine {}. `save_routine` makes one. It has {}{saved}",
+            "This phone has no routine {}, or its app is blocked or gone. `save_routine` makes one. It has {}{saved}",
             quoted(&name),
             if saved.is_empty() { "none yet." } else { "these:" }
         )));
@@ -89,7 +91,15 @@ pub fn run(
     let steps = routine.filled(arguments)?;
     let mut live = Live::new(phone);
     let mut traveller = Traveller::new(&mut live)?;
-    let outcome = traveller.replay(&steps, store::map, |index| {
+    let map = || {
+        let (mut map, apps) = (store::map()?, host::info::installed_apps()?);
+        let mut blocked = BTreeMap::new();
+        map.0.retain(|_, Place { signature, .. }| {
+            !*blocked.entry(signature.app.clone()).or_insert_with(|| is_blocked(&apps, &signature.app))
+        });
+        Ok(map)
+    };
+    let outcome = traveller.replay(&steps, map, |index| {
         host::report::progress(index as u32, Some(steps.len() as u32), &steps[index].heading(index));
         begin(index);
     });
@@ -111,7 +121,7 @@ impl<'a> Live<'a> {
         Self { phone, apps: None, failure_shows_screen: false }
     }
 
-    fn apps(&mut self) -> Result<&[App]> {
+    pub fn apps(&mut self) -> Result<&[App]> {
         let apps = self.apps.take().map_or_else(host::info::installed_apps, Ok)?;
         Ok(self.apps.insert(apps))
     }

@@ -3,25 +3,26 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tapgate_host_api::host::observe::Action;
+use tapgate_host_api::private::{HIDDEN, without_private};
 use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::folded;
 use tapgate_host_api::{Element, Phone, Reply, Result, Screen, Target, Traits, Wanted, host, observer};
 
 use crate::control::{Name, Trace, answers_dialog, only_navigates};
-use crate::routine::Step;
+use crate::routine::{KEYS, Step};
 use crate::signature::Signature;
 use crate::store::{self, Totals};
-
-/// What the host puts in place of anything that may be a password.
-pub const HIDDEN: &str = "(hidden)";
 
 /// The longest routine that can be recorded in one piece.
 const MOST_ACTIONS_KEPT: usize = 50;
 
 /// One or two typed letters turn up in any title.
-const SHORTEST_TELLING_TEXT: usize = 3;
+pub const SHORTEST_TELLING_TEXT: usize = 3;
 
-/// What this session has done on this phone. It goes when the session does.
+/// A card's security code has this many. A title is kept unasked, so it is held to more than a label.
+const DIGITS_OF_A_SHORT_CODE: usize = 3;
+
+/// What this session has done on this phone. The host keeps it in memory, until the session ends.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Trail {
     pub actions: Vec<Done>,
@@ -60,7 +61,7 @@ impl Trail {
         Ok(state::get(Scope::Session, &Self::key()?)?.unwrap_or_default())
     }
 
-    /// The screen's signature, without a title that repeats what was typed.
+    /// The screen's signature, without a title that repeats what was typed or may hold a code.
     pub fn sign(&self, screen: &Screen) -> Option<Signature> {
         let mut signature = Signature::of(screen)?;
         let steps = self.actions.iter().filter_map(|done| done.step.as_ref());
@@ -70,6 +71,11 @@ impl Trail {
         let mut typed =
             steps.filter_map(|step| step.text("text")).chain(fields.map(|field| field.text.as_str()));
         signature.title.take_if(|title| {
+            if without_private(title) != *title
+                || title.matches(char::is_numeric).count() >= DIGITS_OF_A_SHORT_CODE
+            {
+                return true;
+            }
             let title = folded(title);
             let repeats = |text: &str| text.contains(title.trim_end_matches('.')) || title.contains(text);
             typed.any(|text| text.chars().count() >= SHORTEST_TELLING_TEXT && repeats(&folded(text)))
@@ -159,7 +165,9 @@ impl Trail {
             && touched.is_some_and(|(screen, element)| !answers_dialog(screen, element));
         if let Some((screen, (key, signature))) = before {
             let is_plain = |(screen, element): &(&Screen, &Element)| {
-                only_tapped && step.is_some() && only_navigates(screen, element)
+                only_tapped
+                    && step.as_ref().is_some_and(|step| step.text(KEYS).is_none())
+                    && only_navigates(screen, element)
             };
             let tap = touched.filter(is_plain).map(|(screen, element)| Trace::of(screen, element));
             let is_edited = self.edited.as_ref() == Some(&key);
@@ -216,15 +224,26 @@ fn touched<'a>(action: &Action, arguments: &Value, screen: &'a Screen) -> Option
 /// The call that does the same on any phone: by name, and not by ref or coordinates.
 fn step(action: &Action, arguments: Value, touched: Option<(&Screen, &Element)>) -> Option<Step> {
     let mut step = Step::new(&action.tool, arguments);
-    // The digits of a PIN.
-    if step.arguments.iter().any(|(name, value)| value == HIDDEN && name != "text") {
-        return None;
+    // The host hides every argument of a tap on a key, which may be part of a PIN.
+    let is_all_hidden = !step.arguments.is_empty() && step.arguments.values().all(|value| value == HIDDEN);
+    let name = touched.and_then(|(screen, element)| Name::of(screen, element));
+    if is_all_hidden
+        && action.tool != "type_text"
+        && let Some((screen, element)) = touched
+    {
+        let label = Name::describing(screen, element).label.unwrap_or_default();
+        if action.only_tapped && label.trim().chars().count() == 1 {
+            return Some(Step::new("tap", json!({KEYS: HIDDEN})));
+        }
+        // Else it may be only a point on something unlabelled.
+        if !label.is_empty() || name.as_ref()?.id.as_ref()?.contains(char::is_numeric) {
+            return None;
+        }
     }
     if action.only_tapped && !["tap", "type_text", "set_value"].contains(&step.tool.as_str()) {
         step = Step::new("tap", json!({}));
     }
     step.arguments.retain(|name, value| !value.is_null() && !["observe", "device"].contains(&name.as_str()));
-    let name = touched.and_then(|(screen, element)| Name::of(screen, element));
     if name.is_some() || step.only_scrolls() && step.tool != "scroll_to" {
         let aiming = ["ref", "label", "id", "near", "index", "exact", "contains", "x", "y", "device_pixels"];
         step.arguments.retain(|name, _| !aiming.contains(&name.as_str()));
@@ -237,7 +256,9 @@ fn step(action: &Action, arguments: Value, touched: Option<(&Screen, &Element)>)
         }
     }
     let is_ref = |name: &str| name.strip_prefix('e').is_some_and(|number| number.parse::<u64>().is_ok());
+    let is_hidden = |(name, value): (&String, &Value)| value == HIDDEN && name != "text";
     let is_blind = step.arguments.contains_key("ref")
+        || step.arguments.iter().any(is_hidden)
         || step.text("in").is_some_and(is_ref)
         || (step.tool == "tap" && name.is_none());
     (!is_blind).then_some(step)

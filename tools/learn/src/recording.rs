@@ -1,21 +1,17 @@
 //! From the session's last actions to a routine.
 
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tapgate_host_api::state::{self, Scope};
-use tapgate_host_api::text::{folded, quoted};
-use tapgate_host_api::{Error, Phone, Reply, Result, tool};
+use tapgate_host_api::{Error, Phone, Reply, Result, naming, tool};
 
+use crate::blocked::touch_blocked_app;
 use crate::live::Live;
-use crate::observer::{Done, HIDDEN, Trail};
-use crate::routine::{Routine, Step, texts_in};
+use crate::observer::{Done, Trail};
+use crate::parameters::{Parameters, take_parameters};
+use crate::routine::{KEYS, Routine, Step};
 use crate::travel::Device;
-
-/// The host cuts a longer text before an observer is told of it.
-const LONGEST_WHOLE_TEXT: usize = 300;
 
 #[derive(Deserialize, JsonSchema)]
 struct SaveRoutine {
@@ -25,14 +21,6 @@ struct SaveRoutine {
     last: Option<u32>,
     #[schemars(extend("writeOnly" = true))]
     parameters: Option<Parameters>,
-}
-
-/// Each parameter's name with the text that was typed, as {"city": "Oslo"}; or names, in typing order
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged)]
-enum Parameters {
-    ByValue(BTreeMap<String, String>),
-    InOrder(Vec<String>),
 }
 
 /// Save this session's last actions as a routine for run_routine.
@@ -47,12 +35,19 @@ fn save_routine(phone: &Phone, SaveRoutine { name, last, parameters }: SaveRouti
             actions.len()
         )));
     }
-    let mut steps = steps(&actions[actions.len() - count..], &mut Live::new(phone))?;
+    let mut live = Live::new(phone);
+    let mut steps = steps(&actions[actions.len() - count..], &mut live)?;
+    if touch_blocked_app(&steps, live.apps()?) {
+        return Err(Error::failed(
+            "Some of these actions were in an app that is blocked or gone. Lower `last`.",
+        ));
+    }
     let parameters = take_parameters(&mut steps, parameters)?;
     let warning = if parameters.is_empty() {
         ""
     } else {
-        "\nA label shown without {braces} is tapped whatever the arguments."
+        "\nTyped text is not kept: run_routine needs a value for each name in {braces}. A label shown without \
+         them is tapped whatever the arguments."
     };
     let routine = Routine { name: name.trim().into(), parameters, steps };
     routine.check()?;
@@ -63,18 +58,33 @@ fn save_routine(phone: &Phone, SaveRoutine { name, last, parameters }: SaveRouti
     Ok(Reply::text(format!("{verb} the routine {routine}:{}{warning}", lines.collect::<String>())))
 }
 
-fn steps(actions: &[Done], device: &mut impl Device) -> Result<Vec<Step>> {
+fn steps(actions: &[Done], device: &mut Live) -> Result<Vec<Step>> {
     let mut steps: Vec<Step> = Vec::new();
     for (index, done) in actions.iter().enumerate() {
         let mut step = done.step.clone().ok_or_else(|| {
             Error::failed(format!(
-                "Action {} of these {} cannot be repeated: it entered a PIN, or touched something with no label or \
+                "Action {} of these {} cannot be repeated: it entered a character key by key, or touched something with no label or \
                  id of its own, or a screen that had not been read. Set `last` to {} or less.",
                 index + 1,
                 actions.len(),
                 actions.len() - index - 1
             ))
         })?;
+        // A run of keys is one text, whose length is not kept either.
+        if step.text(KEYS).is_some()
+            && steps.last().is_some_and(|last| {
+                last.text(KEYS).is_some()
+                    && (&last.in_app, &last.on_screen) == (&step.in_app, &step.on_screen)
+            })
+        {
+            continue;
+        }
+        // A name may come to fit another app.
+        if let Some(name) = step.text("app").filter(|name| !name.contains('.'))
+            && let Ok(package) = naming::choose(device.apps()?, name)
+        {
+            step.arguments.insert("app".into(), package.into());
+        }
         // An icon is elsewhere on another phone's launcher, or on another day.
         if let (true, Some(from), Some((to, _))) = (done.only_tapped, &step.in_app, &done.led_to)
             && from != to
@@ -105,70 +115,4 @@ fn steps(actions: &[Done], device: &mut impl Device) -> Result<Vec<Step>> {
         });
     }
     Ok(steps)
-}
-
-/// Puts `{name}` in place of each chosen value, and of each text that is not known, such as a password.
-fn take_parameters(steps: &mut [Step], chosen: Option<Parameters>) -> Result<Vec<String>> {
-    let typed: Vec<String> = steps.iter().filter_map(|step| step.text("text")).map(Into::into).collect();
-    let chosen: Vec<(String, String)> = match chosen {
-        Some(Parameters::InOrder(names)) if names.len() > typed.len() => {
-            return Err(Error::invalid(format!(
-                "`parameters` has more names than the {} typed texts.",
-                typed.len()
-            )));
-        }
-        Some(Parameters::InOrder(names)) => names.into_iter().zip(typed).collect(),
-        Some(Parameters::ByValue(values)) => values.into_iter().collect(),
-        None => Vec::new(),
-    };
-    let is_unknown = |text: &str| text.contains(HIDDEN) || text.chars().count() > LONGEST_WHOLE_TEXT;
-    let was_given = |value: &str| {
-        let mut texts = steps.iter().flat_map(|step| step.text("text").or(step.text("url")));
-        !value.is_empty() && texts.any(|text| !is_unknown(text) && text.contains(value))
-    };
-    let (mut known, unplaced): (Vec<_>, Vec<_>) = chosen.into_iter().partition(|(_, value)| was_given(value));
-    known.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-    let mut names: Vec<String> = known.iter().map(|(name, _)| name.clone()).collect();
-    let mut unplaced = unplaced.into_iter().map(|(name, _)| name);
-    for step in steps {
-        if let Some(title) = &mut step.on_screen {
-            *title = title.replace('{', "{{");
-        }
-        for (argument, value) in &mut step.arguments {
-            let Some(text) = value.as_str() else {
-                texts_in(value).into_iter().for_each(|text| *text = text.replace('{', "{{"));
-                continue;
-            };
-            let whole = known.iter().find(|(_, value)| folded(value) == folded(text));
-            *value = match (argument.as_str(), whole) {
-                _ if is_unknown(text) => {
-                    let mut spare = std::iter::once(argument.clone())
-                        .chain((2..).map(|number| format!("{argument}{number}")));
-                    let name = unplaced
-                        .next()
-                        .or_else(|| spare.find(|name| !names.contains(name)))
-                        .unwrap_or_default();
-                    names.push(name.clone());
-                    format!("{{{name}}}")
-                }
-                ("text" | "url", _) => with_parameters(text, &known),
-                ("label" | "near", Some((name, _))) => format!("{{{name}}}"),
-                _ => text.replace('{', "{{"),
-            }
-            .into();
-        }
-    }
-    match unplaced.next() {
-        Some(name) => Err(Error::invalid(format!(
-            "The value of the parameter {} was not typed in these actions. Give the text as it was typed, or raise `last`.",
-            quoted(&name)
-        ))),
-        None => Ok(names),
-    }
-}
-
-fn with_parameters(text: &str, parameters: &[(String, String)]) -> String {
-    let Some(((name, value), others)) = parameters.split_first() else { return text.replace('{', "{{") };
-    let parts: Vec<String> = text.split(value.as_str()).map(|part| with_parameters(part, others)).collect();
-    parts.join(&format!("{{{name}}}"))
 }

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 use tapgate_host_api::text::quoted;
-use tapgate_host_api::{Error, Result, Screen, Target, Wanted};
+use tapgate_host_api::{Error, Result, Screen, Target, Traits, Wanted};
 
 use crate::control::Name;
 use crate::map::{Map, Place};
-use crate::routine::Step;
+use crate::routine::{KEYS, Step};
 use crate::signature::Signature;
 use crate::travel::{Device, Traveller};
 
@@ -61,6 +61,9 @@ impl<D: Device> Traveller<'_, D> {
                 place.join(" in ")
             )));
         }
+        if let Some(keys) = step.text(KEYS).filter(|_| step.tool == "tap") {
+            return (1..).zip(keys.chars()).try_for_each(|(place, key)| self.tap_key(place, key));
+        }
         let mut arguments = step.arguments.clone();
         let text = |argument: &str| step.text(argument).map(String::from);
         let name = Name { label: text("label"), id: text("id"), near: text("near") };
@@ -84,6 +87,19 @@ impl<D: Device> Traveller<'_, D> {
             arguments.insert("ref".into(), self.reference(node).into());
         }
         self.act(&step.tool, arguments.into())
+    }
+
+    /// An error gives the key's place, since the key may be part of a PIN.
+    fn tap_key(&mut self, place: usize, key: char) -> Result<()> {
+        let mut found = Name { label: Some(key.into()), ..Name::default() }.find(&self.screen);
+        // A pad may also show what has been entered.
+        found.retain(|node| self.screen.nodes()[*node].has(Traits::CLICKABLE));
+        let [node] = found[..] else {
+            return Err(Error::failed(format!(
+                "Character {place} of `{KEYS}` is not the label of exactly one key."
+            )));
+        };
+        self.act("tap", json!({"ref": self.reference(node)}))
     }
 }
 

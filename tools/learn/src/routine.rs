@@ -7,6 +7,9 @@ use serde_json::{Map, Value};
 use tapgate_host_api::text::{folded, quoted};
 use tapgate_host_api::{Error, Result};
 
+/// In a `tap` step, the characters to tap one by one, as on a PIN pad.
+pub const KEYS: &str = "keys";
+
 /// More would not end within a tool's time limit.
 const MOST_STEPS: usize = 200;
 const LONGEST_NAME: usize = 64;
@@ -147,6 +150,6 @@ fn fill(text: &str, arguments: &BTreeMap<String, String>) -> std::result::Result
     Ok(filled + rest)
 }
 
-fn is_parameter_name(name: &str) -> bool {
+pub fn is_parameter_name(name: &str) -> bool {
     !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_')
 }

@@ -41,6 +41,7 @@ impl Call {
             action: question.action,
             expires: Timestamp::now() + config.ask_time(),
         };
+        self.notes.lock().note_request(&request.action);
         let refused = |why: &str| self.refuse(tool, &format!("it wanted to {}, and {why}", request.action));
         let waiting = self.host.approvals.raise(&request, self.session.id, screen);
         let mut waiting = waiting

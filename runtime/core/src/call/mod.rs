@@ -3,6 +3,7 @@
 mod arguments;
 mod asking;
 mod catalog;
+mod entering;
 mod external;
 mod host;
 mod jobs;

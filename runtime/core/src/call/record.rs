@@ -4,21 +4,28 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::Timestamp;
+use parking_lot::MutexGuard;
 use serde_json::Value;
 use tapgate_devices::Reading;
 use tapgate_home::{Activity, Config, DeviceId, Outcome};
 use tapgate_sandbox::wit::observe::Action;
 use tapgate_sandbox::wit::types::FailureKind;
+use tapgate_shared::private::HIDDEN;
 
+use super::Call;
+use super::redact::{Ended, SHORTEST_TELLING_TEXT, without_typed};
 use super::tool::{Kind, Tool};
-use super::{Call, redact};
 use crate::policy::Origin;
+use crate::text::folded;
 use crate::{Arguments, Effect, Reply, Result};
 
 const LONGEST_TOOL_NAME: usize = 64;
 
 /// A pack can try to type without end, even while it is refused. Past this many texts, the log hides more.
 const MOST_TEXTS: usize = 100;
+
+/// The start of a long text is enough to know it again.
+const REMEMBERED_LENGTH: usize = 40;
 
 /// What the host saw a call do.
 #[derive(Default)]
@@ -31,6 +38,12 @@ pub(crate) struct Notes {
     pub typed_secretly: Vec<String>,
     /// It may have entered part of a PIN or password, key by key.
     pub entered_secret: bool,
+    /// It pressed something that has no label or was not read, as a key of a drawn PIN pad.
+    pub(super) pressed_unknown: bool,
+    /// Its last key enters no character.
+    pub(super) pressed_plain_key: bool,
+    /// What the owner was asked, in full. That is for their eyes, and not for the log.
+    pub(super) requests: Vec<String>,
     /// A capability was refused to it.
     pub refused: bool,
     /// The owner had to say yes to it.
@@ -66,12 +79,22 @@ impl Notes {
         }
     }
 
+    pub fn note_request(&mut self, wording: &str) {
+        if self.requests.len() < MOST_TEXTS {
+            self.requests.push(wording.into());
+        } else {
+            self.entered_secret = true;
+        }
+    }
+
     /// What a call that this one made has learnt holds for this one's arguments too.
     pub fn take_over(&mut self, inner: &Notes) {
         self.device = self.device.take().or_else(|| inner.device.clone());
         inner.typed_openly.iter().for_each(|text| self.note_open_text(text));
         inner.typed_secretly.iter().for_each(|text| self.note_secret_text(text));
+        inner.requests.iter().for_each(|wording| self.note_request(wording));
         self.entered_secret |= inner.entered_secret;
+        self.pressed_unknown |= inner.pressed_unknown;
         self.refused |= inner.refused;
         self.lasting_writes += inner.lasting_writes;
     }
@@ -143,15 +166,15 @@ impl Drop for Record {
     fn drop(&mut self) {
         let notes = self.call.notes.lock();
         let tool = self.tool.as_deref().filter(|_| self.checked);
-        let (arguments, message) =
-            redact::for_log(tool, &notes, std::mem::take(&mut self.arguments), self.message.take());
-        let arguments = Value::Object(arguments);
+        let tables = self.call.host.store.tables();
+        let ended = Ended { tool, notes: &notes, arguments: &self.arguments, tables: &tables };
+        let (arguments, message) = ended.for_log(self.message.take(), &self.call.typed_so_far(&notes));
         let did_nothing = self.outcome == Outcome::Done && notes.lasting_writes == 0;
         if let Some(trace) = notes.trace.as_ref().or(notes.needless.as_ref().filter(|_| did_nothing)) {
             for observer in self.call.observers() {
                 let action = Action {
                     tool: self.name.clone(),
-                    arguments: arguments.to_string(),
+                    arguments: Value::Object(ended.for_observers()).to_string(),
                     called_by: self.call.callers.last().map(|caller| caller.name().into()),
                     target: trace.target.map(|node| node as u32),
                     asked: notes.asked,
@@ -180,11 +203,33 @@ impl Drop for Record {
             client: self.call.session.client().name().into(),
             tool: std::mem::take(&mut self.name),
             device: notes.device.clone(),
-            arguments,
+            arguments: Value::Object(arguments),
             outcome: self.outcome,
             message,
             duration_ms: self.began.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
             irreversible: notes.lasting_writes > 0 || wrote_elsewhere,
         });
+    }
+}
+
+impl Call {
+    /// What a pack printed, as `host.log` may keep it.
+    pub fn printed_for_log(&self, printed: &str) -> String {
+        let notes = self.notes.lock();
+        if notes.entered_secret { HIDDEN.into() } else { without_typed(printed, &self.typed_so_far(&notes)) }
+    }
+
+    /// In the whole session, this call included. A later call may look for what this one typed, or tap it.
+    fn typed_so_far(&self, notes: &Notes) -> MutexGuard<'_, Vec<String>> {
+        let mut typed = self.session.typed.lock();
+        for text in notes.typed_openly.iter().chain(&notes.typed_secretly) {
+            let start: String = folded(text).chars().take(REMEMBERED_LENGTH).collect();
+            if start.chars().count() >= SHORTEST_TELLING_TEXT && !typed.contains(&start) {
+                typed.push(start);
+            }
+        }
+        let excess = typed.len().saturating_sub(MOST_TEXTS);
+        typed.drain(..excess);
+        typed
     }
 }

@@ -1,15 +1,19 @@
-//! Keeping passwords out of the activity log. Text is hidden unless it is known to be harmless.
+//! Keeping what is private from observers and out of the activity log.
+//!
+//! An observer sees the screens, so it is only denied what they hide: passwords and PINs. The log lasts, and so
+//! keeps nothing that was entered, wherever that went.
 
 use serde_json::Value;
+use tapgate_home::Tables;
 use tapgate_shared::manifest::Capability;
+use tapgate_shared::private::{HIDDEN, bare_link, without_private, without_queries};
 
+use super::entering::{is_key_label, only_digit};
 use super::record::Notes;
 use super::tool::Tool;
 use crate::policy::Origin;
-use crate::text::{is_hidden, quoted};
+use crate::text::{folded, is_hidden, quoted};
 use crate::{Arguments, Effect};
-
-const HIDDEN: &str = "(hidden)";
 
 /// These keep an entry to a few kilobytes, whatever was sent.
 const LONGEST_TEXT: usize = 300;
@@ -18,47 +22,116 @@ const MOST_ARGUMENTS: usize = 24;
 
 /// Arguments that name a thing on the phone, and are never typed.
 const TARGET_NAMES: [&str; 6] = ["ref", "label", "id", "near", "app", "device"];
+/// Arguments that say where a finger goes, by a place or by a handle, and not what is there.
+const COORDINATES: [&str; 6] = ["x", "y", "x1", "y1", "x2", "y2"];
+const HANDLES: [&str; 3] = ["ref", "id", "index"];
+/// Arguments whose digits are a name or an address, and no code.
+const NUMBERED_NAMES: [&str; 12] =
+    ["ref", "id", "app", "device", "host", "path", "folder", "to", "item", "items", "bundle", "since"];
 
 /// Parts of the names under which links and arguments carry credentials.
 const SECRET_WORDS: [&str; 6] = ["pass", "pwd", "secret", "token", "key", "auth"];
 
-/// The arguments and the first line of the message, as the log may keep them. Without a `tool`, nothing is
-/// known about the arguments.
-pub(super) fn for_log(
-    tool: Option<&Tool>,
-    notes: &Notes,
-    arguments: Arguments,
-    message: Option<String>,
-) -> (Arguments, Option<String>) {
-    let mut hidden: Vec<String> = notes.typed_secretly.clone();
-    let mut redact = |name: &str, value: Value| -> Value {
-        let Some(tool) = tool.filter(|_| !notes.entered_secret) else { return HIDDEN.into() };
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        // Only a key that reached the host is known to be no part of a password.
-        let unsent_key =
-            name == "key" && tool.manifest.uses.contains(&Capability::Input) && notes.trace.is_none();
-        let secret = unsent_key
-            || may_be_secret(tool, name, &value)
-            || notes.typed_secretly.iter().any(|typed| holds(&text, typed));
-        match value {
-            Value::String(text) if text.is_empty() || notes.typed_openly.contains(&text) => cut(&text).into(),
-            _ if secret => {
-                hidden.push(text);
-                HIDDEN.into()
+/// Shorter text turns up in any label.
+pub(super) const SHORTEST_TELLING_TEXT: usize = 3;
+
+/// One call that has ended.
+pub(super) struct Ended<'a> {
+    /// Without one, nothing is known about the arguments.
+    pub tool: Option<&'a Tool>,
+    pub notes: &'a Notes,
+    pub arguments: &'a Arguments,
+    pub tables: &'a Tables,
+}
+
+impl Ended<'_> {
+    pub fn for_observers(&self) -> Arguments {
+        self.redacted(|tool, name, value| match value {
+            // Under this name only, so that an observer can tell that it was typed.
+            Value::String(text) if self.notes.typed_openly.contains(text) => {
+                (name == "text").then(|| value.clone())
             }
-            Value::String(text) => cut(&without_credentials(&text)).into(),
-            _ if text.len() > LARGEST_NESTED_VALUE => cut(&text).into(),
-            other => other,
+            _ if self.is_secret(tool, name, value) => None,
+            Value::String(text) => Some(without_credentials(text).into()),
+            _ => Some(value.clone()),
+        })
+    }
+
+    /// The arguments and the first line of the message. `typed` is what the session has typed, folded.
+    pub fn for_log(&self, message: Option<String>, typed: &[String]) -> (Arguments, Option<String>) {
+        let kept = self.redacted(|tool, name, value| {
+            let is_kept = !self.is_secret(tool, name, value) && !self.is_entered(tool, name, value);
+            is_kept.then(|| scrubbed(name, value, typed))
+        });
+        let message = message.filter(|_| !self.notes.entered_secret);
+        let message = message.map(|message| self.message_for_log(message, &kept, typed));
+        (kept, message)
+    }
+
+    /// `keep` gives what stays of an argument, if anything does.
+    fn redacted(&self, keep: impl Fn(&Tool, &str, &Value) -> Option<Value>) -> Arguments {
+        let redact = |name: &str, value: &Value| {
+            let tool = self.tool.filter(|_| !self.notes.entered_secret)?;
+            Some(match if value == "" { value.clone() } else { keep(tool, name, value)? } {
+                Value::String(text) => cut(&text).into(),
+                nested if nested.to_string().len() > LARGEST_NESTED_VALUE => cut(&nested.to_string()).into(),
+                other => other,
+            })
+        };
+        let arguments = self.arguments.iter().take(MOST_ARGUMENTS);
+        arguments.map(|(name, value)| (cut(name), redact(name, value).unwrap_or(HIDDEN.into()))).collect()
+    }
+
+    fn is_secret(&self, tool: &Tool, name: &str, value: &Value) -> bool {
+        let is_part_of_one = match name {
+            // Only a key that reached the host is known to be no part of a password.
+            "key" | "keycode" => !self.notes.pressed_plain_key,
+            // A model may give the password itself in place of its name.
+            "secret" => value.as_str().is_none_or(|name| !self.tables.secrets.contains_key(name)),
+            _ => COORDINATES.contains(&name) && self.notes.pressed_unknown,
+        };
+        (is_part_of_one && gives_input(tool))
+            || may_be_secret(tool, name, value)
+            || self.notes.typed_secretly.iter().any(|typed| holds(&text_of(value), typed))
+    }
+
+    /// Whether it is, or may spell out, something that the call entered or meant to.
+    fn is_entered(&self, tool: &Tool, name: &str, value: &Value) -> bool {
+        let reached_phone = self.notes.trace.is_some() || self.notes.needless.is_some();
+        let is_input = match name {
+            // A picker's value, and a pattern that may unlock an app.
+            "value" | "paths" => true,
+            "label" => !reached_phone && value.as_str().and_then(only_digit).is_some(),
+            _ if COORDINATES.contains(&name) || HANDLES.contains(&name) => {
+                self.notes.pressed_unknown || !reached_phone
+            }
+            _ => false,
+        };
+        (is_input && gives_input(tool))
+            || value.as_str().is_some_and(|text| is_key_label(text) && !is_choice(tool, name))
+            || (value.is_number() && is_opaque(tool))
+            || self.notes.typed_openly.contains(&text_of(value))
+    }
+
+    /// A message may quote a request, a screen or an argument. Only an argument that is kept stays in it.
+    fn message_for_log(&self, mut message: String, kept: &Arguments, typed: &[String]) -> String {
+        for wording in self.notes.requests.iter().filter(|wording| !wording.is_empty()) {
+            message = message.replace(wording, HIDDEN);
         }
-    };
-    let kept =
-        arguments.into_iter().take(MOST_ARGUMENTS).map(|(name, value)| (cut(&name), redact(&name, value)));
-    let kept = kept.collect();
-    let message = message.filter(|_| !notes.entered_secret).map(|message| {
         let line = message.lines().next().unwrap_or_default();
-        if hidden.iter().any(|secret| mentions(line, secret)) { HIDDEN.into() } else { cut(line) }
-    });
-    (kept, message)
+        let line = without_quotations(
+            line,
+            &kept.values().filter_map(Value::as_str).map(quoted).collect::<Vec<_>>(),
+        );
+        let hidden = self.arguments.iter().filter(|(name, value)| kept.get(*name) != Some(value));
+        let mut hidden = hidden.filter_map(|(_, value)| value.as_str());
+        let mentions = |text: &str| text.chars().count() > SHORTEST_TELLING_TEXT && holds(&line, text);
+        if hidden.any(mentions) || repeats(&line, typed) {
+            HIDDEN.into()
+        } else {
+            cut(&without_private(&line))
+        }
+    }
 }
 
 /// The arguments, for the owner to say yes or no to.
@@ -70,20 +143,75 @@ pub(super) fn for_owner(tool: &Tool, arguments: &Arguments) -> String {
     cut(&Value::Object(shown.collect()).to_string()).replace(is_hidden, "")
 }
 
-/// A stranger's tool that can type, or another server's, cannot be relied on to mark what it types.
+/// Without links' queries, and without the lines that repeat what was typed.
+pub(super) fn without_typed(text: &str, typed: &[String]) -> String {
+    let line = |line: &str| if repeats(line, typed) { HIDDEN.into() } else { without_queries(line) };
+    let kept = text.split('\n').map(line).collect::<Vec<String>>().join("\n");
+    // Typed text may span lines.
+    if repeats(&kept, typed) { HIDDEN.into() } else { kept }
+}
+
+/// At any depth, without links' queries, codes, and text that repeats what was typed.
+fn scrubbed(name: &str, value: &Value, typed: &[String]) -> Value {
+    match value {
+        Value::String(text) if repeats(text, typed) => HIDDEN.into(),
+        Value::String(link) if name == "url" => without_private(&bare_link(link)).into(),
+        Value::String(text) if NUMBERED_NAMES.contains(&name) => without_queries(text).into(),
+        Value::String(text) => without_private(text).into(),
+        Value::Array(values) => values.iter().map(|value| scrubbed(name, value, typed)).collect(),
+        Value::Object(values) => {
+            values.iter().map(|(name, value)| (name.clone(), scrubbed(name, value, typed))).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+/// Hides all from the first quotation that is not `known` to the last quote, so that a stray quote shows nothing.
+fn without_quotations(line: &str, known: &[String]) -> String {
+    let mut from = 0;
+    while let Some(start) = line[from..].find('"').map(|start| from + start) {
+        let Some(quotation) = known.iter().find(|known| line[start..].starts_with(*known)) else {
+            let rest = line[start + 1..].rsplit_once('"').map_or("", |(_, rest)| rest);
+            return format!("{}{HIDDEN}{rest}", &line[..start]);
+        };
+        from = start + quotation.len();
+    }
+    line.into()
+}
+
+fn repeats(text: &str, typed: &[String]) -> bool {
+    !typed.is_empty() && {
+        let text = folded(text);
+        typed.iter().any(|typed| text.contains(typed))
+    }
+}
+
 fn may_be_secret(tool: &Tool, name: &str, value: &Value) -> bool {
+    let is_free_text =
+        !(value.is_number() || value.is_boolean() || is_choice(tool, name) || TARGET_NAMES.contains(&name));
+    is_write_only(tool, name)
+        || (tool.origin != Origin::Bundled && is_named_like_a_secret(name))
+        || (is_opaque(tool) && is_free_text)
+}
+
+/// A stranger's tool that can type, or another server's, cannot be relied on to mark what it types.
+fn is_opaque(tool: &Tool) -> bool {
     let can_type = [Capability::Input, Capability::Clipboard, Capability::Tools, Capability::Command]
         .iter()
         .any(|capability| tool.manifest.uses.contains(capability));
-    let is_opaque = match tool.origin {
-        Origin::Bundled => return is_write_only(tool, name),
+    match tool.origin {
+        Origin::Bundled => false,
         Origin::ThirdParty { .. } => can_type && tool.manifest.effect == Effect::Write,
         Origin::External => tool.manifest.effect == Effect::Write,
-    };
-    let is_choice = property(tool, name).is_some_and(|schema| schema.get("enum").is_some());
-    let is_free_text =
-        !(value.is_number() || value.is_boolean() || is_choice || TARGET_NAMES.contains(&name));
-    is_write_only(tool, name) || is_named_like_a_secret(name) || (is_opaque && is_free_text)
+    }
+}
+
+fn gives_input(tool: &Tool) -> bool {
+    tool.manifest.uses.contains(&Capability::Input)
+}
+
+fn is_choice(tool: &Tool, name: &str) -> bool {
+    property(tool, name).is_some_and(|schema| schema.get("enum").is_some())
 }
 
 fn is_write_only(tool: &Tool, name: &str) -> bool {
@@ -98,13 +226,12 @@ fn is_named_like_a_secret(name: &str) -> bool {
     SECRET_WORDS.iter().any(|word| name.to_lowercase().contains(word))
 }
 
-fn holds(text: &str, secret: &str) -> bool {
-    !secret.is_empty() && (text.contains(secret) || text.contains(quoted(secret).trim_matches('"')))
+fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-/// A letter or two turn up in any sentence, so those count only in quotes.
-fn mentions(message: &str, secret: &str) -> bool {
-    if secret.chars().count() < 4 { message.contains(&quoted(secret)) } else { holds(message, secret) }
+fn holds(text: &str, secret: &str) -> bool {
+    !secret.is_empty() && (text.contains(secret) || text.contains(quoted(secret).trim_matches('"')))
 }
 
 fn cut(text: &str) -> String {

@@ -122,7 +122,7 @@ impl tapgate_sandbox::Input for Capabilities {
         at_most("`hold_ms`", hold_ms as usize, LONGEST_MS)?;
         // Digits, letters, punctuation and the number pad: typed text, by another way.
         let is_secret = matches!(code, 7..=18 | 29..=56 | 68..=77 | 81 | 144..=159) && !self.focus_is_open();
-        self.call.notes.lock().entered_secret |= is_secret;
+        self.call.notes.lock().note_key(code);
         let intent = match code {
             // The way out of a blocked app.
             HOME => Intent::new(About::Phone, "press the home key"),

@@ -11,6 +11,7 @@ use tapgate_sandbox::wit::observe::{Action, Shown};
 use tapgate_sandbox::wit::state::Scope;
 use tapgate_sandbox::wit::types::Point;
 use tapgate_shared::manifest::Capability;
+use tapgate_shared::private::without_private;
 
 use super::{Capabilities, Observed, at_most};
 use crate::call::Place;
@@ -102,7 +103,7 @@ impl tapgate_sandbox::State for Capabilities {
             // A stranger's words must not pass for the host's.
             let is_bundled = self.tool.origin == Origin::Bundled;
             let label = if is_bundled { label } else { format!("{}: {label}", self.tool.pack) };
-            push_undo(&self.call, &label, Undoable::State { shelf, before, after }).await;
+            push_undo(&self.call, &without_private(&label), Undoable::State { shelf, before, after }).await;
         }
         Ok(())
     }

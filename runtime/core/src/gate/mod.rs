@@ -113,6 +113,7 @@ impl Gate {
         let unchanged = link.note_write();
         let before = self.read.clone().or(unchanged);
         let mut notes = self.call.notes.lock();
+        notes.note_press(intent.touch, before.as_deref());
         notes.lasting_writes += usize::from(intent.action.is_some());
         let trace = notes.trace.get_or_insert_with(|| Trace {
             target: intent.touch.zip(before.as_ref()).and_then(|(touch, before)| touch.control(before)),

@@ -84,9 +84,10 @@ impl Pack {
         let lease = gate.lease().clone();
         let capabilities = Capabilities::new(call, tool, gate, observed);
         let time_up = call.tracker.time_up(Duration::from_millis(tool.manifest.timeout_ms.into()));
+        let for_log = |printed: &str| call.printed_for_log(printed);
         let reply = tokio::select! {
             biased;
-            reply = pack.call(tool.own_name(), arguments, Box::new(capabilities), time_up) => reply,
+            reply = pack.call(tool.own_name(), arguments, Box::new(capabilities), time_up, for_log) => reply,
             never = lease.release_when_idle() => match never {},
         };
         reply.map_err(|fault| {

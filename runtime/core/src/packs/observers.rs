@@ -7,6 +7,7 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
 use tapgate_sandbox::wit::observe::Action;
+use tapgate_shared::private::without_private;
 use tokio::runtime::Handle;
 
 use super::loaded::Pack;
@@ -62,7 +63,10 @@ impl Pack {
         let observed = Observed::Action(action.into(), [trace.before, trace.after]);
         match self.run(&call, &observer, "{}", Some((observed, trace.device))).await {
             Ok(reply) if reply.is_error => {
-                tracing::warn!("the observer of {} failed: {:?}", observer.pack, reply.text())
+                // It may quote the screen or the action.
+                let text = reply.text();
+                let cause = without_private(text.split(['"', '\n']).next().unwrap_or_default());
+                tracing::warn!("the observer of {} failed: {cause:?}", observer.pack)
             }
             Ok(_) => {}
             Err(error) => tracing::warn!("{error}"),

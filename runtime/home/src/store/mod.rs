@@ -1,12 +1,14 @@
 //! The home's main database, and the copy of its small tables that calls are checked against.
 
 mod activity;
+mod clients;
 mod packs;
 mod read_marks;
 mod state;
 mod tables;
 mod undo;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -34,6 +36,10 @@ const EVENTS_KEPT: usize = 64;
 
 pub struct Store {
     database: Database,
+    /// Holds the packs' state for sessions, which may have what was typed and so never reaches the disk.
+    in_memory: Database,
+    /// The clients that have connected to this host.
+    greeted: Mutex<BTreeSet<String>>,
     tables: RwLock<Arc<Tables>>,
     /// Held from writing a change until it is in force, so that the copy cannot fall behind the database.
     changing: tokio::sync::Mutex<()>,
@@ -65,6 +71,8 @@ impl Store {
             Tables::read(&database.connection.lock()).map_err(|error| unusable(&path, &error, afresh))?;
         Ok(Arc::new(Self {
             database,
+            in_memory: Database::in_memory(MIGRATIONS)?,
+            greeted: Mutex::default(),
             tables: RwLock::new(Arc::new(tables)),
             changing: tokio::sync::Mutex::default(),
             events: broadcast::Sender::new(EVENTS_KEPT),

@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::database::Durability;
+use crate::database::{Database, Durability};
 use crate::error::Result;
 use crate::names::DeviceId;
 
@@ -17,7 +17,7 @@ pub const ANNOTATIONS: &str = "annotate/";
 /// Keys, each with its value or none.
 pub type StateChanges = Vec<(String, Option<Vec<u8>>)>;
 
-/// For a whole pack, over all its scopes.
+/// For all that a pack keeps on disk, and again for all of its sessions' state.
 pub const STATE_QUOTA_BYTES: i64 = 32 << 20;
 
 /// Whose state a pack keeps.
@@ -32,25 +32,26 @@ pub enum StateScope {
 pub struct Shelf {
     pack: String,
     scope: String,
-    /// An observer writes its session's state after every action, and that ends with the host.
+    /// A session's state does.
     #[serde(skip)]
     ends_with_host: bool,
 }
 
 impl Store {
     pub async fn state(&self, shelf: Shelf, key: String) -> Result<Option<Vec<u8>>> {
-        self.transact(move |database| shelf.get(database, &key)).await
+        self.database_of(&shelf).transact(move |database| shelf.get(database, &key)).await
     }
 
     /// Stops early once `most_bytes` is passed.
     pub async fn scan_state(
         &self,
-        Shelf { pack, scope, .. }: Shelf,
+        shelf: Shelf,
         (prefix, after): (String, String),
         limit: u32,
         most_bytes: usize,
     ) -> Result<Vec<(String, Vec<u8>)>> {
-        self.transact(move |database| {
+        self.database_of(&shelf).transact(move |database| {
+            let Shelf { pack, scope, .. } = shelf;
             let mut query = database.prepare_cached(
                 "SELECT key, value FROM state WHERE pack = ?1 AND scope = ?2 AND key >= max(?3, ?4) AND key != ?4 ORDER BY key LIMIT ?5",
             )?;
@@ -71,8 +72,7 @@ impl Store {
     /// False, with nothing changed, if the pack would then hold more than its quota.
     pub async fn write_state(&self, shelf: Shelf, changes: StateChanges) -> Result<bool> {
         let edition = Arc::clone(&self.annotations_edition);
-        let durability = if shelf.ends_with_host { Durability::Kill } else { Durability::PowerCut };
-        self.database.transact_as(durability, move |database| shelf.write(database, changes, &edition)).await
+        self.database_of(&shelf).transact(move |database| shelf.write(database, changes, &edition)).await
     }
 
     /// As [`Self::write_state`], if what the keys hold is `expected`. Gives what they held.
@@ -102,9 +102,15 @@ impl Store {
         let forget = |database: &rusqlite::Transaction| {
             database.execute("DELETE FROM state WHERE scope GLOB ?", [pattern])
         };
-        if let Err(error) = self.database.transact_as(Durability::Kill, forget).await {
+        // Version 0.1.0 kept them on disk.
+        let database = if session.is_some() { &self.in_memory } else { &self.database };
+        if let Err(error) = database.transact_as(Durability::Kill, forget).await {
             tracing::error!("{error}");
         }
+    }
+
+    fn database_of(&self, shelf: &Shelf) -> &Database {
+        if shelf.ends_with_host { &self.in_memory } else { &self.database }
     }
 }
 

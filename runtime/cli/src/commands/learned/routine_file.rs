@@ -40,8 +40,8 @@ pub fn read(text: &str, path: &Path) -> Result<Value> {
             "Line {line}: the step has no `tool`. Add one, such as tool = \"tap\"."
         );
         for (key, value) in &step {
-            let is_text =
-                ["tool", "in_app", "on_screen", "label", "id", "near", "text"].contains(&key.as_str());
+            let is_text = ["tool", "in_app", "on_screen", "label", "id", "near", "text", "keys"]
+                .contains(&key.as_str());
             ensure!(
                 value.is_str() || !is_text,
                 "Line {line}: the step's `{key}` is not text. Put it in quotes."

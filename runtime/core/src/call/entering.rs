@@ -1,0 +1,66 @@
+//! Telling when a press or a key enters a character, as typing does.
+
+use std::collections::HashSet;
+
+use tapgate_devices::{Reading, Touch};
+use tapgate_sandbox::wit::screen::{Traits, WindowKind};
+
+use super::record::Notes;
+
+impl Notes {
+    /// `screen` is the tree that is known to be current, if one is.
+    pub fn note_press(&mut self, touch: Option<Touch>, screen: Option<&Reading>) {
+        let Some(touch @ Touch::At(_)) = touch else { return };
+        let Some((screen, control)) = screen.and_then(|screen| Some((screen, touch.control(screen)?))) else {
+            self.pressed_unknown = true;
+            return;
+        };
+        let (node, labels) = (&screen.nodes[control], touch.labels(screen));
+        if node.traits.contains(Traits::EDITABLE) {
+            return;
+        }
+        self.pressed_unknown |= labels.is_empty();
+        let has_digit = labels.iter().chain([&own_id(&node.id)]).any(|name| only_digit(name).is_some());
+        self.entered_secret |= screen.windows[node.window as usize].kind == WindowKind::Keyboard
+            || (!labels.is_empty() && labels.iter().all(|label| is_key_label(label)))
+            || (has_digit && shows_number_pad(screen));
+    }
+
+    pub fn note_key(&mut self, code: u32) {
+        // Digits, letters, punctuation and the number pad.
+        let is_character = matches!(code, 7..=18 | 29..=56 | 68..=77 | 81 | 144..=159);
+        self.entered_secret |= is_character;
+        self.pressed_plain_key = !is_character;
+    }
+}
+
+/// One letter, one digit, or what a telephone's keys have beside and below a digit, as in `2 ABC`.
+pub(super) fn is_key_label(label: &str) -> bool {
+    let is_dialled = |rest: &str| {
+        let mut signs = rest.chars().filter(|sign| !sign.is_whitespace() && *sign != ',');
+        signs.clone().count() <= 4 && signs.all(|sign| sign.is_ascii_uppercase() || sign == '+')
+    };
+    let label = label.trim();
+    match label.strip_prefix(char::is_numeric) {
+        Some(rest) => is_dialled(rest),
+        None if label.len() == 1 => label.starts_with(|letter: char| letter.is_ascii_alphabetic()),
+        None => ["ABC", "DEF", "GHI", "JKL", "MNO", "PQRS", "TUV", "WXYZ"].contains(&label),
+    }
+}
+
+/// Whether each of the ten digits names something, however the app words that.
+fn shows_number_pad(screen: &Reading) -> bool {
+    let names = screen.nodes.iter().flat_map(|node| [&node.text, &node.description, own_id(&node.id)]);
+    let digits: HashSet<char> = names.filter_map(only_digit).collect();
+    digits.len() >= 10
+}
+
+pub(super) fn only_digit(name: &str) -> Option<char> {
+    let mut digits = name.chars().filter(|character| character.is_numeric());
+    digits.next().filter(|_| digits.next().is_none())
+}
+
+/// Without its package.
+fn own_id(id: &str) -> &str {
+    id.rsplit('/').next().unwrap_or(id)
+}
