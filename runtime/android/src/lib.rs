@@ -1,6 +1,7 @@
 //! ADB, and the drivers that read and operate an Android phone. Knows no WASM, MCP or policy.
 
 mod adb;
+mod apk;
 mod apps;
 mod choice;
 mod complaint;
@@ -26,6 +27,7 @@ mod testing;
 mod timing;
 
 pub use adb::{Announcement, FileEntry, FileKind, Listing, Server, ServerAddress, Transport, find_adb};
+pub use apk::package_of_apk;
 pub use apps::{App, Apps};
 pub use choice::{DriverChoice, DriverSettings, open_driver};
 pub use driver::{ANSWER_LIMIT, Driver, DriverStatus, Mark, Picture, PictureRequest};
@@ -37,3 +39,4 @@ pub use input::{Input, Waypoint};
 pub use picture::thumbnail;
 pub use screen::{Display, Foreground, Node, NodeFlags, Point, Range, Rect, Tree, Window, WindowKind};
 pub use services::*;
+pub use shell::{ShownWindow, WindowList};

@@ -8,6 +8,8 @@ mod inventory;
 mod rig;
 #[path = "corpus/services.rs"]
 mod services;
+#[path = "corpus/windows.rs"]
+mod windows;
 
 use std::fs;
 use std::io::{self, Write};

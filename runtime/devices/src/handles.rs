@@ -5,7 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tapgate_android::{
     self as android, Apk, App, Apps, CommandOutput, Commands, Display, Existing, FileEntry, Files,
-    Foreground, Info, Input, InstallOptions, Logs, Notification, Notifications, Packages, Trackball,
+    Foreground, Info, Input, InstallOptions, Logs, Notification, Notifications, Packages, ShownWindow,
+    Trackball, WindowList,
 };
 use tapgate_home::{DeviceId, Result};
 use tokio::fs::File;
@@ -60,6 +61,7 @@ impl Reader {
         clipboard() -> String = link.driver.clipboard();
         apps() -> Vec<App> = link.service(Apps::new).list();
         app_labels(packages: &[String]) -> Vec<Option<String>> = link.driver.app_labels(packages);
+        shown_windows() -> Vec<ShownWindow> = link.service(WindowList::new).shown();
         link_handlers(url: &str) -> Vec<String> = link.service(Apps::new).handlers(url);
         notifications() -> Vec<Notification> = link.service(Notifications::new).list();
         setting(setting: Setting<'_>) -> Option<String> = setting.read(link);

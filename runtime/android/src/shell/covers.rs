@@ -72,13 +72,19 @@ fn insets<'a>(lines: &'a [&str], types: &'a [&str]) -> impl Iterator<Item = Rect
 /// The lines about the window with this title, if it is on the screen.
 fn showing<'a>(lines: &'a [&'a str], title: &str) -> Option<&'a [&'a str]> {
     let ending = format!(" {title}}}:");
-    lines.chunk_by(|_, next| !next.starts_with("Window #")).find(|window| {
-        // Each version has only some of these.
-        let denies = |name| value(window, name) == Some("false");
-        window[0].ends_with(&ending)
-            && value(window, "mViewVisibility=").is_none_or(|visibility| visibility == "0x0")
-            && !["mHasSurface=", "isVisible=", "mPolicyVisibility="].into_iter().any(denies)
-    })
+    windows(lines).find(|window| window[0].ends_with(&ending) && is_showing(window))
+}
+
+/// The lines about each window.
+pub(super) fn windows<'a>(lines: &'a [&'a str]) -> impl Iterator<Item = &'a [&'a str]> {
+    lines.chunk_by(|_, next| !next.starts_with("Window #"))
+}
+
+pub(super) fn is_showing(window: &[&str]) -> bool {
+    // Each version has only some of these.
+    let denies = |name| value(window, name) == Some("false");
+    value(window, "mViewVisibility=").is_none_or(|visibility| visibility == "0x0")
+        && !["mHasSurface=", "isVisible=", "mPolicyVisibility="].into_iter().any(denies)
 }
 
 /// The bounds of `SkRegion((left,top,right,bottom)…)`. They are empty for a window that takes no touches.
@@ -100,12 +106,12 @@ fn content(window: &[&str]) -> Option<Rect> {
     Some(Rect { top: frame.top.saturating_add(inset.top), ..frame })
 }
 
-fn frame(window: &[&str]) -> Option<Rect> {
+pub(super) fn frame(window: &[&str]) -> Option<Rect> {
     read_bounds(value(window, "mFrame=").or_else(|| value(window, "frame="))?)
 }
 
 /// The rest of the first word that starts with `name`.
-fn value<'a>(lines: &[&'a str], name: &str) -> Option<&'a str> {
+pub(super) fn value<'a>(lines: &[&'a str], name: &str) -> Option<&'a str> {
     lines.iter().flat_map(|line| line.split(' ')).find_map(|word| word.strip_prefix(name))
 }
 

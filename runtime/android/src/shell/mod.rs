@@ -6,6 +6,7 @@ mod dumper;
 #[cfg(any(test, feature = "fuzz"))]
 pub(crate) mod fuzz;
 mod input;
+mod shown;
 mod state;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -19,6 +20,7 @@ use self::capture::Camera;
 use self::dumper::Dumper;
 use self::input::Plan;
 pub(crate) use self::input::send_awake;
+pub use self::shown::{ShownWindow, WindowList};
 use self::state::State;
 use crate::adb::{Command, Output};
 use crate::input::TAP_GAP;

@@ -21,12 +21,9 @@ const LONGEST_URL: usize = 8000;
 impl tapgate_sandbox::Info for Capabilities {
     async fn installed_apps(&mut self) -> HostResult<Vec<App>> {
         let phone = self.gate.reader(Capability::Info, About::Phone).await?;
-        let apps = phone.apps().await?;
-        let launchable = apps.iter().filter(|app| app.launcher_activity.is_some());
-        let launchable: Vec<String> = launchable.map(|app| app.package.clone()).collect();
-        let mut labels = phone.app_labels(&launchable).await?.into_iter();
-        let app = |app: tapgate_android::App| App {
-            label: app.launcher_activity.as_ref().and_then(|_| labels.next().flatten()),
+        let apps = phone.labelled_apps().await?;
+        let app = |(app, label): (tapgate_android::App, _)| App {
+            label,
             package: app.package,
             launcher_activity: app.launcher_activity,
             system: app.system,

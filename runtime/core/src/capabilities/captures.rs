@@ -5,8 +5,9 @@ use tapgate_devices::Reading;
 use tapgate_home::check_package;
 use tapgate_library::{Item, ItemKind, Library, MOST_INDEXED_BYTES, NewItem, Shows, Viewer};
 use tapgate_sandbox::wit::library::{TextCapture, TextKind};
-use tapgate_sandbox::wit::screen::{Node, WindowKind};
+use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
 use tapgate_shared::manifest::Capability;
+use tapgate_shared::private::{HIDDEN, without_private};
 
 use super::{Capabilities, at_most};
 use crate::call::Place;
@@ -36,16 +37,18 @@ impl Capabilities {
             .take()
             .ok_or_else(|| Error::invalid("There is no picture to keep. Capture one first."))?;
         let name = timed_name("screenshot");
-        let apps = self.gate.read_last().map(|read| apps_on(read)).unwrap_or_default();
+        let mut apps = self.gate.read_last().map(|read| apps_on(read)).unwrap_or_default();
+        if !apps.is_empty() {
+            let beside: Vec<String> =
+                self.gate.apps_beside_tree().await?.filter(|app| !apps.contains(app)).collect();
+            apps.extend(beside);
+        }
         let mut picture = self.capture_of(ItemKind::Screenshot, &format!("{name}.jpg"), apps.clone());
         let mut staged = Vec::new();
         if let Some(snapshot) = self.gate.read_last() {
-            let labels = snapshot.nodes.iter().flat_map(|node| [&node.text, &node.description, &node.hint]);
-            let labels: Vec<&str> = labels
-                .chain(&snapshot.toasts)
-                .map(String::as_str)
-                .filter(|label| !label.is_empty())
-                .collect();
+            let toasts = snapshot.toasts.iter().map(|toast| without_private(toast));
+            let labels = snapshot.nodes.iter().flat_map(kept_texts).chain(toasts);
+            let labels: Vec<String> = labels.filter(|label| !label.is_empty() && label != HIDDEN).collect();
             picture.text = start_of(&labels.join(" · ")).into();
             let tree = self.capture_of(ItemKind::Tree, &format!("{name}.json"), apps);
             staged.push(library.stage(tree, format!("{:#}\n", tree_of(snapshot)).as_bytes()).await?);
@@ -101,16 +104,26 @@ fn apps_on(snapshot: &Reading) -> Vec<String> {
     front.into_iter().chain(others).filter(|app| !app.is_empty()).map(Into::into).collect()
 }
 
+/// Its text, description and hint. What a field holds was typed, and some fields repeat that in their description.
+fn kept_texts(node: &Node) -> [String; 3] {
+    let is_field = node.traits.intersects(Traits::EDITABLE | Traits::PASSWORD);
+    let is_filled = is_field && !node.text.is_empty() && node.text != node.hint;
+    [&node.text, &node.description, &node.hint].map(|text| {
+        if is_filled && text.contains(&node.text) { HIDDEN.into() } else { without_private(text) }
+    })
+}
+
 fn tree_of(snapshot: &Reading) -> Value {
     let node = |node: &Node| {
+        let [text, description, hint] = kept_texts(node);
         let mut fields = json!({
             "app": snapshot.windows[node.window as usize].package,
             "parent": node.parent,
             "class": node.class,
             "id": node.id,
-            "text": node.text,
-            "description": node.description,
-            "hint": node.hint,
+            "text": text,
+            "description": description,
+            "hint": hint,
             "bounds": format!("[{},{}][{},{}]", node.bounds.left, node.bounds.top, node.bounds.right, node.bounds.bottom),
             "traits": format!("{:?}", node.traits).trim_matches(['(', ')']).replace('|', " ").to_lowercase(),
         });

@@ -1,6 +1,7 @@
 //! What a pack can reach during one call. The only way from here to the phone is the [`Gate`], which
 //! asks the policy and hands out a reading or a writing handle.
 
+mod apks;
 mod apps;
 mod captures;
 mod command;

@@ -63,7 +63,11 @@ impl tapgate_sandbox::Installer for Capabilities {
             if allow_downgrade { ", even over a later version" } else { "" },
             if grant_permissions { ", with every permission that it asks for" } else { "" }
         );
-        let phone = self.gate.writer(Capability::Packages, &Intent::new(About::Phone, action)).await?;
+        let package = self.package_of(&files).await?;
+        let intent = Intent::new(About::of(package.as_deref()), action);
+        let phone = self.gate.writer(Capability::Packages, &intent).await?;
+        // The owner may have blocked an app while they were asked.
+        self.check_may_install(package.as_deref()).inspect_err(|_| self.call.note_nothing_lasts())?;
         // The screen is no concern of a transfer's, so others need not wait for it.
         self.gate.lease().release();
         let apks = files

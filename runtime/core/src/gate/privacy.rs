@@ -1,12 +1,15 @@
 //! Keeping blocked apps and the owner's secrets out of what a pack is given.
 
-use tapgate_android::{NodeFlags, Tree, WindowKind};
-use tapgate_devices::Link;
+use tapgate_android::{NodeFlags, Rect, ShownWindow, Tree, WindowKind};
+use tapgate_devices::{Convert, Link, Reader, Reading};
 use tapgate_sandbox::wit::screen::Snapshot;
 use tapgate_sandbox::wit::types::{FailureKind, Point};
 
 use super::Gate;
 use crate::Result;
+
+/// A window that leaves the system bars their room still covers this much of the display, in percent.
+const WHOLE_SCREEN: u64 = 80;
 
 /// What had to be kept out of a tree.
 #[derive(Default)]
@@ -36,13 +39,19 @@ impl Gate {
             }
         }
         let withheld = match self.lease.during(link, link.driver.tree()).await {
-            Ok(mut tree) => self.withhold(&mut tree).await?,
-            // A screen that keeps moving has no tree to go by, so the app in front has to do.
+            Ok(mut tree) => {
+                let mut withheld = self.withhold(&mut tree).await?;
+                if !withheld.app && !tree.windows.is_empty() && !link.driver.notices_changes().await {
+                    withheld.app = self.shows_blocked_app(link, fills_display(&tree)).await?;
+                }
+                withheld
+            }
+            // A screen that keeps moving has no tree to go by, so the app in front and the list of windows have to do.
             Err(error) if error.kind == FailureKind::Unreadable => {
                 let front = self.front_app(link).await?;
                 self.check_app(front.as_deref())?;
                 Withheld {
-                    app: false,
+                    app: self.shows_blocked_app(link, true).await?,
                     secret: tables.secrets.values().any(|secret| Some(&secret.app) == front.as_ref()),
                 }
             }
@@ -59,8 +68,7 @@ impl Gate {
         }
     }
 
-    /// In a split screen, the app under a finger need not be the one in front. A driver that is slow to read
-    /// shows only the one in front, so it is not asked.
+    /// In a split screen, the app under a finger need not be the one in front.
     pub(super) async fn check_clear_of_blocked_apps(&self, link: &Link, points: &[Point]) -> Result<()> {
         if points.is_empty() || !self.call.policy().blocks_apps() {
             return Ok(());
@@ -68,19 +76,75 @@ impl Gate {
         let reading = async {
             Ok(if link.driver.notices_changes().await { link.driver.tree().await.ok() } else { None })
         };
-        let tree = self.lease.during(link, reading).await?;
-        let apps = tree
-            .iter()
-            .flat_map(|tree| &tree.windows)
-            .filter(|window| window.kind == WindowKind::Application);
-        points.iter().try_for_each(|Point { x, y }| {
-            let holds = |bounds: &tapgate_android::Rect| {
-                (bounds.left..bounds.right).contains(x) && (bounds.top..bounds.bottom).contains(y)
+        let apps: Vec<(String, Option<Rect>)> = match self.lease.during(link, reading).await? {
+            Some(tree) => {
+                let apps = tree.windows.into_iter().filter(|window| window.kind == WindowKind::Application);
+                apps.map(|window| (window.package, Some(window.bounds))).collect()
+            }
+            None => {
+                let apps = self.shown_windows(link).await?.into_iter().filter(|window| window.is_application);
+                apps.map(|window| (window.package, window.frame)).collect()
+            }
+        };
+        let holds = |bounds: Rect, Point { x, y }: &Point| {
+            (bounds.left..bounds.right).contains(x) && (bounds.top..bounds.bottom).contains(y)
+        };
+        points.iter().try_for_each(|point| {
+            // A window whose place is not known may be anywhere, so those below it count too.
+            for (app, bounds) in
+                apps.iter().filter(|(_, bounds)| bounds.is_none_or(|bounds| holds(bounds, point)))
+            {
+                self.check_app(Some(app))?;
+                if bounds.is_some() {
+                    break;
+                }
+            }
+            // A screen that was off had no window.
+            let was_read = |latest: &Reading| {
+                latest.nodes.is_empty()
+                    || latest.windows.iter().any(|window| holds(window.bounds.convert(), point))
             };
-            apps.clone()
-                .find(|window| holds(&window.bounds))
-                .map_or(Ok(()), |window| self.check_app(Some(&window.package)))
+            if apps.is_empty() && !link.latest.as_deref().is_none_or(was_read) {
+                return Err(self.refuse(
+                    "some apps are blocked, and that point is outside the window that was read last. Look at \
+                     `screen`, and choose a point inside it.",
+                ));
+            }
+            Ok(())
         })
+    }
+
+    /// The apps that show, where the driver's tree holds only the one in front.
+    pub async fn apps_beside_tree(&self) -> Result<impl Iterator<Item = String> + use<>> {
+        let windows = match &self.link {
+            Some(link) if !link.driver.notices_changes().await => self.shown_windows(link).await?,
+            _ => Vec::new(),
+        };
+        Ok(windows.into_iter().filter(|window| window.is_application).map(|window| window.package))
+    }
+
+    /// By the window manager's list. Where that names no app, only a front that `fills` the display is known to be alone.
+    async fn shows_blocked_app(&self, link: &Link, fills: bool) -> Result<bool> {
+        let policy = self.call.policy();
+        if !policy.blocks_apps() {
+            return Ok(false);
+        }
+        let windows = self.shown_windows(link).await?;
+        let is_blocked = |window: &ShownWindow| {
+            policy.blocked_apps.contains(&window.package)
+                || (window.is_application && !self.may_see(Some(&window.package)))
+        };
+        if !fills && !windows.iter().any(|window| window.is_application) {
+            return Err(self.refuse(
+                "some apps are blocked, and the phone does not say what shows beside the window in front. `screen` \
+                 gives that window as text.",
+            ));
+        }
+        Ok(windows.iter().any(is_blocked))
+    }
+
+    async fn shown_windows(&self, link: &Link) -> Result<Vec<ShownWindow>> {
+        Reader::new(link.clone(), self.lease.clone()).shown_windows().await
     }
 
     /// Whether a tree that was read earlier may still be handed out.
@@ -137,4 +201,9 @@ impl Gate {
         }
         Ok(withheld)
     }
+}
+
+fn fills_display(tree: &Tree) -> bool {
+    let mut apps = tree.windows.iter().filter(|window| window.kind == WindowKind::Application);
+    apps.any(|window| 100 * window.bounds.area() >= WHOLE_SCREEN * tree.display.bounds().area())
 }

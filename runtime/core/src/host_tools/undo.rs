@@ -9,7 +9,7 @@ use tapgate_devices::Fleet;
 use super::HostTool;
 use crate::call::Call;
 use crate::gate::Gate;
-use crate::undo::{Undoer, choose_entry, undo_author};
+use crate::undo::{Undoer, choose_entry, is_of_blocked_app, undo_author};
 use crate::{Reply, Result};
 
 const MOST_LISTED: usize = 50;
@@ -33,11 +33,18 @@ impl HostTool for Undo {
             let entry = choose_entry(entries, self.id, "For this client, `undo {list: true}`")?;
             let gate = Gate::new(call.clone(), call.find_tool("undo")?, Arc::clone(fleet));
             let remedy = "To undo an earlier change, give its `id` from `undo {list: true}`.";
+            if is_of_blocked_app(call, &entry).await? {
+                return Err(gate.refuse(format!("that change is about a blocked app. {remedy}")));
+            }
             Undoer::Client(Box::new(gate)).reverse(&call.host, &entry, remedy).await?;
             return Ok(Reply::from_text(format!("Undid {}", entry.label)));
         }
-        let lines: Vec<String> =
-            entries.iter().take(MOST_LISTED).map(|entry| format!("{} {}", entry.id, entry.label)).collect();
+        let mut lines = Vec::new();
+        for entry in &entries {
+            if lines.len() < MOST_LISTED && !is_of_blocked_app(call, entry).await? {
+                lines.push(format!("{} {}", entry.id, entry.label));
+            }
+        }
         Ok(Reply::from_text(if lines.is_empty() {
             "You have nothing to undo.".into()
         } else {

@@ -4,12 +4,14 @@
 //! write left, and reverse it in `reversal.rs`. Once the write has succeeded, call [`push_undo`], which also keeps
 //! the activity log from marking it as irreversible. Each write that passed the gate needs an entry of its own.
 
+mod blocked;
 mod reversal;
 
 use serde_json::json;
 use tapgate_home::{Client, Store, UndoEntry};
 use tapgate_library::LibraryWrite;
 
+pub(crate) use blocked::is_of_blocked_app;
 pub(crate) use reversal::{Fingerprint, Undoable, Undoer};
 
 use crate::call::Call;

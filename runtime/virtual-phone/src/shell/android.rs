@@ -5,7 +5,7 @@ use std::time::Duration;
 use embedded_graphics::prelude::{Point, Size};
 
 use super::Reply;
-use crate::model::{App, Event, Model, Ui, can_type, key};
+use crate::model::{App, Event, Model, Ui, Window, can_type, edges, key};
 use crate::phone::State;
 use crate::picture;
 
@@ -199,12 +199,27 @@ fn dumpsys(ui: &Ui, arguments: &[&str]) -> Reply {
         ["window"] => format!("{policy}\n{displays}"),
         ["window", "displays"] => displays,
         ["window", "policy"] => policy,
+        ["window", "windows"] => window_list(ui),
         ["window", name] => format!("Bad window command, or no windows match: {name}"),
         ["SurfaceFlinger", "--display-id"] => {
             format!("Display {DISPLAY_ID} (HWC display 0): port=0 pnpId=GGL")
         }
         _ => return Reply::error(0, format!("Can't find service: {}", arguments.join(" "))),
     }])
+}
+
+fn window_list(ui: &Ui) -> String {
+    let entry = |(number, window): (usize, &Window)| {
+        let (package, [left, top, right, bottom]) = (&window.package, edges(window.bounds));
+        let kind = if package == "com.android.systemui" { "STATUS_BAR" } else { "BASE_APPLICATION" };
+        format!(
+            "\n  Window #{number} Window{{5c1f0e2 u0 {package}}}:\n    showForAllUsers=false package={package} appop=NONE\n    \
+             mAttrs={{(0,0)(fillxfill) ty={kind} fmt=TRANSLUCENT}}\n    Frames: frame=[{left},{top}][{right},{bottom}]\n    \
+             isVisible=true"
+        )
+    };
+    let entries: String = ui.windows().iter().enumerate().map(entry).collect();
+    format!("WINDOW MANAGER WINDOWS (dumpsys window windows){entries}")
 }
 
 fn unknown(arguments: &[&str]) -> Reply {
