@@ -75,7 +75,7 @@ fn a_yes_is_void_once_the_screen_or_a_permission_has_changed() {
 #[test]
 fn a_call_that_waits_for_the_owner_becomes_a_job_and_holds_up_nobody() {
     let Fixture { home, phone, .. } = &Fixture::writable();
-    home.succeeds(&["permit", "press_key", "ask", "--client", "asker"]);
+    home.succeeds(&["permit", "press_key", "ask", "--client", "asker", "--force"]);
     let mut client = Client::start(&mut home.command(&["stdio", "--client", "asker"]), Era::Sessions);
     let call = client.begin_call("press_key", press());
     let request = home.waiting_request();
@@ -165,7 +165,7 @@ fn a_rule_can_be_narrowed_and_the_strictest_that_matches_wins() {
         (["--device", SERIAL], [false, false, true]),
         (["--app", NOTES], [true, true, false]),
     ] {
-        home.succeeds(&[&["permit", "press_key", "deny"], &narrowing[..]].concat());
+        home.succeeds(&[&["permit", "press_key", "deny", "--force"], &narrowing[..]].concat());
         assert_mentions(&home.succeeds(&["permissions"]), &[narrowing[1]]);
         assert_eq!(
             [allowed("ann", SERIAL), allowed("bob", SERIAL), allowed("bob", "other")],
@@ -184,7 +184,7 @@ fn each_write_of_a_third_partys_tool_is_asked_about_and_no_client_can_claim_its_
     let Fixture { home, phone, .. } = &Fixture::writable();
     serve(home, "sly", &puppet(&manifest("sly", "1.0.0", &[entry("run", "write", &["input"])])), &[]);
     // The tests' client calls itself that.
-    home.succeeds(&["permit", "sly_run", "allow", "--client", "tests"]);
+    home.succeeds(&["permit", "sly_run", "allow", "--client", "tests", "--force"]);
     let mut client = home.client();
     assert_mentions(&client.fails("sly_run", script("key 24")), &["denied"]);
 

@@ -24,7 +24,7 @@ fn the_suite_passes_in_both_eras() {
     for tool in home.json(&["tools"]).as_array().unwrap().iter().filter(|tool| tool["pack"] == "test") {
         let name = tool["name"].as_str().unwrap();
         let asks = name.ends_with("elicitation") || name.ends_with("_state");
-        home.succeeds(&["permit", name, if asks { "ask" } else { "allow" }, "--client", "suite"]);
+        home.succeeds(&["permit", name, if asks { "ask" } else { "allow" }, "--client", "suite", "--force"]);
     }
     let statuses = ["2025-11-25", "2026-07-28"].map(|version| {
         let port = free_port().to_string();

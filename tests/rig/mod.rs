@@ -1,5 +1,6 @@
 //! Tests on real adb and adbd, and on captures from real phones. `cargo test -- --ignored` runs them.
 
+mod blocks;
 mod cases;
 mod clients;
 mod corpus;

@@ -14,6 +14,7 @@ any_of! {
         Packs(ListPacks), ReviewPack(ReviewPack), ApprovePack(ApprovePack), EnablePack(EnablePack),
         LetPackObserve(LetPackObserve), RevokePack(RevokePack), RollBackPack(RollBackPack), RemovePack(RemovePack),
         Permissions(GetPermissions), Writes(SetWrites), Permit(Permit), ListApp(AddApp), UnlistApp(RemoveApp),
+        FindApp(FindApp), CheckClient(CheckClient),
         Clients(GetHttpClients), Http(SwitchHttp),
         CreateToken(CreateToken), RotateToken(RotateToken), RevokeToken(RevokeToken),
         Servers(Servers),

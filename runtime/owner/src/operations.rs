@@ -78,6 +78,9 @@ operations! {
         runtime.permit(&caller.adb_for(&narrowing.device)?, &tool, narrowing, verdict).await;
     AddApp { package: String, standing: AppStanding } -> () = runtime.list_app(&package, standing).await;
     RemoveApp { package: String, standing: AppStanding } -> () = runtime.unlist_app(&package, standing).await;
+    FindApp { name: String, force: bool } -> String = runtime.find_app(&caller.adb()?, &name, force).await;
+    CheckClient { name: String } -> () = runtime.check_client(&name).await;
+    ListUnmatched {} -> Vec<String> = runtime.unmatched(&caller.adb()?).await;
     ListRequests {} -> Vec<Request> = Ok(runtime.requests());
     AnswerRequest { id: String, answer: Answer } -> () = runtime.answer(&id, answer);
 

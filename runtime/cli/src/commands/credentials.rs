@@ -27,9 +27,12 @@ pub enum SecretCommand {
     /// Store a password, from a prompt or from stdin, for `type_text {"secret": NAME}`
     Set {
         name: String,
-        /// The only app into whose password fields it is typed
-        #[arg(long, value_name = "PACKAGE")]
+        /// The only app into whose password fields it is typed: its name on the phone, or its package
+        #[arg(long, value_name = "APP")]
         app: String,
+        /// Take a package that no attached phone has
+        #[arg(long)]
+        force: bool,
     },
     /// List the secrets' names
     List(Format),
@@ -54,7 +57,8 @@ pub fn run(host: &Host, command: Command) -> Result<()> {
         if secret.in_keychain { "the system's keychain" } else { "a file that only you can read" }
     };
     match command {
-        Command::Secret(SecretCommand::Set { name, app }) => {
+        Command::Secret(SecretCommand::Set { name, app, force }) => {
+            let app = host.ask(FindApp { name: app, force })?;
             let value = read_secret(&name).context("Cannot read the secret")?;
             let secret = host.ask(SetSecret { name, app, value })?;
             print(&format!("{} is stored in {}, for {}.", secret.name, place(&secret), secret.app))

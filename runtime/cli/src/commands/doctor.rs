@@ -97,6 +97,11 @@ fn ask_host(host: &Host) -> Result<Vec<Finding>> {
     findings.extend(library.err().map(|error| problem("library", error)));
     findings.extend(packs(host)?);
     findings.extend(servers(host)?);
+    // After the servers, whose tools have then arrived.
+    match host.ask(ListUnmatched {}) {
+        Ok(unmatched) => findings.extend(unmatched.into_iter().map(|finding| ("rules", Err(finding)))),
+        Err(error) => findings.push(problem("rules", error)),
+    }
     Ok(findings)
 }
 

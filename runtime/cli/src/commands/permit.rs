@@ -28,9 +28,12 @@ pub enum Command {
         client: Option<String>,
         #[command(flatten)]
         device: OneDevice,
-        /// Only in this app
-        #[arg(long, value_name = "PACKAGE")]
+        /// Only in this app: its name on the phone, or its package
+        #[arg(long, value_name = "APP")]
         app: Option<String>,
+        /// Take a package that no attached phone has, or a client that has not connected yet
+        #[arg(long)]
+        force: bool,
     },
     /// Show the write switch, the paused phones, each tool's rules and the blocked apps
     Permissions(Format),
@@ -52,13 +55,22 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum AppCommand {
     /// Block an app
-    Block { package: String },
+    Block(NamedApp),
     /// Undo a block
-    Unblock { package: String },
+    Unblock { app: String },
     /// Put an app on the allow-list. While that has any app, all others are blocked
-    Allow { package: String },
+    Allow(NamedApp),
     /// Take an app off the allow-list
-    Disallow { package: String },
+    Disallow { app: String },
+}
+
+#[derive(Args)]
+pub struct NamedApp {
+    /// Its name on the phone, or its package
+    app: String,
+    /// Take a package that no attached phone has
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(Args)]
@@ -101,32 +113,38 @@ pub fn run(host: &Host, command: Command) -> Result<()> {
         Command::Resume(OneDevice { device: Some(device) }) => {
             tell(host, &format!("{device} is not paused now."), Resume { device: Some(device) })
         }
-        Command::Permit { tool, rule, client, device: OneDevice { device }, app } => {
+        Command::Permit { tool, rule, client, device: OneDevice { device }, app, force } => {
             let (verdict, state) = match rule {
                 Rule::Allow => (Some(Verdict::Allow), "is allowed"),
                 Rule::Ask => (Some(Verdict::Ask), "asks first"),
                 Rule::Deny => (Some(Verdict::Deny), "is denied"),
                 Rule::Default => (None, "has no rule of yours"),
             };
-            let narrowing = Narrowing { client, device, app };
+            let narrowing = matched(host, Narrowing { client, device, app }, force, verdict)?;
             let done = format!("{tool} {state}{}.", listings::narrowing(&narrowing));
             tell(host, &done, Permit { tool, narrowing, verdict })
         }
-        Command::App(AppCommand::Block { package }) => {
+        Command::App(AppCommand::Block(NamedApp { app, force })) => {
+            let package = host.ask(FindApp { name: app, force })?;
             tell(host, &format!("{package} is blocked."), AddApp { package, standing: Blocked })
         }
-        Command::App(AppCommand::Unblock { package }) => tell(
-            host,
-            &format!("The block on {package} is lifted."),
-            RemoveApp { package, standing: Blocked },
-        ),
-        Command::App(AppCommand::Allow { package }) => {
+        Command::App(AppCommand::Unblock { app }) => {
+            let package = listed(host, app, &host.ask(GetPermissions {})?.blocked_apps);
+            tell(
+                host,
+                &format!("The block on {package} is lifted."),
+                RemoveApp { package, standing: Blocked },
+            )
+        }
+        Command::App(AppCommand::Allow(NamedApp { app, force })) => {
+            let package = host.ask(FindApp { name: app, force })?;
             let done = format!(
                 "{package} is on the allow-list. Every app that is not is blocked, the launcher too."
             );
             tell(host, &done, AddApp { package, standing: Allowed })
         }
-        Command::App(AppCommand::Disallow { package }) => {
+        Command::App(AppCommand::Disallow { app }) => {
+            let package = listed(host, app, &host.ask(GetPermissions {})?.allowed_apps);
             let done = format!("{package} is off the allow-list. An empty list blocks nothing.");
             tell(host, &done, RemoveApp { package, standing: Allowed })
         }
@@ -139,4 +157,36 @@ pub fn run(host: &Host, command: Command) -> Result<()> {
             tell(host, done, AnswerRequest { id, answer })
         }
     }
+}
+
+/// With its app as a package, once its client and its app are known to be there. What a rule names already can
+/// always be named to remove it.
+fn matched(
+    host: &Host,
+    mut narrowing: Narrowing,
+    force: bool,
+    verdict: Option<Verdict>,
+) -> Result<Narrowing> {
+    let removable = if verdict.is_none() { host.ask(GetPermissions {})?.narrowed } else { Vec::new() };
+    let removable = || removable.iter().map(|rule| &rule.narrowing);
+    if let Some(name) = narrowing.client.clone()
+        && !force
+        && removable().all(|stored| stored.client != narrowing.client)
+    {
+        host.ask(CheckClient { name })?;
+    }
+    if let Some(name) = narrowing.app.clone()
+        && removable().all(|stored| stored.app != narrowing.app)
+    {
+        narrowing.app = Some(host.ask(FindApp { name, force })?);
+    }
+    Ok(narrowing)
+}
+
+/// The package to take off a list. A name that fits no app is left for the host to refuse as not listed.
+fn listed(host: &Host, name: String, list: &[String]) -> String {
+    if list.contains(&name) {
+        return name;
+    }
+    host.ask(FindApp { name: name.clone(), force: true }).unwrap_or(name)
 }

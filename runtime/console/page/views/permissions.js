@@ -15,6 +15,12 @@ const load = () => ask("permissions");
 /** @type {(tool: string, verdict: string | null, narrowing?: Narrowing) => Promise<void>} */
 const permit = (tool, verdict, narrowing = {}) => ask("permit", { tool, verdict, narrowing });
 
+/** As the command line's flag, which a refusal names. */
+const FORCE = "--force";
+
+/** @type {(name: string, unmatched: string) => Promise<string>} */
+const findApp = (name, unmatched) => ask("find_app", { name, force: unmatched === FORCE });
+
 export function permissions() {
   const grid = live(load, ({ writes, tools }) => [
     h(
@@ -40,17 +46,23 @@ export function permissions() {
       field("Client", "client"),
       field("Phone", "device"),
       field("App", "app"),
+      choice("If it matches nothing", "unmatched", ["refuse", FORCE]),
     ],
-    ({ tool, verdict, ...narrowing }) =>
-      permit(tool, verdict, Object.fromEntries(Object.entries(narrowing).filter(([, value]) => value))),
+    async ({ tool, verdict, client, device, app: name, unmatched }) => {
+      if (client && unmatched !== FORCE) await ask("check_client", { name: client });
+      const within = name ? await findApp(name, unmatched) : null;
+      await permit(tool, verdict, { client: client || null, device: device || null, app: within });
+    },
   );
   const lister = form(
     "Add the app",
     [
-      field("Package", "package", { required: true, placeholder: "com.example.bank" }),
+      field("Name or package", "name", { required: true, placeholder: "com.example.bank" }),
       choice("List", "standing", ["blocked", "allowed"]),
+      choice("If it matches nothing", "unmatched", ["refuse", FORCE]),
     ],
-    (values) => ask("list_app", values),
+    async ({ name, standing, unmatched }) =>
+      ask("list_app", { package: await findApp(name, unmatched), standing }),
   );
   const apps = live(load, (all) => [
     all.blocked_apps.map((name) => app(name, "blocked")),

@@ -2,6 +2,7 @@
 
 mod credentials;
 mod library;
+mod matching;
 mod permissions;
 mod session;
 mod tools;

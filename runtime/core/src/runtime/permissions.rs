@@ -90,7 +90,15 @@ impl Runtime {
         self.await_tool(tool).await;
         // An upgrade that resets the rules must not slip in between finding the tool and writing its rule.
         let _packs_hold_still = self.packs.administering.lock().await;
-        let tool = self.host.catalog().find(&self.tables(), tool, "`tapgate tools`")?;
+        let tables = self.tables();
+        let (pack, tool) = match self.host.catalog().find(&tables, tool, "`tapgate tools`") {
+            Ok(found) => (found.pack.clone(), found.name().to_owned()),
+            // The rule of a tool that has gone can still be removed.
+            Err(error) => {
+                let stale = tables.policy.rules.iter().find(|rule| verdict.is_none() && rule.tool == tool);
+                (stale.ok_or(error)?.pack.clone(), tool.into())
+            }
+        };
         let Narrowing { client, device, app } = narrowing.clone();
         if client.as_ref().is_some_and(|client| client.trim().is_empty()) {
             return Err(Error::invalid("`--client` is empty. Give a client's name, or leave it out."));
@@ -99,9 +107,8 @@ impl Runtime {
         if let Some(device) = &device {
             narrowing.device = Some(self.phones(adb).device_id(device).await?.0);
         }
-        let record =
-            json!({"tool": tool.name(), "rule": verdict, "client": client, "device": device, "app": app});
-        let change = Change::rule(tool.pack.clone(), tool.name().into(), narrowing, verdict);
+        let record = json!({"tool": tool, "rule": verdict, "client": client, "device": device, "app": app});
+        let change = Change::rule(pack, tool, narrowing, verdict);
         self.host.store.administer(change, "permit", record).await
     }
 

@@ -60,6 +60,7 @@ impl Runtime {
                 "`--tools` names {unknown}, which is no pack or tool. The packs are {packs}."
             )));
         }
+        client.iter().for_each(|client| self.host.store.note_client(client.name()));
         self.packs.warm_up();
         Ok(Session { runtime: self.clone(), handle: SessionHandle::open(&self.host.actors, client, options) })
     }
@@ -72,7 +73,8 @@ impl Session {
 
     /// Takes what the client calls itself for its name, unless it has one already.
     pub fn name_client(&self, name: &str) {
-        self.handle.client.get_or_init(|| Client::Claim(shortened(name)));
+        let client = self.handle.client.get_or_init(|| Client::Claim(shortened(name)));
+        self.runtime.host.store.note_client(client.name());
     }
 
     pub fn choices(&self) -> Choices {
