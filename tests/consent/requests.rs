@@ -104,7 +104,7 @@ fn a_yes_is_void_when_anything_but_a_clock_has_changed() {
 #[test]
 fn a_yes_to_a_setting_is_void_once_it_has_another_value() {
     let Fixture { home, phone, .. } = &Fixture::writable();
-    home.succeeds(&["permit", "rotate", "ask", "--client", "tests"]);
+    home.succeeds(&["permit", "rotate", "ask", "--client", "tests", "--force"]);
     let (_, answer) =
         home.deciding(&mut home.client(), "rotate", json!({"orientation": "landscape"}), |_| {
             home.succeeds(&["call", "rotate", r#"{"orientation": "portrait"}"#]);

@@ -2,5 +2,6 @@
 
 pub mod keys;
 pub mod manifest;
+pub mod private;
 pub mod schema;
 pub mod text;

@@ -69,14 +69,17 @@ impl Step {
         }
     }
 
+    /// Where it taps.
+    pub fn tapped(&self) -> Option<Point> {
+        self.contacts()
+            .into_iter()
+            .find_map(|contact| if let Contact::Tap(at) = contact { Some(at) } else { None })
+    }
+
     /// The control that it presses.
     pub fn target(&self, screen: &Reading) -> Option<usize> {
-        let touch = |contact| match contact {
-            Contact::Tap(at) => Some(Touch::At(at)),
-            Contact::Enter => Some(Touch::Focused),
-            _ => None,
-        };
-        self.contacts().into_iter().find_map(touch)?.control(screen)
+        let focused = || matches!(self.contacts()[..], [Contact::Enter]).then_some(Touch::Focused);
+        self.tapped().map(Touch::At).or_else(focused)?.control(screen)
     }
 
     /// Whether it is typed text by another way.

@@ -139,9 +139,10 @@ impl Waiting<'_> {
             Some(answer) = async { approvals.approver.as_ref()?.ask(request).await } => answer,
             () = tokio::time::sleep(config.ask_time()) => return None,
         };
-        let Request { client, tool, app, reason, .. } = request;
-        let entry = json!({"answer": answer, "client": client, "tool": tool, "app": app, "reason": reason});
-        approvals.store.record_owner("answer", entry);
+        // The wording may hold typed text, so it is left out.
+        let Request { client, tool, device, app, .. } = request;
+        let record = json!({"answer": answer, "client": client, "tool": tool, "device": device, "app": app});
+        approvals.store.record_owner("answer", record);
         Some(answer)
     }
 }

@@ -2,6 +2,7 @@
 
 mod asking;
 mod catalog;
+mod entering;
 mod external;
 mod host;
 mod jobs;

@@ -105,7 +105,7 @@ impl tapgate_sandbox::Input for Capabilities {
         at_most("`key`", code as usize, HIGHEST_KEY_CODE)?;
         at_most("`hold_ms`", hold_ms as usize, LONGEST_MS)?;
         let step = Step::Key { code, hold_ms };
-        self.call.notes.lock().entered_secret |= step.is_character_key() && !self.focus_is_open();
+        self.call.notes.lock().note_key(&step);
         // These are the way out of a blocked app.
         let about = if [HOME, WAKE_UP].contains(&code) { About::Phone } else { About::Front };
         let focus_stays = self.gate.focus_is_known && code == MOVE_END;

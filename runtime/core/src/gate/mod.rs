@@ -161,6 +161,7 @@ impl Gate {
         let unchanged = self.link.as_mut().and_then(Link::note_write);
         let before = self.read.clone().or(unchanged);
         let mut notes = self.call.notes.lock();
+        notes.note_press(intent.step, before.as_deref());
         notes.lasting_writes += usize::from(!intent.is_slight());
         let trace = notes.trace.get_or_insert_with(|| Trace {
             target: intent.step.zip(before.as_ref()).and_then(|(step, before)| step.target(before)),

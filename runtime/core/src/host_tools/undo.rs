@@ -10,7 +10,7 @@ use super::HostTool;
 use crate::call::Call;
 use crate::gate::{Gate, UNDOING};
 use crate::text::quoted;
-use crate::undo::{Undoer, choose_entry, undo_author};
+use crate::undo::{Undoer, choose_entry, is_of_blocked_app, undo_author};
 use crate::{Reply, Result};
 
 const MOST_LISTED: usize = 50;
@@ -33,14 +33,21 @@ impl HostTool for Undo {
         if !self.list {
             let entry = choose_entry(entries, self.id, "For this client, `undo {list: true}`")?;
             let mut gate = Gate::new(call.clone(), call.find_tool("undo")?, Arc::clone(fleet));
+            let remedy = "To undo an earlier change, give its `id` from `undo {list: true}`.";
+            if is_of_blocked_app(call, &entry).await? {
+                return Err(gate.refuse(format!("that change is about a blocked app. {remedy}")));
+            }
             gate.clear_on_host(UNDOING, format!("undo {}", quoted(&entry.label))).await?;
             call.note_nothing_lasts();
-            let remedy = "To undo an earlier change, give its `id` from `undo {list: true}`.";
             Undoer::Client(Box::new(gate)).reverse(&call.host, &entry, remedy).await?;
             return Ok(Reply::from_text(format!("Undid {}", entry.label)));
         }
-        let lines: Vec<String> =
-            entries.iter().take(MOST_LISTED).map(|entry| format!("{} {}", entry.id, entry.label)).collect();
+        let mut lines = Vec::new();
+        for entry in &entries {
+            if lines.len() < MOST_LISTED && !is_of_blocked_app(call, entry).await? {
+                lines.push(format!("{} {}", entry.id, entry.label));
+            }
+        }
         Ok(Reply::from_text(if lines.is_empty() {
             "You have nothing to undo.".into()
         } else {
