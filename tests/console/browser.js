@@ -1,6 +1,7 @@
 // Chromium, worked as a person would by one JSON line on stdin for each step: ["click", "button", "Pause"].
 // Each is answered with a line that holds its result or its error.
 
+import { EventEmitter, once } from "node:events";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
@@ -30,6 +31,19 @@ const control = (role, name) => page.getByRole(role, { name, exact: true }).firs
 const steps = {
   open: (url) => page.goto(url).then(() => null),
   reload: () => page.reload().then(() => null),
+  // Opens a link, and reloads while the page's first request to `path` is on its way out, or its answer on the way back.
+  interrupt: async (url, path, way) => {
+    await page.goto("about:blank");
+    const held = new EventEmitter();
+    /** @param {import("playwright-core").Route} route */
+    const hold = async (route) => {
+      if (way === "back") await route.fetch();
+      held.emit("held");
+    };
+    await page.route(`**${path}`, hold, { times: 1 });
+    await Promise.all([once(held, "held"), page.goto(url, { waitUntil: "commit" })]);
+    await page.reload();
+  },
   click: (role, name) => control(role, name).click(),
   focus: (role, name) => control(role, name).focus(),
   press: (key) => page.keyboard.press(key),

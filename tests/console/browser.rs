@@ -15,12 +15,16 @@ pub struct Browser {
 impl Browser {
     /// On a page of this home's console, such as `packs`.
     pub fn at(home: &Home, page: &str) -> Self {
+        let mut browser = Self::blank();
+        browser.step(&["open", &format!("{}/{page}", super::link(home))]);
+        browser
+    }
+
+    pub fn blank() -> Self {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/console/browser.js");
         let mut process =
             Command::new("node").arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut browser = Self { answers: BufReader::new(process.stdout.take().unwrap()), process };
-        browser.step(&["open", &format!("{}/{page}", super::link(home))]);
-        browser
+        Self { answers: BufReader::new(process.stdout.take().unwrap()), process }
     }
 
     #[track_caller]

@@ -84,6 +84,32 @@ fn a_phone_is_paused_and_resumed_by_keyboard() {
 
 #[test]
 #[ignore = "needs Chromium and Node.js"]
+fn a_reload_at_any_moment_keeps_access() {
+    for (path, way) in
+        [("/main.js", "out"), ("/api/enter", "out"), ("/api/enter", "back"), ("/api/operate", "out")]
+    {
+        // A host of its own, so that the tab holds no earlier token.
+        let Fixture { home, .. } = &Fixture::new();
+        let mut browser = Browser::blank();
+        browser.step(&["interrupt", &format!("{}/library", super::link(home)), path, way]);
+        browser.see("Nothing is here");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium and Node.js"]
+fn the_file_that_the_browser_is_handed_leads_into_the_console() {
+    let Fixture { home, .. } = &Fixture::new();
+    // With no PATH, the developer's own browser stays shut.
+    assert!(home.command(&["console"]).env("PATH", "").output().unwrap().status.success());
+    let file = fs::read_dir(home.path().join("links")).unwrap().next().unwrap().unwrap().path();
+    let mut browser = Browser::blank();
+    browser.step(&["open", &format!("file://{}", text(&file))]);
+    browser.step(&["find", ".phone img"]);
+}
+
+#[test]
+#[ignore = "needs Chromium and Node.js"]
 fn the_library_shows_a_capture_and_a_change_to_it_is_undone() {
     let Fixture { home, .. } = &Fixture::writable();
     let (mut browser, mut client) = (Browser::at(home, "library"), home.client());

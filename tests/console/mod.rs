@@ -23,6 +23,47 @@ fn a_link_works_once_and_is_no_token() {
 }
 
 #[test]
+fn only_the_tab_that_used_a_link_can_ask_for_its_token_again() {
+    let Fixture { home, .. } = &Fixture::new();
+    let (holder, other) = (Page::holding_link(home), Page::open(home));
+    let enter = |page: &Page, tab: Value| page.post("enter", &tab, &[]);
+    let (first, again) = (enter(&holder, json!("mine")), enter(&holder, json!("mine")));
+    assert_eq!((again.status().as_u16(), again.body()), (200, first.body()));
+    for (page, tab) in [(&holder, json!("another")), (&holder, Value::Null), (&other, json!("mine"))] {
+        assert_eq!(enter(page, tab).status(), 401);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_browser_is_handed_a_private_file_and_not_the_link() {
+    use std::os::unix::fs::PermissionsExt;
+
+    use crate::support::{Output, eventually};
+
+    let Fixture { home, .. } = &Fixture::new();
+    let programs = tempfile::tempdir().unwrap();
+    for opener in ["xdg-open", "open"] {
+        let script = programs.path().join(opener);
+        fs::write(&script, "#!/bin/sh\necho \"$@\" > \"$TAPGATE_HOME/opened\"\n").unwrap();
+        fs::set_permissions(script, fs::Permissions::from_mode(0o700)).unwrap();
+    }
+    let mut link = String::new();
+    // A script cannot be run while another test's child still holds it open for writing.
+    eventually("the opener starts", || {
+        let output = Output::of(home.command(&["console"]).env("PATH", programs.path()));
+        link = output.stdout;
+        output.stderr.contains("Opening the console")
+    });
+    let opened = || fs::read_to_string(home.path().join("opened")).unwrap_or_default();
+    eventually("the opener has run", || opened().ends_with('\n'));
+    let (link, opened) = (link.trim(), opened());
+    assert!(!opened.contains(link.rsplit('/').next().unwrap()), "{opened}");
+    assert_eq!(fs::metadata(opened.trim()).unwrap().permissions().mode() & 0o077, 0);
+    assert_mentions(&fs::read_to_string(opened.trim()).unwrap(), &[link]);
+}
+
+#[test]
 fn only_its_own_token_origin_and_host_get_in() {
     let Fixture { home, .. } = &Fixture::new();
     let (page, writes_on) = (Page::open(home), json!({"do": "writes", "on": true}));

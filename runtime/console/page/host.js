@@ -6,11 +6,14 @@ const RETRY_MS = 2000;
 export class Disconnected extends Error {}
 
 /**
- * Trades a link's secret for a token, which is kept for this tab and this port alone.
+ * Trades a link's secret for a token, which is kept for this tab and this port alone. The tab names itself first, so
+ * that it can ask again if a reload cuts off the answer.
  * @param {string} secret
  */
 export async function enter(secret) {
-  sessionStorage.setItem("token", await (await post("enter", null, secret)).text());
+  const tab = sessionStorage.getItem("tab") ?? crypto.randomUUID();
+  sessionStorage.setItem("tab", tab);
+  sessionStorage.setItem("token", await (await post("enter", tab, secret)).text());
 }
 
 /**
@@ -58,7 +61,7 @@ export function listen(changed) {
 
 /**
  * @param {string} path
- * @param {object | null} body
+ * @param {object | string | null} body
  */
 async function post(path, body, secret = sessionStorage.getItem("token") ?? "") {
   const request = {

@@ -77,8 +77,9 @@ await start().catch((error) =>
 async function start() {
   const [first, secret = "", ...path] = place();
   if (first === "enter") {
-    history.replaceState(null, "", `#${path.join("/")}`);
+    // The link stays in the address until the token is kept, so a reload always finds one of the two.
     await enter(secret);
+    history.replaceState(null, "", `#${path.join("/")}`);
   }
   await ask("requests");
   const skip = h("button.skip", {}, "Skip to the page");

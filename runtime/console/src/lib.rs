@@ -18,6 +18,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
 use access::Access;
+pub use access::LINK_LIFE;
 
 /// Dropping it stops it, and ends every link and token.
 pub struct Console {

@@ -62,7 +62,8 @@ async fn route(site: Arc<Site>, request: Request) -> Result<Response, Refusal> {
     let unknown =
         |cause| (StatusCode::UNAUTHORIZED, format!("{cause} Run `tapgate console` for a new link."));
     if path == "/api/enter" {
-        let token = site.access.trade(secret, Instant::now());
+        let tab = read::<String>(body).await.ok();
+        let token = site.access.trade(secret, tab.as_deref(), Instant::now());
         return Ok(token.ok_or_else(|| unknown("This link has been used, or is too old."))?.into_response());
     }
     let adb = site.access.admit(secret).ok_or_else(|| unknown("This page has no access."))?;

@@ -130,7 +130,7 @@ pub fn run(host: &Host, Library { command, json }: Library) -> Result<()> {
 
 /// Shows an item or a bundle in the console.
 pub fn open(host: &Host, Open { link, print: only_prints }: Open) -> Result<()> {
-    let in_console = |id: String| console::open(&format!("{}/library/{id}", host.console_link()?));
+    let in_console = |id: String| console::open(host, &format!("{}/library/{id}", host.console_link()?));
     if let Ok(bundle) = link.parse::<BundleId>() {
         if !only_prints {
             return in_console(bundle.to_string());

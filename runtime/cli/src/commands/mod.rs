@@ -60,8 +60,9 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             print(if host()?.stop()? { "The host has stopped." } else { "No host is running." })?
         }
         Command::Console { print: only_prints } => {
-            let link = host()?.console_link()?;
-            if only_prints { print(&link)? } else { console::open(&link)? }
+            let host = host()?;
+            let link = host.console_link()?;
+            if only_prints { print(&link)? } else { console::open(&host, &link)? }
         }
         Command::Call { tool, arguments, device, output, format } => {
             let result = host()?.ask(CallTool { tool, arguments, device: default_device(device) })?;
