@@ -35,7 +35,7 @@ fn compile() -> Vec<PathBuf> {
 
 fn compile_one(pack: &Path, cache: &Path) -> PathBuf {
     let digest = tapgate_sandbox::digest(&fs::read(pack).unwrap());
-    let find = || files(cache).find(|file| file.to_string_lossy().contains(&digest));
+    let find = || tapgate_sandbox::Cache::new(cache).unwrap().intact(&digest);
     find().unwrap_or_else(|| {
         let mut compiler = Command::new(PROGRAM);
         compiler.arg("compile-pack").arg(cache).stdin(File::open(pack).unwrap());

@@ -74,3 +74,15 @@ impl Loader {
         }
     }
 }
+
+impl Home {
+    /// Deletes the compiled forms that are damaged, which are then compiled again. Gives how many there were.
+    pub fn mend_cache(&self) -> Result<usize> {
+        let folder = self.folder("cache")?;
+        let cache = Cache::new(&folder).map_err(|fault| Error::failed(format!("Packs {fault}.")))?;
+        let mend = || -> std::io::Result<usize> {
+            cache.damaged()?.iter().map(|file| std::fs::remove_file(file).map(|()| 1)).sum()
+        };
+        mend().map_err(|error| Self::unwritable(&folder, &error))
+    }
+}

@@ -20,7 +20,7 @@ pub fn check_set_up(host: Result<Host>) -> Result<bool> {
     match host {
         Err(error) => findings.push(problem("home", error)),
         Ok(host) => {
-            findings.push(home(&host));
+            findings.extend([home(&host), cache(&host)]);
             findings.extend(ask_host(&host).unwrap_or_else(|error| vec![problem("host", error)]));
         }
     }
@@ -74,6 +74,16 @@ fn home(host: &Host) -> Finding {
             .map(|()| path.to_string())
             .map_err(|error| format!("Cannot write in {path}: {error}. {remedy}")),
     )
+}
+
+fn cache(host: &Host) -> Finding {
+    let word = |damaged| match damaged {
+        0 => "the compiled packs are whole".into(),
+        _ => format!(
+            "damaged files were removed ({damaged}), and their packs are compiled again. If it recurs, check the disk"
+        ),
+    };
+    ("cache", host.home.mend_cache().map(word).map_err(|error| error.to_string()))
 }
 
 fn ask_host(host: &Host) -> Result<Vec<Finding>> {
