@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tapgate_runtime::{Choices, Session};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 use tokio_util::bytes::{Bytes, BytesMut};
 use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, Decoder, FramedRead};
 use tokio_util::sync::CancellationToken;
@@ -23,12 +23,19 @@ use tokio_util::sync::CancellationToken;
 /// Far more than any tool takes.
 pub(crate) const LONGEST_FRAME: usize = 4 << 20;
 
+/// While a client has left this much unread, its next message waits, so that it cannot make the host grow.
+const MOST_UNSENT_BYTES: usize = 4 << 20;
+
+/// What it costs to keep a message waiting, besides its text.
+const MESSAGE_OVERHEAD: usize = 512;
+
 /// A notification for the shim alone, which hands its `params` to the next host.
 pub(crate) const CHOICES: &str = "tapgate/choices";
 
 pub(crate) struct Frames<R, W> {
     lines: FramedRead<R, Lines>,
     write: Arc<Mutex<W>>,
+    unsent_bytes: watch::Sender<usize>,
     closed: CancellationToken,
     /// For a shim: its session, and the choices that it was last told.
     shim: Option<(Session, Choices)>,
@@ -40,13 +47,14 @@ pub(crate) struct Frames<R, W> {
 /// The error to send back, and the request that it answers, if that can be told.
 pub(crate) type Refusal = Box<(ErrorData, Option<RequestId>)>;
 
-impl<R: AsyncRead, W> Frames<R, W> {
+impl<R: AsyncRead + Unpin, W> Frames<R, W> {
     /// `closed` is cancelled when the client's side ends.
     pub fn new(read: R, write: W, closed: CancellationToken) -> Self {
         let codec = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), LONGEST_FRAME);
         Self {
             lines: FramedRead::new(read, Lines(codec)),
             write: Arc::new(Mutex::new(write)),
+            unsent_bytes: watch::Sender::new(0),
             closed,
             shim: None,
             // Within the 32 bits that some clients keep.
@@ -56,6 +64,12 @@ impl<R: AsyncRead, W> Frames<R, W> {
 
     pub fn for_shim(self, session: Session, told: Choices) -> Self {
         Self { shim: Some((session, told)), ..self }
+    }
+
+    /// A client that has gone is still noticed: the writes to it fail, which makes room.
+    async fn next_line(&mut self) -> Option<io::Result<Option<Bytes>>> {
+        self.unsent_bytes.subscribe().wait_for(|bytes| *bytes < MOST_UNSENT_BYTES).await.ok()?;
+        self.lines.next().await
     }
 
     /// Goes before the next message, so the shim has a choice by the time that its client hears of it.
@@ -83,9 +97,12 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Transp
             shift(&mut request.id, self.first_id);
         }
         let (write, mut line) = (Arc::clone(&self.write), self.news_for_shim());
+        let written = serde_json::to_writer(&mut line, &message);
+        line.push(b'\n');
+        let unsent = Unsent::count(&self.unsent_bytes, line.len() + MESSAGE_OVERHEAD);
         async move {
-            serde_json::to_writer(&mut line, &message)?;
-            line.push(b'\n');
+            let _unsent = unsent;
+            written?;
             let mut write = write.lock().await;
             write.write_all(&line).await?;
             write.flush().await
@@ -93,7 +110,7 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Transp
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        while let Some(Ok(line)) = self.lines.next().await {
+        while let Some(Ok(line)) = self.next_line().await {
             match line.map_or_else(|| Err(too_long()), |line| parse(&line)) {
                 Ok(Some(mut message)) => {
                     if let JsonRpcMessage::Response(JsonRpcResponse { id, .. })
@@ -116,6 +133,22 @@ impl<R: AsyncRead + Send + Unpin, W: AsyncWrite + Send + Unpin + 'static> Transp
 
     async fn close(&mut self) -> io::Result<()> {
         self.write.lock().await.shutdown().await
+    }
+}
+
+/// Counts a message until it has been written, or given up.
+struct Unsent(watch::Sender<usize>, usize);
+
+impl Unsent {
+    fn count(total: &watch::Sender<usize>, bytes: usize) -> Self {
+        total.send_modify(|total| *total += bytes);
+        Self(total.clone(), bytes)
+    }
+}
+
+impl Drop for Unsent {
+    fn drop(&mut self) {
+        self.0.send_modify(|total| *total -= self.1);
     }
 }
 

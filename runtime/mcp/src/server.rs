@@ -37,7 +37,7 @@ macro_rules! uncached {
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 
-/// Serves one client on a stream of JSON lines, until it closes. Its calls in flight are then cancelled.
+/// Serves one client on a stream of JSON lines, until it closes. Its calls and jobs are then cancelled.
 pub async fn serve(
     session: Session,
     read: impl AsyncRead + Send + Unpin + 'static,
@@ -218,6 +218,7 @@ impl ServerHandler for Server {
 impl Server {
     async fn run(self, frames: impl Transport<RoleServer, Error = std::io::Error> + 'static) {
         let _cancel_on_drop = self.closed.clone().drop_guard();
+        let session = self.session.clone();
         match self.serve(frames).await {
             Ok(running) => {
                 if let Err(error) = running.waiting().await {
@@ -226,6 +227,7 @@ impl Server {
             }
             Err(error) => tracing::debug!("a client left before its first request: {error}"),
         }
+        session.cancel_jobs();
     }
 
     fn watch_offer(&self) -> OfferWatch {

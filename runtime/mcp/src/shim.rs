@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
@@ -18,6 +18,9 @@ use crate::server::HOST_STOPPED;
 
 /// By now every call has answered, or become a job.
 const LAST_ANSWERS: Duration = JOB_AFTER.saturating_add(Duration::from_secs(1));
+
+/// How often it is checked, during that wait, that anyone is still reading.
+const READER_CHECK: Duration = Duration::from_millis(20);
 
 /// Marks the handshake that is repeated to a new host, whose answer the client must not see.
 const REPLAYED_ID: &str = "tapgate-replayed";
@@ -167,13 +170,18 @@ impl Host {
         head.request_id().is_some_and(|id| taken_back(id).is_none())
     }
 
-    /// A script that closes stdin after its last request still wants the answers.
+    /// A script that closes stdin after its last request still wants the answers. A client that was killed does not,
+    /// and its calls must end with it.
     fn finish(mut self) {
         let farewell = format!("{}\n", json!({"jsonrpc": "2.0", "id": FAREWELL_ID, "method": "ping"}));
         self.send(&Head::of(farewell.as_bytes()), farewell.as_bytes());
         let (requests, answered) = &*self.unanswered;
         let is_waiting = |requests: &mut Unanswered| requests.as_ref().is_some_and(|left| !left.is_empty());
-        answered.wait_while_for(&mut requests.lock(), is_waiting, LAST_ANSWERS);
+        let deadline = Instant::now() + LAST_ANSWERS;
+        while answered.wait_while_for(&mut requests.lock(), is_waiting, READER_CHECK).timed_out()
+            && Instant::now() < deadline
+            && has_reader(io::stdout())
+        {}
     }
 }
 
@@ -217,9 +225,40 @@ fn print(line: &[u8]) -> io::Result<()> {
     io::stdout().lock().write_all(line)
 }
 
+#[cfg(unix)]
+fn has_reader(output: impl std::os::fd::AsRawFd) -> bool {
+    let mut polled = libc::pollfd { fd: output.as_raw_fd(), events: libc::POLLOUT, revents: 0 };
+    #[expect(unsafe_code, reason = "the call touches only `polled`, and does not wait")]
+    unsafe {
+        libc::poll(&mut polled, 1, 0);
+    }
+    polled.revents & (libc::POLLERR | libc::POLLHUP) == 0
+}
+
+/// Only a write tells, and JSON allows a space before the next message.
+#[cfg(not(unix))]
+fn has_reader(mut output: impl Write) -> bool {
+    output.write_all(b" ").and_then(|()| output.flush()).is_ok()
+}
+
 /// With nobody reading, there is nothing left to do, and the main thread cannot be woken from stdin.
 fn exit_if_gone(printed: io::Result<()>) {
     if printed.is_err() {
         std::process::exit(0);
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::fd::AsFd;
+
+    use super::*;
+
+    #[test]
+    fn a_reader_that_has_gone_is_noticed_without_a_write() {
+        let (reader, writer) = io::pipe().unwrap();
+        assert!(has_reader(writer.as_fd()));
+        drop(reader);
+        assert!(!has_reader(writer.as_fd()));
     }
 }
