@@ -26,10 +26,10 @@ fn a_link_works_once_and_is_no_token() {
 fn only_the_tab_that_used_a_link_can_ask_for_its_token_again() {
     let Fixture { home, .. } = &Fixture::new();
     let (holder, other) = (Page::holding_link(home), Page::open(home));
-    let enter = |page: &Page, tab: Value| page.post("enter", &tab, &[]);
-    let (first, again) = (enter(&holder, json!("mine")), enter(&holder, json!("mine")));
+    let enter = |page: &Page, tab| page.post("enter", &Value::Null, &[("tapgate-tab", tab)]);
+    let (first, again) = (enter(&holder, "mine"), enter(&holder, "mine"));
     assert_eq!((again.status().as_u16(), again.body()), (200, first.body()));
-    for (page, tab) in [(&holder, json!("another")), (&holder, Value::Null), (&other, json!("mine"))] {
+    for (page, tab) in [(&holder, "another"), (&holder, ""), (&other, "mine")] {
         assert_eq!(enter(page, tab).status(), 401);
     }
 }

@@ -26,9 +26,7 @@ fn twenty_shims_that_start_at_once_share_one_host() {
 fn a_shim_that_is_killed_ends_its_call_and_frees_the_phone() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let (mut doomed, mut other, host) = (home.client(), home.client(), host_id(home));
-    let key = |key| json!({"tool": "press_key", "arguments": {"key": key, "observe": "none"}});
-    let wait = json!({"tool": "wait_for", "arguments": {"label": "Bluetooth", "timeout_ms": 60_000}});
-    doomed.begin_call("batch", json!({"steps": [key(24), wait, key(25)]}));
+    doomed.begin_call("batch", super::waiting_batch());
     eventually("the first step landed", || phone.take_events() == [Event::Key(24)]);
     drop(doomed);
     eventually("the call was cancelled", || home.succeeds(&["activity"]).contains("cancelled"));

@@ -6,6 +6,8 @@ use crate::{Error, Result};
 pub struct Identity {
     /// The same over USB and Wi-Fi. Absent where the phone has none of its own.
     pub hardware_serial: Option<String>,
+    /// The name of the virtual device that an emulator runs, which is the same on any port.
+    pub avd: Option<String>,
     /// Changes with every restart.
     pub boot_id: Option<String>,
     pub model: String,
@@ -41,7 +43,11 @@ impl Identity {
             line.len() == 36 && line.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
         };
         let serials = ["ro.serialno", "ro.boot.serialno"].into_iter();
+        // The first is that of Android 12 and later.
+        let avds = ["ro.boot.qemu.avd_name", "ro.kernel.qemu.avd_name"].into_iter();
+        let is_name = |name: &&str| name.len() <= 255 && !name.contains(char::is_control);
         Ok(Self {
+            avd: avds.filter_map(property).find(is_name).map(str::to_owned),
             hardware_serial: serials.filter_map(property).find(is_own).map(str::to_owned),
             boot_id: output.lines().next_back().map(str::trim).filter(is_uuid).map(str::to_owned),
             model: property("ro.product.model").unwrap_or("Android device").to_owned(),
@@ -77,6 +83,15 @@ mod tests {
             Identity::parse(&properties).unwrap().may_crop_screenshots()
         };
         assert_eq!([("SM-G965F", 26), ("SM-S911B", 34), ("Pixel 2", 26)].map(may_crop), [true, false, false]);
+    }
+
+    #[test]
+    fn an_emulator_of_any_version_names_its_avd() {
+        let avd = |line| Identity::parse(&format!("[ro.build.version.sdk]: [30]\n{line}\n")).unwrap().avd;
+        for line in ["[ro.boot.qemu.avd_name]: [Pixel_8]", "[ro.kernel.qemu.avd_name]: [Pixel_8]"] {
+            assert_eq!(avd(line).as_deref(), Some("Pixel_8"));
+        }
+        assert_eq!(["[ro.boot.qemu.avd_name]: []", "[ro.kernel.qemu]: [1]"].map(avd), [None, None]);
     }
 
     #[test]

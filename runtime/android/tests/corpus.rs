@@ -230,6 +230,7 @@ impl Corpus {
 fn identity() -> Identity {
     Identity {
         hardware_serial: None,
+        avd: None,
         boot_id: None,
         model: "Replay".to_owned(),
         release: "14".to_owned(),

@@ -11,9 +11,8 @@ export class Disconnected extends Error {}
  * @param {string} secret
  */
 export async function enter(secret) {
-  const tab = sessionStorage.getItem("tab") ?? crypto.randomUUID();
-  sessionStorage.setItem("tab", tab);
-  sessionStorage.setItem("token", await (await post("enter", tab, secret)).text());
+  sessionStorage.setItem("tab", sessionStorage.getItem("tab") ?? crypto.randomUUID());
+  sessionStorage.setItem("token", await (await post("enter", null, secret)).text());
 }
 
 /**
@@ -61,12 +60,12 @@ export function listen(changed) {
 
 /**
  * @param {string} path
- * @param {object | string | null} body
+ * @param {object | null} body
  */
 async function post(path, body, secret = sessionStorage.getItem("token") ?? "") {
   const request = {
     method: "POST",
-    headers: { authorization: `Bearer ${secret}` },
+    headers: { authorization: `Bearer ${secret}`, "tapgate-tab": sessionStorage.getItem("tab") ?? "" },
     body: JSON.stringify(body),
   };
   const response = await fetch(`/api/${path}`, request).catch(() => {

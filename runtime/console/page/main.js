@@ -139,17 +139,19 @@ function drawNavigation() {
 
 async function summary() {
   try {
-    /** @type {[unknown[], Pack[], { writes: boolean }]} */
-    const [asking, installed, { writes }] = await Promise.all([
+    /** @type {[unknown[], Pack[], { writes: boolean }, string | null]} */
+    const [asking, installed, { writes }, unsaved] = await Promise.all([
       ask("requests"),
       ask("packs"),
       ask("permissions"),
+      ask("unsaved"),
     ]);
-    show(trouble);
+    // An alert that is drawn again is read out again.
+    if (trouble.textContent !== unsaved) show(trouble, unsaved && problem(new Error(unsaved)));
     const unapproved = installed.filter((pack) => pack.state === "waiting" || pack.upgrade);
     return { writes, counts: { Requests: asking.length, Packs: unapproved.length } };
   } catch (error) {
-    if (!trouble.hasChildNodes()) show(trouble, problem(error));
+    if (trouble.textContent !== messageOf(error)) show(trouble, problem(error));
     return null;
   }
 }

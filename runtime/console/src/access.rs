@@ -48,7 +48,9 @@ impl Access {
     pub fn trade(&self, secret: &str, tab: Option<&str>, now: Instant) -> Option<String> {
         let (mut links, mut tokens) = (self.links.lock(), self.tokens.lock());
         let traded = tab.map(|tab| format!("{secret} {tab}"));
-        let is_repeat = |token: &&Pass| token.traded.as_ref().zip(traded.as_ref()).is_some_and(|(one, other)| is_same(one, other));
+        let is_repeat = |token: &&Pass| {
+            token.traded.as_ref().zip(traded.as_ref()).is_some_and(|(one, other)| is_same(one, other))
+        };
         if let Some(token) = tokens.0.iter().find(is_repeat) {
             return Some(token.secret.clone());
         }

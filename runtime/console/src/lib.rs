@@ -44,8 +44,7 @@ impl Console {
         let stopped = CancellationToken::new();
         let site = Arc::new(Site { owner, access, streams: TaskTracker::new(), stopped: stopped.clone() });
         let router = Router::new().fallback(routes::answer).with_state(Arc::clone(&site));
-        let serving = axum::serve(listener, router).with_graceful_shutdown(stopped.clone().cancelled_owned());
-        tokio::spawn(serving.into_future());
+        tokio::spawn(listener.serve(router, stopped.clone()));
         Ok(Self { site, _stop: stopped.drop_guard() })
     }
 

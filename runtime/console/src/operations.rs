@@ -8,7 +8,7 @@ use tapgate_runtime::Result;
 any_of! {
     #[serde(tag = "do", rename_all = "snake_case")]
     pub(crate) enum PageOperation {
-        Devices(ListDevices), Pause(Pause), Resume(Resume),
+        Devices(ListDevices), Pause(Pause), Resume(Resume), Unsaved(GetUnsaved),
         Requests(ListRequests), Answer(AnswerRequest),
         Activity(ListActivity), UndoStack(ListChanges), Undo(UndoChange), ForgetUndo(ForgetChange),
         Packs(ListPacks), ReviewPack(ReviewPack), ApprovePack(ApprovePack), EnablePack(EnablePack),

@@ -36,6 +36,9 @@ const HEADERS: [(&str, &str); 6] = [
     ("x-content-type-options", "nosniff"),
 ];
 
+/// Names the tab that trades a link. It is a header, since a stranger's body is never waited for.
+const TAB: &str = "tapgate-tab";
+
 /// Sent as plain text, which the page shows.
 type Refusal = (StatusCode, String);
 
@@ -62,8 +65,8 @@ async fn route(site: Arc<Site>, request: Request) -> Result<Response, Refusal> {
     let unknown =
         |cause| (StatusCode::UNAUTHORIZED, format!("{cause} Run `tapgate console` for a new link."));
     if path == "/api/enter" {
-        let tab = read::<String>(body).await.ok();
-        let token = site.access.trade(secret, tab.as_deref(), Instant::now());
+        let tab = headers.get(TAB).and_then(|tab| tab.to_str().ok());
+        let token = site.access.trade(secret, tab, Instant::now());
         return Ok(token.ok_or_else(|| unknown("This link has been used, or is too old."))?.into_response());
     }
     let adb = site.access.admit(secret).ok_or_else(|| unknown("This page has no access."))?;

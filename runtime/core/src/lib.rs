@@ -75,8 +75,8 @@ mod undo;
 
 pub use approvals::{Answer, Approver, Request};
 pub use call::{
-    ExternalTool, JOB_AFTER, Progress, PromptSummary, ResourceSummary, Running, ToolCall, ToolHandler,
-    ToolSummary, Turn,
+    ExternalTool, JOB_AFTER, Presence, Progress, PromptSummary, ResourceSummary, Running, ToolCall,
+    ToolHandler, ToolSummary, Turn,
 };
 pub use packs::{LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, Packs};
 pub use runtime::{
@@ -88,8 +88,8 @@ pub use tapgate_devices::{
     AdbAccess, DeviceReport, DriverReport, Mark, NO_PHONE, Phones, Tap, View, read_saved_dump,
 };
 pub use tapgate_home::{
-    Activity, Compiler, Error, Event, Home, Narrowing, Outcome, Result, Rule, UndoEntry, compile_pack,
-    link_scheme,
+    Activity, ActivityPage, Compiler, Error, Event, FileIdentity, Home, Narrowing, Outcome, Result, Rule,
+    UndoEntry, compile_pack, link_scheme,
 };
 pub use tapgate_library::{
     Bundle, BundleId, Edit, Edited, Exported, ExportedFile, Found, Item, ItemId, ItemKind, Query, Shows,

@@ -158,6 +158,7 @@ impl Phones {
         let is_plain = tables.cloned_serials.get(&id.0).is_none_or(|holder| *holder == id.0);
         matches!(wanted, Wanted::Id(wanted) if wanted == id)
             || (is_plain && wanted.is_written(id))
+            || self.is_emulator_called(id, wanted)
             || tables.device_names.get(id).is_some_and(|name| wanted.is_written(name))
             || tables.wireless.get(id).is_some_and(|phone| wanted.is_written(&phone.address))
     }

@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 use crate::fleet::Fleet;
 
 /// A phone that is there says who it is within a fraction of this.
-const PATIENCE: Duration = Duration::from_secs(2);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(2);
 
 /// For each hardware serial, the phone whose id it is.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl Fleet {
             (_, Some(holder)) => *holder != place,
             (Some(claim), None) if claim.place != place && claim.is_another_phone(identity).await => {
                 // Or whichever answered first after a restart would get the other's permissions.
-                self.store.change(Change::cloned_serial(hardware.clone(), claim.place.clone())).await?;
+                self.store.change(Change::cloned_serial(hardware.clone(), Some(claim.place.clone()))).await?;
                 true
             }
             _ => false,

@@ -12,6 +12,7 @@ use tapgate_home::{Config, DeviceId, Error, Result, RouteName, Store, Tables};
 use crate::actor::{Device, TakeRecording};
 use crate::actors::{Actors, ask};
 use crate::claims::Claims;
+use crate::emulators::{Emulators, Place};
 use crate::ref_counter::RefCounter;
 use crate::servers::{AdbAccess, Await, ServerList, Servers};
 use crate::wireless::Reconnections;
@@ -23,6 +24,7 @@ pub struct Fleet {
     pub(crate) refs: Arc<RefCounter>,
     pub(crate) servers: Servers,
     pub(crate) claims: Claims,
+    pub(crate) emulators: Emulators,
     pub(crate) reconnections: Reconnections,
     pub(crate) devices: Mutex<HashMap<DeviceId, Arc<Device>>>,
     identities: Mutex<HashMap<RouteKey, Identifying>>,
@@ -107,9 +109,10 @@ impl Phones {
     }
 
     fn route(&self, list: &ServerList, listing: &Listing) -> Route {
-        let after = |server: &Option<String>| match server {
-            Some(server) => format!("{server}/{}", listing.serial),
-            None => listing.serial.clone(),
+        let place = |name: &Option<String>| Place {
+            server: list.server.clone(),
+            prefix: name.as_ref().map(|name| format!("{name}/")).unwrap_or_default(),
+            serial: listing.serial.clone(),
         };
         let key = RouteKey {
             server: list.server.address().clone(),
@@ -118,18 +121,28 @@ impl Phones {
             transport_id: listing.transport_id,
         };
         let transport = list.server.transport(&listing.serial);
-        let identify = || self.identify(transport.clone(), after(&list.qualifier));
+        let identify = || self.identify(transport.clone(), place(&list.qualifier));
         let identifying = listing
             .is_ready()
             .then(|| self.fleet.identities.lock().entry(key.clone()).or_insert_with(identify).clone());
-        Route { name: RouteName(after(&list.name)), listing: listing.clone(), key, transport, identifying }
+        Route {
+            name: RouteName(place(&list.name).name()),
+            listing: listing.clone(),
+            key,
+            transport,
+            identifying,
+        }
     }
 
-    fn identify(&self, transport: Transport, place: String) -> Identifying {
+    fn identify(&self, transport: Transport, place: Place) -> Identifying {
         let fleet = Arc::clone(&self.fleet);
         let identifying = async move {
             let identity = transport.identify().await?;
-            Ok(Arc::new(Known { id: fleet.id_for(transport, place, &identity).await?, identity }))
+            let id = match &identity.avd {
+                Some(avd) => fleet.emulator_id(&place, avd, &identity).await?,
+                None => fleet.id_for(transport, place.name(), &identity).await?,
+            };
+            Ok(Arc::new(Known { id, identity }))
         };
         let identifying = identifying.boxed().shared();
         // It has to finish even if nobody waits for it.
@@ -141,8 +154,8 @@ impl Phones {
 impl Fleet {
     pub fn new(store: Arc<Store>, actors: Arc<Actors>) -> Arc<Self> {
         let refs = Arc::new(RefCounter::new(Arc::clone(&store)));
-        let (servers, claims, reconnections, devices, identities) = Default::default();
-        Arc::new(Self { store, actors, refs, servers, claims, reconnections, devices, identities })
+        let (servers, claims, emulators, reconnections, devices, identities) = Default::default();
+        Arc::new(Self { store, actors, refs, servers, claims, emulators, reconnections, devices, identities })
     }
 
     pub fn phones(self: &Arc<Self>, adb: AdbAccess, config: Result<Arc<Config>>) -> Phones {

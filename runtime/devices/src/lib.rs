@@ -5,6 +5,7 @@ pub mod actors;
 mod choosing;
 mod claims;
 mod command;
+mod emulators;
 mod fleet;
 mod handles;
 mod lease;

@@ -142,7 +142,7 @@ impl Followed {
     }
 }
 
-fn qualifier(address: &ServerAddress, config: &Config) -> Option<String> {
+pub(crate) fn qualifier(address: &ServerAddress, config: &Config) -> Option<String> {
     let name = config.adb_servers.iter().find(|(_, named)| *named == address).map(|(name, _)| name.clone());
     (*address != config.adb_server).then(|| name.unwrap_or_else(|| address.to_string()))
 }

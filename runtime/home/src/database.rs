@@ -98,6 +98,21 @@ impl Database {
         durability: Durability,
         work: impl FnOnce(&Transaction) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.with_connection(durability, |connection| {
+            let transaction = connection.transaction()?;
+            let value = work(&transaction)?;
+            transaction.commit().map(|()| value)
+        })
+        .await?
+        .map_err(|error| self.unchanged(&error))
+    }
+
+    /// Runs `work` to its end off the async threads, even if the caller gives up.
+    pub(crate) async fn with_connection<T: Send + 'static>(
+        &self,
+        durability: Durability,
+        work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<rusqlite::Result<T>> {
         let connection = Arc::clone(&self.connection);
         let done = tokio::task::spawn_blocking(move || {
             let mut connection = connection.lock();
@@ -105,14 +120,18 @@ impl Database {
                 Durability::PowerCut => "PRAGMA synchronous = FULL",
                 Durability::Kill => "PRAGMA synchronous = NORMAL",
             })?;
-            let transaction = connection.transaction()?;
-            let value = work(&transaction)?;
-            transaction.commit().map(|()| value)
+            work(&mut connection)
         });
-        done.await?.map_err(|error| {
-            let path = self.path.display();
-            Error::failed(format!("Cannot use {path}: {error}. Nothing was changed. Check the disk's space."))
-        })
+        Ok(done.await?)
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn unchanged(&self, error: &rusqlite::Error) -> Error {
+        let path = self.path.display();
+        Error::failed(format!("Cannot use {path}: {error}. Nothing was changed. Check the disk's space."))
     }
 }
 

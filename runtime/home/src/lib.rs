@@ -6,10 +6,12 @@ mod components;
 mod config;
 mod database;
 mod error;
+mod file_identity;
 mod folder;
 mod names;
 mod rules;
 mod secrets;
+mod signposts;
 mod store;
 
 pub use compiler::{Compiler, compile_pack};
@@ -17,11 +19,12 @@ pub use components::Loader;
 pub use config::{Config, ConfigFile, link_scheme};
 pub use database::{Database, Step, Stop, named, time};
 pub use error::{Error, Result};
+pub use file_identity::FileIdentity;
 pub use folder::{Home, expanded};
 pub use names::{Client, DeviceId, DeviceName, RouteName, check_name, check_package};
 pub use rules::{EVERY_DEVICE, Narrowing, PolicyTables, Rule, SYSTEM_UI, Standing};
 pub use secrets::Secrets;
 pub use store::{
-    ANNOTATIONS, Activity, Change, Event, Installed, Outcome, STATE_QUOTA_BYTES, Shelf, StateChanges,
-    StateScope, Store, StoredSecret, StoredToken, Tables, UndoEntry, Version, WirelessPhone,
+    ANNOTATIONS, Activity, ActivityPage, Change, Event, Installed, Outcome, STATE_QUOTA_BYTES, Shelf,
+    StateChanges, StateScope, Store, StoredSecret, StoredToken, Tables, UndoEntry, Version, WirelessPhone,
 };

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tapgate_mcp::{GatewayConfig, HttpSettings, ServerReport};
 use tapgate_runtime::{
-    Activity, Answer, AppStanding, Arguments, Bundle, DeviceReport, Edit, Edited, Effect, Error, Exported,
-    Found, ItemId, Narrowing, PackReview, PackSummary, PackUpload, Permissions, Query, Request, Result,
-    SecretSummary, TokenSummary, ToolSummary, UndoEntry, Usage, Verdict,
+    Activity, ActivityPage, Answer, AppStanding, Arguments, Bundle, DeviceReport, Edit, Edited, Effect,
+    Error, Exported, Found, ItemId, Narrowing, PackReview, PackSummary, PackUpload, Permissions, Query,
+    Request, Result, SecretSummary, TokenSummary, ToolSummary, UndoEntry, Usage, Verdict,
 };
 
 use crate::{Caller, HttpClients, McpReply, Operation, Owner, PhoneCheck, Status, servers};
@@ -50,6 +50,9 @@ operations! {
 
     GetStatus {} -> Status = Ok(owner.status(&caller.adb()?).await);
     ListActivity { limit: u32 } -> Vec<Activity> = runtime.activity(limit).await;
+    PageActivity { count: u32, after: Option<i64> } -> ActivityPage = runtime.activity_page(count, after).await;
+    /// What the disk has not taken, in words.
+    GetUnsaved {} -> Option<String> = Ok(runtime.unsaved());
     ListTools {} -> Vec<ToolSummary> = owner.tools().await;
     CallTool { tool: String, arguments: Arguments, device: Option<String> } -> McpReply =
         Ok(owner.session(caller.adb()?, device)?.call(&tool, arguments).await.into());

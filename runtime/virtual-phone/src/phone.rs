@@ -221,6 +221,8 @@ impl VirtualPhone {
 #[derive(Default)]
 pub(crate) struct State {
     pub serial: String,
+    /// An emulator's.
+    pub avd: Option<String>,
     /// Tells apart two phones that share a serial.
     pub boot: u64,
     pub model: Model,

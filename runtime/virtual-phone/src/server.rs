@@ -57,6 +57,14 @@ impl VirtualServer {
         phone
     }
 
+    /// Starts an emulator of this AVD, under a serial such as `emulator-5554`.
+    pub fn attach_emulator(&self, serial: &str, avd: &str) -> VirtualPhone {
+        let phone = VirtualPhone::new("EMULATOR36X1X9X0");
+        phone.update(|state| state.avd = Some(avd.into()));
+        self.attach_route(serial, &phone);
+        phone
+    }
+
     /// Adds a route to a phone, as Wi-Fi does beside USB.
     pub fn attach_route(&self, serial: &str, phone: &VirtualPhone) {
         self.devices.update(|devices| devices.attach(serial, phone.clone()));

@@ -36,7 +36,8 @@ fn start_browser(host: &Host, link: &str) -> Result<()> {
 fn page_leading_to(host: &Host, link: &str) -> Result<PathBuf> {
     let folder = host.home.folder("links")?;
     for old in folder.read_dir()?.flatten() {
-        let age = old.metadata().and_then(|old| old.modified()).map(|time| time.elapsed().unwrap_or_default());
+        let age =
+            old.metadata().and_then(|old| old.modified()).map(|time| time.elapsed().unwrap_or_default());
         if age.is_ok_and(|age| age > LINK_LIFE) {
             // Its link has expired, so one that stays does no harm.
             let _ = std::fs::remove_file(old.path());
@@ -44,6 +45,9 @@ fn page_leading_to(host: &Host, link: &str) -> Result<PathBuf> {
     }
     let mut page = tempfile::Builder::new().prefix("console-").suffix(".html").tempfile_in(folder)?;
     let link = quick_xml::escape::escape(link);
-    write!(page, r#"<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">tapgate</a>"#)?;
+    write!(
+        page,
+        r#"<!doctype html><meta http-equiv="refresh" content="0;url={link}"><a href="{link}">tapgate</a>"#
+    )?;
     Ok(page.keep()?.1)
 }

@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod activity;
 mod authoring;
 mod call;
 mod console;
@@ -98,9 +99,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Learned(learned::Options { command, device }) => {
             learned::run(&host()?, command, default_device(device))?
         }
-        Command::Activity { limit, format } => {
-            show(format, &*host()?.ask(ListActivity { limit })?, listings::activity)?
-        }
+        Command::Activity { limit, format } => activity::run(&host()?, limit, format)?,
         Command::Library(command) => library::run(&host()?, command)?,
         Command::Open(link) => library::open(&host()?, link)?,
         Command::Undo(undo) => undo::run(&host()?, undo)?,

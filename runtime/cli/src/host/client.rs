@@ -3,29 +3,31 @@
 use std::fs::{File, OpenOptions};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
-use std::sync::Arc;
+use std::sync::{Arc, Once, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use interprocess::local_socket::Stream;
-use interprocess::local_socket::traits::Stream as _;
+use interprocess::local_socket::traits::StreamCommon;
 use serde::de::DeserializeOwned;
 use tapgate_mcp::shim;
 use tapgate_owner::Operation;
 use tapgate_owner::operations::AnyOperation;
-use tapgate_runtime::{AdbAccess, Choices, SessionOptions};
+use tapgate_runtime::{AdbAccess, Choices, Home, SessionOptions};
 
 use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, line};
 use super::serve::READY;
-use super::{Host, socket};
+use super::{Host, log, socket, waiting};
+use crate::output::printable;
 use crate::platform::spawn_apart;
 
 /// How long a host that is starting or stopping may hold the home without answering.
 const HANDOVER: Duration = Duration::from_secs(10);
 const RETRY: Duration = Duration::from_millis(2);
 
-/// A log past this size is set aside when the next host starts.
-const LARGEST_LOG: u64 = 4 << 20;
+/// A host greets within a millisecond, unless it is stopped. After the first of these the user is told, and after the
+/// second too the command gives up.
+const GREETING: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(5)];
 
 /// The first client's choices must not become the host's, nor those of an adb server that it starts.
 const SESSION_VARIABLES: [&str; 6] = [
@@ -36,6 +38,14 @@ const SESSION_VARIABLES: [&str; 6] = [
     "ADB_PORT",
     "ANDROID_SERIAL",
 ];
+
+/// With its process id, where the system tells.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "The tapgate host does not answer; it may be suspended, as by Ctrl-Z. Let it go on, or end it{}.",
+    .0.as_ref().map(|id| format!(": it is process {id}")).unwrap_or_default()
+)]
+struct Silent(Option<String>);
 
 struct Connection {
     read: BufReader<Socket>,
@@ -65,11 +75,26 @@ impl Write for Socket {
 
 impl Host {
     pub fn ask<O: Operation + Into<AnyOperation>>(&self, operation: O) -> Result<O::Output> {
-        let mut connection = self.connect()?;
-        ensure!(connection.greeting.operations == OPERATIONS, OTHER_VERSION);
         // A mistake in ADB_PORT is for the requests that need adb to report: it must not keep writes on.
         let adb = self.adb().map_err(|error| error.to_string());
-        connection.ask(Envelope { adb, request: Request::Owner(operation.into()) })
+        let envelope = Envelope { adb, request: Request::Owner(operation.into()) };
+        let mut connection = match self.connect() {
+            Err(silent) if silent.is::<Silent>() && waiting::is_restriction(&envelope.request) => {
+                waiting::leave(&self.home, &envelope)
+                    .with_context(|| format!("{silent} Nothing was changed"))?;
+                bail!(
+                    "{silent} This restriction waits in the home, and holds before any host does anything more."
+                );
+            }
+            connection => connection?,
+        };
+        ensure!(connection.greeting.operations == OPERATIONS, OTHER_VERSION);
+        let answer = connection.ask(envelope);
+        if let Ok(Some(warning)) = receive::<Option<String>>(&mut connection.read) {
+            static WARNED: Once = Once::new();
+            WARNED.call_once(|| eprintln!("{}", printable(&warning)));
+        }
+        answer
     }
 
     pub fn console_link(&self) -> Result<String> {
@@ -77,6 +102,8 @@ impl Host {
     }
 
     pub fn open_mcp(&self, options: SessionOptions, resumed: Option<Choices>) -> Result<shim::Connection> {
+        // It may have been deleted since the shim started.
+        Home::open(self.home.path())?;
         let mut connection = self.connect()?;
         connection
             .ask::<()>(Envelope { adb: Ok(options.adb.clone()), request: Request::Mcp(options, resumed) })?;
@@ -130,11 +157,16 @@ impl Host {
     }
 
     fn running(&self) -> Result<Option<Connection>> {
-        let name = socket::name(&self.home).context("Cannot name the host's socket")?;
-        let Ok(write) = Stream::connect(name).map(Arc::new).map(Socket) else { return Ok(None) };
-        let mut read = BufReader::with_capacity(64 << 10, write.clone());
-        // A host on its way out hangs up without a word.
-        Ok(receive(&mut read).ok().map(|greeting| Connection { read, write, greeting }))
+        let (process, (greeted, greeting)) = (Arc::new(OnceLock::new()), mpsc::channel());
+        let (home, peer) = (self.home.clone(), Arc::clone(&process));
+        // In a thread, since a pipe on Windows has no time-outs.
+        std::thread::spawn(move || greeted.send(Connection::open(&home, &peer)).is_ok());
+        let [usual, longest] = GREETING;
+        let greeted = greeting.recv_timeout(usual).or_else(|_| {
+            eprintln!("Waiting for the tapgate host, which does not answer.");
+            greeting.recv_timeout(longest)
+        });
+        greeted.map_err(|_| Silent(process.get().cloned()))?
     }
 
     fn start_lock(&self) -> Result<File> {
@@ -145,10 +177,7 @@ impl Host {
 
     /// Returns once the host listens.
     fn start(&self) -> Result<()> {
-        let log_path = self.home.path().join("host.log");
-        if log_path.metadata().is_ok_and(|log| log.len() > LARGEST_LOG) {
-            std::fs::rename(&log_path, log_path.with_extension("old.log"))?;
-        }
+        let log_path = log::path(&self.home);
         let log = OpenOptions::new().create(true).append(true).open(&log_path);
         let mut command = self.command(&["serve", "--on-demand"]);
         command.current_dir(self.home.path()).stdin(Stdio::null()).stdout(Stdio::piped());
@@ -179,6 +208,20 @@ impl Host {
 }
 
 impl Connection {
+    /// Sets `process` to the host's id as soon as that is known.
+    fn open(home: &Home, process: &OnceLock<String>) -> Result<Option<Self>> {
+        let Some(stream) = socket::connect(home).context("Cannot name the host's socket")? else {
+            return Ok(None);
+        };
+        if let Some(id) = stream.peer_creds().ok().and_then(|peer| peer.pid()) {
+            process.get_or_init(|| id.to_string());
+        }
+        let write = Socket(Arc::new(stream));
+        let mut read = BufReader::with_capacity(64 << 10, write.clone());
+        // A host on its way out hangs up without a word.
+        Ok(receive(&mut read).ok().map(|greeting| Self { read, write, greeting }))
+    }
+
     fn ask<T: DeserializeOwned>(&mut self, envelope: Envelope) -> Result<T> {
         let sent = self.write.write_all(&line(&envelope)?).map_err(Into::into);
         let answer: Result<Result<T, String>> = sent.and_then(|()| receive(&mut self.read));

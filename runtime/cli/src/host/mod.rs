@@ -2,9 +2,11 @@
 //! phones, permissions and log.
 
 mod client;
+mod log;
 mod protocol;
 mod serve;
 mod socket;
+mod waiting;
 
 use std::path::PathBuf;
 

@@ -1,5 +1,6 @@
 //! What is said on the local socket, as JSON lines: the host's [`Greeting`], one [`Envelope`], and its answer,
-//! a `Result` with a message for its error. After [`Request::Mcp`], the stream is that client's.
+//! a `Result` with a message for its error. After [`Request::Mcp`], the stream is that client's. After the answer to
+//! [`Request::Owner`] comes a warning for the owner, or `null`.
 
 use std::path::Path;
 use std::time::UNIX_EPOCH;

@@ -4,10 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use interprocess::local_socket::ListenerOptions;
+use anyhow::{Context, Result, ensure};
+use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
-use interprocess::local_socket::tokio::{Listener, Stream};
 use parking_lot::Mutex;
 use tapgate_console::Console;
 use tapgate_mcp::Gateway;
@@ -20,8 +19,10 @@ use tokio_util::task::TaskTracker;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use super::log::Log;
 use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, line};
-use super::{Host, socket};
+use super::socket::Socket;
+use super::{Host, waiting};
 use crate::output;
 
 pub(super) const READY: &str = "ready";
@@ -52,14 +53,16 @@ struct Shared {
     /// Whoever asked for the stop learns of it by the connection's end.
     stoppers: Mutex<Vec<WriteHalf<Stream>>>,
     last_used: Mutex<Instant>,
+    /// Held while the restrictions that waited are applied, so that no later change overtakes them.
+    catching_up: tokio::sync::Mutex<()>,
 }
 
 pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
     // Libraries log whole requests, typed passwords included, so only tapgate's own lines are kept.
     let own = Targets::new().with_target("tapgate", tracing::Level::INFO);
+    let log = std::sync::Mutex::new(Log::new((lifetime == Lifetime::OnDemand).then_some(&host.home)));
     // Its complaint about a line that it cannot write, as on a full disk, would panic.
-    let log =
-        tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let log = tracing_subscriber::fmt().with_writer(log).with_target(false).log_internal_errors(false);
     log.finish().with(own).init();
     return_large_buffers();
     let starting = (lifetime == Lifetime::Foreground).then(|| host.make_room()).transpose()?;
@@ -75,12 +78,12 @@ pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
         }
         (Err(_), Lifetime::Foreground) => {}
     }
-    let (shared, listener) = opened?;
+    let (shared, socket) = opened?;
     let closed = tokio.block_on(async {
         let connections = TaskTracker::new();
         tokio::select! {
-            () = accept(&shared, listener, &connections) => {}
-            () = keep_watch(&shared, host, lifetime, &connections) => {}
+            () = accept(&shared, socket, &connections) => {}
+            () = keep_watch(&shared, lifetime, &connections) => {}
             () = shared.stopping.cancelled() => {}
             asked = asked_to_end() => asked?,
         }
@@ -89,7 +92,13 @@ pub fn serve(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<()> {
         connections.wait().await;
         shared.owner.http.stop().await;
         shared.owner.gateway.close().await;
-        anyhow::Ok(shared.owner.runtime.close().await?)
+        shared.owner.runtime.close().await?;
+        ensure!(
+            shared.owner.runtime.has_home(),
+            "The host has stopped, because {} was deleted or replaced.",
+            host.home.database().display()
+        );
+        Ok(())
     });
     // Ends what is still running, a pack's compiler included.
     tokio.shutdown_timeout(Duration::from_secs(1));
@@ -108,7 +117,7 @@ fn return_large_buffers() {
     }
 }
 
-async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<Shared>, Listener)> {
+async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<Shared>, Socket)> {
     let is_new = host.home.is_new();
     let compiler = Compiler::Program { path: host.program.clone(), arguments: vec!["compile-pack".into()] };
     let runtime = Runtime::open(Options { home: host.home.clone(), compiler, approver: None }).await?;
@@ -136,10 +145,8 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
         // Whoever started this host wants stdio or a command, and `status` reports the problem.
         (Err(error), Lifetime::OnDemand) => tracing::error!("{error}"),
     }
-    // The home's lock is ours, so a socket that is in the way is a dead host's.
-    let listening = socket::name(&host.home)
-        .and_then(|name| ListenerOptions::new().name(name).try_overwrite(true).create_tokio());
-    let listener = listening.with_context(|| format!("Cannot listen in {}", host.home.path().display()))?;
+    let socket = Socket::listen(&host.home)
+        .with_context(|| format!("Cannot listen in {}", host.home.path().display()))?;
     let greeting = Greeting {
         protocol: PROTOCOL,
         operations: OPERATIONS,
@@ -154,17 +161,32 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
         stopping: CancellationToken::new(),
         stoppers: Mutex::default(),
         last_used: Mutex::new(Instant::now()),
+        catching_up: tokio::sync::Mutex::default(),
     };
-    Ok((Arc::new(shared), listener))
+    Ok((Arc::new(shared), socket))
 }
 
 fn virtual_adb(server: &VirtualServer) -> AdbAccess {
     AdbAccess { server: Some(server.address().to_string()), program: None }
 }
 
-async fn accept(shared: &Arc<Shared>, listener: Listener, connections: &TaskTracker) {
+async fn accept(shared: &Arc<Shared>, mut socket: Socket, connections: &TaskTracker) {
+    let runtime = &shared.owner.runtime;
     loop {
-        match listener.accept().await {
+        let accepted = tokio::select! {
+            accepted = socket.listener.accept() => accepted,
+            () = lost(&socket) => {
+                // Or the owner could not reach a host whose clients go on.
+                match runtime.has_home().then(|| Socket::listen(runtime.home())) {
+                    Some(Ok(new)) => socket = new,
+                    _ => return,
+                }
+                continue;
+            }
+        };
+        match accepted {
+            // Whoever connects then starts a host for the home that is there now.
+            _ if !runtime.has_home() => return,
             Ok(stream) => {
                 let shared = Arc::clone(shared);
                 connections.spawn(async move {
@@ -184,21 +206,33 @@ async fn accept(shared: &Arc<Shared>, listener: Listener, connections: &TaskTrac
     }
 }
 
-/// Switches HTTP as the config changes. For a host on demand, ends when nobody has needed it for a while, or its
-/// home has been deleted.
-async fn keep_watch(shared: &Shared, host: &Host, lifetime: Lifetime, connections: &TaskTracker) {
+async fn lost(socket: &Socket) {
     loop {
         tokio::time::sleep(IDLE_CHECK).await;
+        if !socket.is_reachable() {
+            return;
+        }
+    }
+}
+
+/// Switches HTTP as the config changes. Ends when the home has been deleted, or when nobody has needed a host on
+/// demand for a while.
+async fn keep_watch(shared: &Shared, lifetime: Lifetime, connections: &TaskTracker) {
+    let runtime = &shared.owner.runtime;
+    while runtime.has_home() {
+        shared.catch_up().await;
         // An HTTP client cannot start a host, so one stays for as long as HTTP is wanted.
         let wants_http = !matches!(shared.owner.http.follow_config().await, Ok(None));
         let is_watched = shared.console.get().is_some_and(Console::is_in_use);
-        if wants_http || is_watched || !connections.is_empty() || shared.owner.runtime.running_jobs() > 0 {
+        let is_busy = runtime.running_jobs() > 0 || runtime.has_unsaved_restrictions();
+        if wants_http || is_watched || is_busy || !connections.is_empty() {
             *shared.last_used.lock() = Instant::now();
         }
         let is_idle = shared.last_used.lock().elapsed() > IDLE_LIMIT;
-        if lifetime == Lifetime::OnDemand && (is_idle || host.home.is_new()) {
+        if lifetime == Lifetime::OnDemand && is_idle {
             return;
         }
+        tokio::time::sleep(IDLE_CHECK).await;
     }
 }
 
@@ -216,6 +250,13 @@ async fn asked_to_end() -> std::io::Result<()> {
 }
 
 impl Shared {
+    async fn catch_up(&self) {
+        let _catching_up = self.catching_up.lock().await;
+        if let Err(error) = waiting::apply(&self.owner, self.virtual_server.as_ref().map(virtual_adb)).await {
+            tracing::error!("the restrictions that wait were not applied: {error:#}");
+        }
+    }
+
     async fn converse(&self, stream: Stream) -> Result<()> {
         let (read, mut write) = tokio::io::split(stream);
         let mut read = BufReader::new(read);
@@ -228,6 +269,7 @@ impl Shared {
         if let Some(server) = &self.virtual_server {
             adb = Ok(virtual_adb(server));
         }
+        self.catch_up().await;
         let answer = match request {
             Request::Stop => {
                 self.stoppers.lock().push(write);
@@ -250,11 +292,12 @@ impl Shared {
             }
             Request::Owner(operation) => {
                 let caller = Caller { via: Via::Cli, adb };
-                tokio::select! {
-                    answer = operation.run(&self.owner, &caller) => answer_line(answer),
+                let answer = tokio::select! {
+                    answer = operation.run(&self.owner, &caller) => answer_line(answer)?,
                     // Ctrl-C on a command cancels what it asked for.
                     _ = read.read_u8() => return Ok(()),
-                }
+                };
+                line(&self.owner.runtime.unsaved()).map(|warning| [answer, warning].concat())
             }
         };
         Ok(write.write_all(&answer?).await?)

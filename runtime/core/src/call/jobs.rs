@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::Call;
 use super::running::Running;
 use super::tracker::Tracker;
+use super::{Call, Presence};
 use crate::text::quoted;
 use crate::{Error, Reply, Result};
 
@@ -29,6 +29,7 @@ struct Job {
     began: Instant,
     session: uuid::Uuid,
     tracker: Tracker,
+    presence: Option<Presence>,
     cancel: CancellationToken,
     reply: watch::Receiver<Option<Reply>>,
 }
@@ -42,12 +43,13 @@ impl Running {
     /// Lets the call go on by itself, so that no step is ever run twice. Gives its id for the `job` tool, and a
     /// reply that says how far it has got.
     pub fn into_job(self) -> (String, Reply) {
-        let Self { call: Call { host, session, tracker, .. }, tool, began, reply: running, .. } = self;
+        let Self { call: Call { host, session, tracker, presence, .. }, tool, began, reply: running, .. } =
+            self;
         let (finish, reply) = watch::channel(None);
         // Whoever knows the id can read the result, so it cannot be guessed.
         let id = format!("j{:012x}", uuid::Uuid::new_v4().as_u128() >> 80);
         let cancel = CancellationToken::new();
-        let job = Job { id: id.clone(), tool, began, session: session.id, tracker, cancel, reply };
+        let job = Job { id: id.clone(), tool, began, session: session.id, tracker, presence, cancel, reply };
         host.jobs.add(job.clone());
         let so_far = job.so_far();
         tokio::spawn(async move {
@@ -68,6 +70,8 @@ impl Jobs {
     /// The job's result, or how far it has got. Its own session follows its progress and requests meanwhile.
     pub async fn wait(&self, call: &Call, id: &str) -> Result<Reply> {
         let job = self.find(id)?;
+        // Whoever has the id is its client, perhaps in a new session.
+        let _present = job.presence.as_ref().map(Presence::enter);
         let is_waiting = |request: &_| call.host.approvals.requests().contains(request);
         let follows = job.session == call.session.id && call.depth == 0;
         Ok(tokio::select! {

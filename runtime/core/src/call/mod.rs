@@ -2,10 +2,12 @@
 
 mod arguments;
 mod asking;
+mod brakes;
 mod catalog;
 mod external;
 mod host;
 mod jobs;
+mod presence;
 mod record;
 mod redact;
 mod running;
@@ -31,6 +33,7 @@ pub use catalog::{PromptSummary, ResourceSummary};
 pub use external::{ExternalTool, ToolCall, ToolHandler};
 pub(crate) use host::{Host, Sources};
 pub(crate) use jobs::Jobs;
+pub use presence::Presence;
 pub(crate) use record::Trace;
 use record::{Notes, Record};
 pub use running::{JOB_AFTER, Running, Turn};
@@ -60,6 +63,8 @@ pub(crate) struct Call {
     /// What the call has learnt that its record needs.
     pub notes: Arc<Mutex<Notes>>,
     pub tracker: Tracker,
+    /// Of a client that may go without a word.
+    pub presence: Option<Presence>,
     depth: usize,
 }
 
@@ -89,6 +94,7 @@ impl Call {
             callers,
             notes,
             tracker,
+            presence: None,
             depth: 0,
         }
     }
@@ -172,6 +178,10 @@ impl Call {
         let policy = self.policy();
         let mut asking = None;
         let effect = using.map_or(tool.manifest.effect, |(_, effect)| effect);
+        if let Some(why) = (using.is_none() || effect == Effect::Write).then(|| self.brake(effect)).flatten()
+        {
+            return Err(self.refuse(tool, &why));
+        }
         let uses = self.callers.iter().map(|caller| (caller, Some((Capability::Tools, effect))));
         for (tool, using) in uses.chain([(tool, using)]) {
             let subject = Subject {

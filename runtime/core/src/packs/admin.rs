@@ -255,6 +255,7 @@ impl Packs {
         let drops_a_version =
             before.versions().any(|old| pack.versions().all(|kept| kept.digest != old.digest));
         let change = resets.into_iter().fold(Change::pack(name.into(), pack), Change::and);
+        let change = change.restricting(command == "disable" || observes == Some(false));
         self.administer(change, &format!("pack {command}"), record).await?;
         if drops_a_version {
             self.prune();

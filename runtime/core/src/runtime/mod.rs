@@ -11,7 +11,9 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tapgate_devices::actors::Actors;
 use tapgate_devices::{AdbAccess, Fleet, Phones, View};
-use tapgate_home::{Activity, Compiler, ConfigFile, Event, Home, Secrets, Store, Tables, UndoEntry};
+use tapgate_home::{
+    Activity, ActivityPage, Compiler, ConfigFile, Event, Home, Secrets, Store, Tables, UndoEntry,
+};
 use tapgate_library::LazyLibrary;
 use tokio::sync::broadcast;
 
@@ -75,8 +77,8 @@ impl Runtime {
         self.host.jobs.cancel_all().await;
         self.fleet.discard_recordings().await;
         self.packs.catch_up().await;
-        self.fleet.close().await?;
-        self.host.store.flush_activity().await
+        let closed = self.fleet.close().await;
+        self.host.store.close().await.and(closed)
     }
 
     pub fn home(&self) -> &Home {
@@ -99,6 +101,11 @@ impl Runtime {
     /// The latest entries of the activity log, oldest first.
     pub async fn activity(&self, count: u32) -> Result<Vec<Activity>> {
         self.host.store.activity(count).await
+    }
+
+    /// A page of the activity log, for a reader of any length: see [`ActivityPage`].
+    pub async fn activity_page(&self, count: u32, after: Option<i64>) -> Result<ActivityPage> {
+        self.host.store.activity_page(count, after).await
     }
 
     /// Logs a change that the owner has made, as `tapgate COMMAND`.

@@ -8,6 +8,7 @@ use tapgate_devices::AdbAccess;
 use tapgate_home::{Change, DeviceId, EVERY_DEVICE, Narrowing, Rule, check_package};
 
 use super::Runtime;
+use crate::call::Tool;
 use crate::policy::Policy;
 use crate::{Effect, Error, Result, Verdict};
 
@@ -101,7 +102,9 @@ impl Runtime {
         }
         let record =
             json!({"tool": tool.name(), "rule": verdict, "client": client, "device": device, "app": app});
-        let change = Change::rule(tool.pack.clone(), tool.name().into(), narrowing, verdict);
+        let restricts = self.tightens(&tool, &narrowing, verdict);
+        let change =
+            Change::rule(tool.pack.clone(), tool.name().into(), narrowing, verdict).restricting(restricts);
         self.host.store.administer(change, "permit", record).await
     }
 
@@ -129,6 +132,12 @@ impl Runtime {
 
     pub async fn list_app(&self, package: &str, standing: AppStanding) -> Result<()> {
         let change = Change::app(check_package(package)?.into(), Some(standing == AppStanding::Blocked));
+        // The first app on the allow-list blocks all the others.
+        let policy = &self.tables().policy;
+        let change = change.restricting(
+            standing == AppStanding::Blocked
+                || (policy.allowed_apps.is_empty() && !policy.is_blocked(package)),
+        );
         self.host.store.administer(change, "app", json!({"package": package, "standing": standing})).await
     }
 
@@ -145,6 +154,32 @@ impl Runtime {
             )));
         }
         let record = json!({"package": package, "standing": "unlisted"});
-        self.host.store.administer(Change::app(package.into(), None), "app", record).await
+        let restricts = standing == AppStanding::Allowed && listed.len() > 1;
+        self.host
+            .store
+            .administer(Change::app(package.into(), None).restricting(restricts), "app", record)
+            .await
+    }
+
+    /// What is in force or was logged, and could not be saved yet, in words for the owner. A restriction succeeds
+    /// on a full disk, so whoever reports one should show this too.
+    pub fn unsaved(&self) -> Option<String> {
+        self.host.store.unsaved()
+    }
+
+    /// Whether a host that ended now might lose a restriction.
+    pub fn has_unsaved_restrictions(&self) -> bool {
+        self.host.store.has_unsaved_restrictions()
+    }
+
+    /// False once its home has been deleted, moved or replaced. It then refuses every call.
+    pub fn has_home(&self) -> bool {
+        self.host.store.is_in_place()
+    }
+
+    fn tightens(&self, tool: &Tool, narrowing: &Narrowing, verdict: Option<Verdict>) -> bool {
+        let (tables, default) = (self.tables(), Policy::default_verdict(&tool.origin, &tool.manifest));
+        let old = tables.policy.rules_for(&tool.pack, tool.name()).find(|rule| rule.narrowing == *narrowing);
+        verdict.unwrap_or(default) >= old.map_or(default, |rule| rule.verdict).max(Verdict::Ask)
     }
 }

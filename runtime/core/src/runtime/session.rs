@@ -8,7 +8,7 @@ use tapgate_home::{Client, DeviceId};
 
 use super::Runtime;
 use crate::approvals::Answer;
-use crate::call::{Call, Catalog, PromptSummary, ResourceSummary, Running, Tool, ToolSummary};
+use crate::call::{Call, Catalog, Presence, PromptSummary, ResourceSummary, Running, Tool, ToolSummary};
 use crate::policy::Origin;
 use crate::session::{Choose, DeviceChoice, SessionHandle, SessionOptions};
 use crate::text::quoted;
@@ -21,6 +21,7 @@ const LONGEST_CLIENT_NAME: usize = 64;
 pub struct Session {
     runtime: Runtime,
     handle: Arc<SessionHandle>,
+    presence: Option<Presence>,
 }
 
 /// What a session has chosen for itself, and takes along to the next host.
@@ -61,13 +62,22 @@ impl Runtime {
             )));
         }
         self.packs.warm_up();
-        Ok(Session { runtime: self.clone(), handle: SessionHandle::open(&self.host.actors, client, options) })
+        Ok(Session {
+            runtime: self.clone(),
+            handle: SessionHandle::open(&self.host.actors, client, options),
+            presence: None,
+        })
     }
 }
 
 impl Session {
     pub fn runtime(&self) -> &Runtime {
         &self.runtime
+    }
+
+    /// For a client that may go without a word. Its jobs write nothing once it has been away for a while.
+    pub fn attended_by(self, presence: &Presence) -> Self {
+        Self { presence: Some(presence.clone()), ..self }
     }
 
     /// Takes what the client calls itself for its name, unless it has one already.
@@ -163,7 +173,7 @@ impl Session {
         self.runtime.host.jobs.any_of(self.handle.id)
     }
 
-    /// Cancels every job of this session's, as when its token is withdrawn.
+    /// Cancels every job of this session's, as when its client has gone or its token is withdrawn.
     pub fn cancel_jobs(&self) {
         self.runtime.host.jobs.cancel_those_of(self.handle.id);
     }
@@ -173,7 +183,9 @@ impl Session {
     }
 
     fn first_call(&self) -> Call {
-        Call::first(&self.runtime.host, &self.handle)
+        let mut call = Call::first(&self.runtime.host, &self.handle);
+        call.presence.clone_from(&self.presence);
+        call
     }
 }
 

@@ -69,7 +69,7 @@ impl Runtime {
 
     /// By tool, the definition with which the owner marked it as only reading.
     pub async fn read_marks(&self) -> Result<BTreeMap<String, String>> {
-        self.host.store.read_marks().await
+        Ok(self.tables().read_marks.clone())
     }
 
     /// Keeps the owner's mark, or with no definition removes it. The source then offers the tool accordingly.

@@ -2,19 +2,18 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use jiff::Timestamp;
-use rusqlite::{Row, Transaction};
+use rusqlite::{Connection, OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Event, Store};
-use crate::database::{named, time};
+use super::Store;
+use crate::database::{Durability, named, time};
 use crate::error::Result;
 
-/// Entries wait this long for company, so that no call waits for the disk.
-const GATHER: Duration = Duration::from_millis(200);
+/// A few megabytes at most.
+const PAGE_ENTRIES: u32 = 1000;
 
 /// Some tens of megabytes at most. The oldest go first.
 const MOST_ENTRIES: i64 = 100_000;
@@ -44,22 +43,16 @@ pub enum Outcome {
     Cancelled,
 }
 
-impl Store {
-    pub fn record(self: &Arc<Self>, entry: Activity) {
-        let mut waiting = self.unwritten_activity.lock();
-        waiting.push(entry);
-        if waiting.len() == 1 {
-            let store = Arc::clone(self);
-            self.tokio.spawn(async move {
-                tokio::time::sleep(GATHER).await;
-                if let Err(error) = store.flush_activity().await {
-                    tracing::error!("activity was not recorded: {error}");
-                }
-                store.announce(Event::Activity);
-            });
-        }
-    }
+/// The first page has the oldest of the latest `count` entries. For the next, ask for those that are left, `after`
+/// this one's `last`.
+#[derive(Serialize, Deserialize)]
+pub struct ActivityPage {
+    /// Oldest first. There are none past the log's end.
+    pub entries: Vec<Activity>,
+    pub last: i64,
+}
 
+impl Store {
     /// Logs a change that the owner has made, as `tapgate COMMAND`.
     pub fn record_owner(self: &Arc<Self>, command: &str, arguments: Value) {
         self.record_command(command, arguments, false);
@@ -88,50 +81,36 @@ impl Store {
         });
     }
 
-    pub async fn flush_activity(&self) -> Result<()> {
-        let waiting = Arc::clone(&self.unwritten_activity);
-        let write = move |database: &Transaction| {
-            // Taken under the database's lock, so that entries keep their order.
-            let entries = std::mem::take(&mut *waiting.lock());
-            let mut insert =
-                database.prepare_cached("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-            for Activity {
-                time,
-                client,
-                tool,
-                device,
-                arguments,
-                outcome,
-                message,
-                duration_ms,
-                irreversible,
-            } in entries
-            {
-                let (time, arguments, outcome) =
-                    (time.as_millisecond(), arguments.to_string(), outcome.to_string());
-                insert.execute((
-                    time,
-                    client,
-                    tool,
-                    device,
-                    arguments,
-                    outcome,
-                    message,
-                    duration_ms,
-                    irreversible,
-                ))?;
-            }
-            let trim = "DELETE FROM activity WHERE id <= (SELECT max(id) FROM activity) - ?";
-            database.execute(trim, [MOST_ENTRIES]).map(drop)
-        };
-        self.transact(write).await
-    }
-
     /// The latest entries, oldest first.
     pub async fn activity(&self, count: u32) -> Result<Vec<Activity>> {
-        self.flush_activity().await?;
-        let query = "SELECT * FROM (SELECT * FROM activity ORDER BY id DESC LIMIT ?) ORDER BY id";
-        self.transact(move |database| database.prepare(query)?.query_map([count], read)?.collect()).await
+        Ok(self.save_activity_and(move |database| page(database, count, None, count)).await?.0.entries)
+    }
+
+    pub async fn activity_page(&self, count: u32, after: Option<i64>) -> Result<ActivityPage> {
+        Ok(self.save_activity_and(move |database| page(database, count, after, PAGE_ENTRIES)).await?.0)
+    }
+
+    /// Gives what `look` found, which sees the entries that wait too, and whether the disk took those.
+    pub(super) async fn save_activity_and<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<(T, Result<()>)> {
+        let unsaved = Arc::clone(&self.unsaved);
+        // All under the database's lock, so that entries keep their order and none is written twice.
+        let attempt = move |connection: &mut Connection| {
+            let (entries, transaction) = (unsaved.lock().activity.clone(), connection.transaction()?);
+            insert(&transaction, &entries).inspect_err(|error| unsaved.lock().fail(error))?;
+            let (found, saved) = (look(&transaction)?, transaction.commit());
+            match &saved {
+                Ok(()) => unsaved.lock().note_saved(entries.len()),
+                Err(error) => unsaved.lock().fail(error),
+            }
+            Ok((found, saved))
+        };
+        let unchanged = |error| self.database.unchanged(&error);
+        let (found, saved) =
+            self.database.with_connection(Durability::PowerCut, attempt).await?.map_err(unchanged)?;
+        Ok((found, saved.map_err(unchanged)))
     }
 }
 
@@ -154,4 +133,41 @@ fn read(row: &Row) -> rusqlite::Result<Activity> {
         duration_ms: row.get(8)?,
         irreversible: row.get(9)?,
     })
+}
+
+fn insert(database: &Connection, entries: &[Arc<Activity>]) -> rusqlite::Result<()> {
+    let mut insert =
+        database.prepare_cached("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+    for entry in entries {
+        let Activity { time, client, tool, device, arguments, outcome, message, duration_ms, irreversible } =
+            &**entry;
+        let (time, arguments, outcome) = (time.as_millisecond(), arguments.to_string(), outcome.to_string());
+        insert.execute((
+            time,
+            client,
+            tool,
+            device,
+            arguments,
+            outcome,
+            message,
+            duration_ms,
+            irreversible,
+        ))?;
+    }
+    let trim = "DELETE FROM activity WHERE id <= (SELECT max(id) FROM activity) - ?";
+    database.execute(trim, [MOST_ENTRIES]).map(drop)
+}
+
+fn page(database: &Connection, count: u32, after: Option<i64>, most: u32) -> rusqlite::Result<ActivityPage> {
+    let before_latest = "SELECT id FROM activity ORDER BY id DESC LIMIT 1 OFFSET ?";
+    let mut last = match after {
+        Some(after) => after,
+        None => database.query_one(before_latest, [count], |row| row.get(0)).optional()?.unwrap_or(0),
+    };
+    let mut query = database.prepare_cached("SELECT * FROM activity WHERE id > ? ORDER BY id LIMIT ?")?;
+    let entries = query.query_map((last, count.min(most)), |row| {
+        last = row.get(0)?;
+        read(row)
+    })?;
+    Ok(ActivityPage { entries: entries.collect::<rusqlite::Result<_>>()?, last })
 }

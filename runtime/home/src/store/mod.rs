@@ -1,11 +1,12 @@
 //! The home's main database, and the copy of its small tables that calls are checked against.
 
 mod activity;
+mod carrying;
 mod packs;
-mod read_marks;
 mod state;
 mod tables;
 mod undo;
+mod unsaved;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -17,14 +18,16 @@ use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::broadcast;
 
-pub use activity::{Activity, Outcome};
+pub use activity::{Activity, ActivityPage, Outcome};
 pub use packs::{Installed, Version};
 pub use state::{ANNOTATIONS, STATE_QUOTA_BYTES, Shelf, StateChanges, StateScope};
 pub use tables::{Change, StoredSecret, StoredToken, Tables, WirelessPhone};
 pub use undo::UndoEntry;
+use unsaved::{Reserve, Unsaved};
 
 use crate::database::{Database, unusable};
 use crate::error::Result;
+use crate::file_identity::FileIdentity;
 use crate::folder::Home;
 
 /// A released migration is never edited. The format version is how many have been applied.
@@ -34,12 +37,14 @@ const EVENTS_KEPT: usize = 64;
 
 pub struct Store {
     database: Database,
+    file: FileIdentity,
+    reserve: Reserve,
     tables: RwLock<Arc<Tables>>,
     /// Held from writing a change until it is in force, so that the copy cannot fall behind the database.
     changing: tokio::sync::Mutex<()>,
     events: broadcast::Sender<Event>,
     annotations_edition: Arc<AtomicU64>,
-    unwritten_activity: Arc<Mutex<Vec<Activity>>>,
+    unsaved: Arc<Mutex<Unsaved>>,
     /// Activity is also recorded while a cancelled call is dropped, which may be on any thread.
     tokio: Handle,
 }
@@ -57,25 +62,33 @@ pub enum Event {
 
 impl Store {
     pub fn open(home: &Home) -> Result<Arc<Self>> {
-        // It then needs no shared-memory file, and so opens on a full disk.
-        let pragmas = "PRAGMA locking_mode = EXCLUSIVE";
+        // It then needs no shared-memory file, and so opens on a full disk. Nor does a transaction need the disk
+        // before its end, so what it would change can be read even then.
+        let pragmas = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_spill = OFF";
         let (path, afresh) = (home.database(), "no permissions");
         let database = Database::connect(&path, MIGRATIONS, "quick_check(1)", pragmas, afresh)?;
         let tables =
             Tables::read(&database.connection.lock()).map_err(|error| unusable(&path, &error, afresh))?;
         Ok(Arc::new(Self {
             database,
+            file: FileIdentity::of(&path),
+            reserve: Reserve::keep(home),
             tables: RwLock::new(Arc::new(tables)),
             changing: tokio::sync::Mutex::default(),
             events: broadcast::Sender::new(EVENTS_KEPT),
             annotations_edition: Arc::default(),
-            unwritten_activity: Arc::default(),
+            unsaved: Arc::default(),
             tokio: Handle::current(),
         }))
     }
 
     pub fn tables(&self) -> Arc<Tables> {
         Arc::clone(&self.tables.read())
+    }
+
+    /// If not, the owner's commands go to another database, and these tables are nobody's word.
+    pub fn is_in_place(&self) -> bool {
+        self.file.is_in_place()
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<Event> {
@@ -87,21 +100,11 @@ impl Store {
         let _ = self.events.send(event);
     }
 
-    /// Once this returns, the change is on disk and binds every call, running ones too.
+    /// Once this returns, the change binds every call, running ones too. It is on disk, unless it is a restriction
+    /// and [`Self::unsaved`] says otherwise.
     pub async fn change(self: &Arc<Self>, change: Change) -> Result<()> {
-        let store = Arc::clone(self);
         // In a task of its own, so that a caller who gives up cannot leave it half done.
-        tokio::spawn(async move {
-            let _changing = store.changing.lock().await;
-            let apply =
-                |database: &Transaction| (change.statements)(database).and_then(|_| Tables::read(database));
-            let tables = Arc::new(store.database.transact(apply).await?);
-            let before = std::mem::replace(&mut *store.tables.write(), Arc::clone(&tables));
-            change.afterwards.into_iter().for_each(|afterwards| afterwards(&before, &tables));
-            store.announce(Event::Settings);
-            Ok(())
-        })
-        .await?
+        tokio::spawn(Arc::clone(self).apply(change)).await?
     }
 
     /// As [`Self::change`], logged as the owner's `tapgate COMMAND`.

@@ -77,5 +77,6 @@ impl Change {
             database.execute("DELETE FROM state_sizes WHERE pack = ?", [&name])?;
             database.execute("DELETE FROM packs WHERE name = ?", [&name])
         })
+        .restricting(true)
     }
 }

@@ -19,12 +19,14 @@ pub struct Tables {
     pub policy: Arc<PolicyTables>,
     pub packs: BTreeMap<String, Installed>,
     pub device_names: BTreeMap<DeviceId, DeviceName>,
-    /// For each hardware serial that phones share, the route whose phone has it for its id.
+    /// For each hardware serial or AVD that phones share, the route whose phone has it for its id.
     pub cloned_serials: BTreeMap<String, String>,
     pub wireless: BTreeMap<DeviceId, WirelessPhone>,
     pub secrets: BTreeMap<String, StoredSecret>,
     /// By client.
     pub tokens: BTreeMap<String, StoredToken>,
+    /// Other servers' tools that only read, each with the digest of its definition when the owner said so.
+    pub read_marks: BTreeMap<String, String>,
     /// No ref at or above this has been given out.
     pub ref_ceiling: u64,
 }
@@ -54,35 +56,43 @@ pub struct StoredToken {
 
 /// A change to the tables, for [`Store::change`].
 pub struct Change {
-    pub(super) statements: Box<Statements>,
+    pub(super) statements: Arc<Statements>,
+    /// It holds even while it cannot be saved.
+    pub(super) restricts: bool,
     pub(super) afterwards: Option<Box<Afterwards>>,
 }
 
-type Statements = dyn FnOnce(&Connection) -> rusqlite::Result<usize> + Send;
+/// Run again at each attempt to save a restriction.
+pub(super) type Statements = dyn Fn(&Connection) -> rusqlite::Result<usize> + Send + Sync;
 type Afterwards = dyn FnOnce(&Tables, &Tables) + Send;
 
 impl Change {
     pub(super) fn new(
-        statements: impl FnOnce(&Connection) -> rusqlite::Result<usize> + Send + 'static,
+        statements: impl Fn(&Connection) -> rusqlite::Result<usize> + Send + Sync + 'static,
     ) -> Self {
-        Self { statements: Box::new(statements), afterwards: None }
+        Self { statements: Arc::new(statements), restricts: false, afterwards: None }
     }
 
     /// Replaces the row that has this key in its first column, or with no `values` for the others deletes it.
     pub(super) fn row(table: &'static str, key: (&'static str, String), values: Option<Vec<Column>>) -> Self {
         let (column, key) = key;
-        Self::new(move |database| match values {
+        Self::new(move |database| match &values {
             Some(values) => {
                 let replace = format!("REPLACE INTO {table} VALUES (?{})", ", ?".repeat(values.len()));
-                database.execute(&replace, params_from_iter([key.into()].into_iter().chain(values)))
+                database.execute(&replace, params_from_iter([&key.clone().into()].into_iter().chain(values)))
             }
-            None => database.execute(&format!("DELETE FROM {table} WHERE {column} = ?"), [key]),
+            None => database.execute(&format!("DELETE FROM {table} WHERE {column} = ?"), [&key]),
         })
     }
 
     /// Both or neither.
     pub fn and(self, next: Change) -> Self {
-        Self::new(|database| (self.statements)(database).and_then(|_| (next.statements)(database)))
+        Self::new(move |database| (self.statements)(database).and_then(|_| (next.statements)(database)))
+    }
+
+    /// Says whether it only takes rights away. Such a change is in force at once, even on a full disk.
+    pub fn restricting(self, restricts: bool) -> Self {
+        Self { restricts, ..self }
     }
 
     /// `afterwards` gets the tables before and after the change, and runs before any other change or any listener.
@@ -91,17 +101,18 @@ impl Change {
     }
 
     pub fn writes(on: bool) -> Self {
-        Self::new(move |database| set(database, "writes", on.into()))
+        Self::new(move |database| set(database, "writes", on.into())).restricting(!on)
     }
 
     pub fn pause(device: String) -> Self {
-        Self::new(|database| database.execute("INSERT OR IGNORE INTO paused VALUES (?)", [device]))
+        Self::new(move |database| database.execute("INSERT OR IGNORE INTO paused VALUES (?)", [&device]))
+            .restricting(true)
     }
 
     /// With no device, every pause ends.
     pub fn resume(device: Option<String>) -> Self {
-        Self::new(|database| {
-            database.execute("DELETE FROM paused WHERE device = coalesce(?, device)", [device])
+        Self::new(move |database| {
+            database.execute("DELETE FROM paused WHERE device = coalesce(?, device)", [&device])
         })
     }
 
@@ -116,21 +127,28 @@ impl Change {
         Self::new(move |database| match verdict {
             Some(verdict) => database.execute(
                 "REPLACE INTO rules VALUES (?, ?, ?, ?, ?, ?)",
-                [pack, tool, client, device, app, verdict.to_string()],
+                [&pack, &tool, &client, &device, &app, &verdict.to_string()],
             ),
             None => {
                 let delete = "DELETE FROM rules WHERE (pack, tool, client, device, app) = (?, ?, ?, ?, ?)";
-                database.execute(delete, [pack, tool, client, device, app])
+                database.execute(delete, [&pack, &tool, &client, &device, &app])
             }
         })
+    }
+
+    /// With no definition, the mark goes.
+    pub fn read_mark(tool: String, definition: Option<String>) -> Self {
+        let goes = definition.is_none();
+        Self::row("read_marks", ("tool", tool), definition.map(|definition| vec![definition.into()]))
+            .restricting(goes)
     }
 
     pub fn device_name(device: DeviceId, name: Option<DeviceName>) -> Self {
         Self::row("device_names", ("device", device.0), name.map(|name| vec![name.0.into()]))
     }
 
-    pub fn cloned_serial(serial: String, place: String) -> Self {
-        Self::new(|database| database.execute("REPLACE INTO cloned_serials VALUES (?, ?)", [serial, place]))
+    pub fn cloned_serial(serial: String, place: Option<String>) -> Self {
+        Self::row("cloned_serials", ("serial", serial), place.map(|place| vec![place.into()]))
     }
 
     pub fn wireless(device: DeviceId, phone: Option<WirelessPhone>) -> Self {
@@ -143,16 +161,19 @@ impl Change {
     /// Puts an app on the list of blocked ones or on the allow-list, or takes it off both.
     pub fn app(package: String, blocked: Option<bool>) -> Self {
         Self::row("apps", ("package", package), blocked.map(|blocked| vec![blocked.into()]))
+            .restricting(blocked == Some(true))
     }
 
     pub fn secret(name: String, secret: Option<StoredSecret>) -> Self {
         let values = |StoredSecret { app, in_keychain }| vec![app.into(), in_keychain.into()];
-        Self::row("secrets", ("name", name), secret.map(values))
+        let goes = secret.is_none();
+        Self::row("secrets", ("name", name), secret.map(values)).restricting(goes)
     }
 
     pub fn token(client: String, token: Option<StoredToken>) -> Self {
         let values = |StoredToken { sha256, created_ms }| vec![sha256.into(), created_ms.into()];
-        Self::row("tokens", ("client", client), token.map(values))
+        let goes = token.is_none();
+        Self::row("tokens", ("client", client), token.map(values)).restricting(goes)
     }
 }
 
@@ -205,6 +226,7 @@ impl Tables {
             device_names: rows(database, "SELECT device, name FROM device_names", |row| row.try_into())?,
             cloned_serials: rows(database, "SELECT * FROM cloned_serials", |row| row.try_into())?,
             wireless: rows(database, "SELECT * FROM wireless", wireless)?,
+            read_marks: rows(database, "SELECT * FROM read_marks", |row| row.try_into())?,
             ref_ceiling: setting("ref_ceiling")?.cast_unsigned(),
         })
     }

@@ -1,5 +1,7 @@
 //! What is checked before a request reaches MCP, and how one is refused.
 
+use std::time::Duration;
+
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
@@ -17,6 +19,9 @@ const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
 /// Spares a page a second request for each call. The origin is checked on every request all the same.
 const PREFLIGHT_SECONDS: &str = "600";
+
+/// A connection keeps its place meanwhile, and loopback carries the longest body in milliseconds.
+const BODY_TIME: Duration = Duration::from_secs(10);
 
 /// Sent as a JSON-RPC error, whose message clients show.
 pub(super) struct Refusal {
@@ -85,8 +90,14 @@ pub(super) async fn read(body: Body) -> Result<Bytes, Refusal> {
     if body.size_hint().lower() > LONGEST_FRAME as u64 {
         return Err(too_long());
     }
+    let late = |_| {
+        let message = format!("The request's body did not arrive within {BODY_TIME:?}. Send it again.");
+        Refusal::new(StatusCode::REQUEST_TIMEOUT, message)
+    };
+    let bytes =
+        tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, LONGEST_FRAME)).await.map_err(late)?;
     // The only other failure is a broken connection, on which nobody reads the answer.
-    let bytes = axum::body::to_bytes(body, LONGEST_FRAME).await.map_err(|_| too_long())?;
+    let bytes = bytes.map_err(|_| too_long())?;
     Ok(bytes.slice_ref(frames::without_mark(&bytes)))
 }
 

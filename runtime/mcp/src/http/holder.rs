@@ -6,18 +6,18 @@ use axum::body::Body;
 use axum::extract::Request;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::Response;
-use http_body_util::BodyExt;
 use parking_lot::Mutex;
 use rmcp::model::{ClientJsonRpcMessage, ClientRequest, RequestId};
 use rmcp::transport::common::http_header::HEADER_SESSION_ID;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use tapgate_runtime::{Result, Runtime, Session, SessionOptions};
+use tapgate_runtime::{Presence, Result, Runtime, Session, SessionOptions};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
 use super::HttpSettings;
 use super::guard::{self, Refusal};
+use super::listener::holding;
 use super::sessions::Sessions;
 use crate::frames::{self, LONGEST_FRAME};
 use crate::server::Server;
@@ -32,6 +32,7 @@ pub(super) struct Holder {
     options: SessionOptions,
     /// The one session of the era that has none.
     stateless: Session,
+    stateless_presence: Presence,
     service: Service,
     manager: Arc<LocalSessionManager>,
     sessions: Mutex<Sessions>,
@@ -46,7 +47,9 @@ impl Holder {
         options: SessionOptions,
         closed: CancellationToken,
     ) -> Result<Self> {
-        let stateless = runtime.open_session_for(client.clone(), options.clone())?;
+        let stateless_presence = Presence::default();
+        let stateless =
+            runtime.open_session_for(client.clone(), options.clone())?.attended_by(&stateless_presence);
         let mut manager = LocalSessionManager::default();
         // Clients do not recover from a session that expires, so one ends only when its place is needed.
         manager.session_config.keep_alive = None;
@@ -58,6 +61,7 @@ impl Holder {
             client,
             options,
             stateless,
+            stateless_presence,
             manager,
             closed,
         })
@@ -82,7 +86,10 @@ impl Holder {
         // A cancellation or an answer takes no slot: it is how a client frees one.
         let slot = (id.is_some() || head.method == Method::GET).then(|| self.take_slot(&id)).transpose()?;
         let named = session_id(&head.headers).map(str::to_owned);
-        let in_use = named.as_deref().and_then(|named| self.sessions.lock().enter(named));
+        let present = match &named {
+            Some(named) => self.sessions.lock().presence(named).map(Presence::enter),
+            None => (!begins).then(|| self.stateless_presence.enter()),
+        };
         let ends = head.method == Method::DELETE;
         let request = Request::from_parts(head, Body::from(body));
         let response = if begins && named.is_none() {
@@ -96,23 +103,18 @@ impl Holder {
             }
             response
         };
-        // Both are held until the response has been sent, or its client has gone.
-        let held = (slot, in_use);
-        Ok(response.map(|body| {
-            Body::new(body.map_frame(move |frame| {
-                let _held = &held;
-                frame
-            }))
-        }))
+        Ok(holding(response, (slot, present)))
     }
 
     async fn begin_session(self: Arc<Self>, request: Request) -> Result<Response, Refusal> {
         let place = self.sessions.lock().reserve()?;
+        let presence = Presence::default();
         let session = self.stateless.runtime().open_session_for(self.client.clone(), self.options.clone())?;
+        let session = session.attended_by(&presence);
         let closed = self.closed.child_token();
         let response = service(session.clone(), &self.manager, &closed).handle(request).await;
         if let Some(id) = session_id(response.headers()) {
-            self.sessions.lock().add(id.into(), session, closed.drop_guard(), place);
+            self.sessions.lock().add(id.into(), session, presence, closed.drop_guard(), place);
         }
         Ok(response.map(Body::new))
     }

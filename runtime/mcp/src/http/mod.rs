@@ -60,9 +60,8 @@ impl HttpServer {
         let events = runtime.subscribe();
         let door = Arc::new(Door { runtime, options, holders: Mutex::default(), stopped: stopped.clone() });
         tokio::spawn(Arc::clone(&door).follow_tokens(events));
-        let serving = axum::serve(listener, Router::new().fallback(answer).with_state(door))
-            .with_graceful_shutdown(stopped.clone().cancelled_owned());
-        Ok(Self { address, serving: tokio::spawn(serving.into_future()), stop: stopped.drop_guard() })
+        let serving = listener.serve(Router::new().fallback(answer).with_state(door), stopped.clone());
+        Ok(Self { address, serving: tokio::spawn(serving), stop: stopped.drop_guard() })
     }
 
     pub fn url(&self) -> String {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::http::StatusCode;
-use tapgate_runtime::Session;
+use tapgate_runtime::{Presence, Session};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::DropGuard;
 
@@ -24,13 +24,9 @@ pub(super) struct Sessions {
     working: Vec<Session>,
 }
 
-/// Held for as long as a request of the session is open.
-pub(super) type InUse = Arc<()>;
-
 struct Entry {
     session: Session,
-    last_used: Instant,
-    in_use: InUse,
+    presence: Presence,
     _close: DropGuard,
     _place: OwnedSemaphorePermit,
 }
@@ -58,21 +54,19 @@ impl Sessions {
     }
 
     /// `close` is dropped when the session ends.
-    pub fn add(&mut self, id: String, session: Session, close: DropGuard, place: OwnedSemaphorePermit) {
-        let entry = Entry {
-            session,
-            last_used: Instant::now(),
-            in_use: InUse::default(),
-            _close: close,
-            _place: place,
-        };
-        self.open.insert(id, entry);
+    pub fn add(
+        &mut self,
+        id: String,
+        session: Session,
+        presence: Presence,
+        close: DropGuard,
+        place: OwnedSemaphorePermit,
+    ) {
+        self.open.insert(id, Entry { session, presence, _close: close, _place: place });
     }
 
-    pub fn enter(&mut self, id: &str) -> Option<InUse> {
-        let entry = self.open.get_mut(id)?;
-        entry.last_used = Instant::now();
-        Some(Arc::clone(&entry.in_use))
+    pub fn presence(&self, id: &str) -> Option<&Presence> {
+        self.open.get(id).map(|entry| &entry.presence)
     }
 
     pub fn end(&mut self, id: &str) {
@@ -87,10 +81,8 @@ impl Sessions {
     fn longest_abandoned(&self) -> Option<String> {
         self.open
             .iter()
-            .filter(|(_, entry)| {
-                Arc::strong_count(&entry.in_use) == 1 && entry.last_used.elapsed() > ABANDONED_AFTER
-            })
-            .min_by_key(|(_, entry)| entry.last_used)
+            .filter(|(_, entry)| entry.presence.is_away_for(ABANDONED_AFTER))
+            .min_by_key(|(_, entry)| entry.presence.away_since())
             .map(|(id, _)| id.clone())
     }
 }

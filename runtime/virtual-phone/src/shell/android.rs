@@ -29,18 +29,16 @@ pub fn run(state: &mut State, words: &[&str]) -> Option<Reply> {
             Reply::output([header.as_flattened(), &picture::draw(&model.ui, screen, screen.size)].concat())
         }
         ["screencap", ..] => Reply::error(1, "screencap: this phone only writes raw frames to stdout"),
-        ["getprop"] => {
-            Reply::lines(properties(&state.serial).map(|(name, value)| format!("[{name}]: [{value}]")))
-        }
+        ["getprop"] => Reply::lines(properties(state).map(|(name, value)| format!("[{name}]: [{value}]"))),
         ["getprop", wanted] => {
-            let found = properties(&state.serial).into_iter().find(|(name, _)| name == wanted);
+            let found = properties(state).find(|(name, _)| name == wanted);
             Reply::lines([found.map_or("", |(_, value)| value)])
         }
         _ => return None,
     })
 }
 
-fn properties(serial: &str) -> [(&str, &str); 7] {
+fn properties(state: &State) -> impl Iterator<Item = (&str, &str)> {
     [
         ("ro.build.version.release", "14"),
         ("ro.build.version.sdk", "34"),
@@ -48,8 +46,10 @@ fn properties(serial: &str) -> [(&str, &str); 7] {
         ("ro.product.cpu.abi", "arm64-v8a"),
         ("ro.product.manufacturer", "tapgate"),
         ("ro.product.model", "Virtual Phone"),
-        ("ro.serialno", serial),
+        ("ro.serialno", &state.serial),
     ]
+    .into_iter()
+    .chain(state.avd.as_deref().map(|avd| ("ro.boot.qemu.avd_name", avd)))
 }
 
 fn input(model: &mut Model, arguments: &[&str]) -> Reply {
