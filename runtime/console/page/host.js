@@ -6,10 +6,12 @@ const RETRY_MS = 2000;
 export class Disconnected extends Error {}
 
 /**
- * Trades a link's secret for a token, which is kept for this tab and this port alone.
+ * Trades a link's secret for a token, which is kept for this tab and this port alone. The tab names itself first, so
+ * that it can ask again if a reload cuts off the answer.
  * @param {string} secret
  */
 export async function enter(secret) {
+  sessionStorage.setItem("tab", sessionStorage.getItem("tab") ?? crypto.randomUUID());
   sessionStorage.setItem("token", await (await post("enter", null, secret)).text());
 }
 
@@ -63,7 +65,7 @@ export function listen(changed) {
 async function post(path, body, secret = sessionStorage.getItem("token") ?? "") {
   const request = {
     method: "POST",
-    headers: { authorization: `Bearer ${secret}` },
+    headers: { authorization: `Bearer ${secret}`, "tapgate-tab": sessionStorage.getItem("tab") ?? "" },
     body: JSON.stringify(body),
   };
   const response = await fetch(`/api/${path}`, request).catch(() => {

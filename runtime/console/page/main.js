@@ -77,8 +77,9 @@ await start().catch((error) =>
 async function start() {
   const [first, secret = "", ...path] = place();
   if (first === "enter") {
-    history.replaceState(null, "", `#${path.join("/")}`);
+    // The link stays in the address until the token is kept, so a reload always finds one of the two.
     await enter(secret);
+    history.replaceState(null, "", `#${path.join("/")}`);
   }
   await ask("requests");
   const skip = h("button.skip", {}, "Skip to the page");
@@ -138,17 +139,19 @@ function drawNavigation() {
 
 async function summary() {
   try {
-    /** @type {[unknown[], Pack[], { writes: boolean }]} */
-    const [asking, installed, { writes }] = await Promise.all([
+    /** @type {[unknown[], Pack[], { writes: boolean }, string | null]} */
+    const [asking, installed, { writes }, unsaved] = await Promise.all([
       ask("requests"),
       ask("packs"),
       ask("permissions"),
+      ask("unsaved"),
     ]);
-    show(trouble);
+    // An alert that is drawn again is read out again.
+    if (trouble.textContent !== unsaved) show(trouble, unsaved && problem(new Error(unsaved)));
     const unapproved = installed.filter((pack) => pack.state === "waiting" || pack.upgrade);
     return { writes, counts: { Requests: asking.length, Packs: unapproved.length } };
   } catch (error) {
-    if (!trouble.hasChildNodes()) show(trouble, problem(error));
+    if (trouble.textContent !== messageOf(error)) show(trouble, problem(error));
     return null;
   }
 }

@@ -18,6 +18,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
 use access::Access;
+pub use access::LINK_LIFE;
 
 /// Dropping it stops it, and ends every link and token.
 pub struct Console {
@@ -43,8 +44,7 @@ impl Console {
         let stopped = CancellationToken::new();
         let site = Arc::new(Site { owner, access, streams: TaskTracker::new(), stopped: stopped.clone() });
         let router = Router::new().fallback(routes::answer).with_state(Arc::clone(&site));
-        let serving = axum::serve(listener, router).with_graceful_shutdown(stopped.clone().cancelled_owned());
-        tokio::spawn(serving.into_future());
+        tokio::spawn(listener.serve(router, stopped.clone()));
         Ok(Self { site, _stop: stopped.drop_guard() })
     }
 

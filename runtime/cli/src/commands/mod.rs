@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod activity;
 mod authoring;
 pub mod call;
 mod console;
@@ -59,8 +60,9 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             print(if host()?.stop()? { "The host has stopped." } else { "No host is running." })?
         }
         Command::Console { print: only_prints } => {
-            let link = host()?.console_link()?;
-            if only_prints { print(&link)? } else { console::open(&link)? }
+            let host = host()?;
+            let link = host.console_link()?;
+            if only_prints { print(&link)? } else { console::open(&host, &link)? }
         }
         Command::Call(call) => return call.run(virtual_phone).map(exit_status),
         Command::Skill => print(skill::text().trim_end())?,
@@ -94,9 +96,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Learned(learned::Options { command, device }) => {
             learned::run(&host()?, command, default_device(device))?
         }
-        Command::Activity { limit, format } => {
-            show(format, &*host()?.ask(ListActivity { limit })?, listings::activity)?
-        }
+        Command::Activity { limit, format } => activity::run(&host()?, limit, format)?,
         Command::Library(command) => library::run(&host()?, command)?,
         Command::Open(link) => library::open(&host()?, link)?,
         Command::Undo(undo) => undo::run(&host()?, undo)?,

@@ -1,11 +1,13 @@
 //! The way of a call: find the tool, check it, run it, record it.
 
 mod asking;
+mod brakes;
 mod catalog;
 mod entering;
 mod external;
 mod host;
 mod jobs;
+mod presence;
 mod record;
 mod redact;
 mod running;
@@ -31,6 +33,7 @@ pub use catalog::{PromptSummary, ResourceSummary};
 pub use external::{ExternalTool, ToolCall, ToolHandler};
 pub(crate) use host::{Host, Sources};
 pub(crate) use jobs::Jobs;
+pub use presence::Presence;
 pub(crate) use record::Trace;
 use record::{Notes, Record};
 pub use running::{JOB_AFTER, Running, Turn};
@@ -62,6 +65,8 @@ pub(crate) struct Call {
     pub tracker: Tracker,
     /// Where a relative path starts, for a caller that has a current folder.
     pub folder: Option<Arc<Path>>,
+    /// Of a client that may go without a word.
+    pub presence: Option<Presence>,
     depth: usize,
 }
 
@@ -92,6 +97,7 @@ impl Call {
             notes,
             tracker,
             folder: None,
+            presence: None,
             depth: 0,
         }
     }
@@ -174,6 +180,10 @@ impl Call {
     ) -> Result<Vec<Arc<Tool>>> {
         let (policy, mut askers) = (self.policy(), Vec::new());
         let effect = using.map_or(tool.manifest.effect, |(_, effect)| effect);
+        if let Some(why) = (using.is_none() || effect == Effect::Write).then(|| self.brake(effect)).flatten()
+        {
+            return Err(self.refuse(tool, &why));
+        }
         let uses = self.callers.iter().map(|caller| (caller, Some((Capability::Tools, effect))));
         for (tool, using) in uses.chain([(tool, using)]) {
             let permit = match using {
