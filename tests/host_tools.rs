@@ -25,6 +25,13 @@ fn unlisted_tools_are_found_and_called() {
 }
 
 #[test]
+fn the_scheduling_key_of_gemini_cli_is_ignored() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    home.client().succeeds("tap", json!({"label": "Settings", "wait_for_previous": true}));
+    assert_eq!(phone.take_events().len(), 1);
+}
+
+#[test]
 fn a_batch_stops_at_its_first_failure() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let mut client = home.client();

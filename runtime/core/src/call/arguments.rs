@@ -10,6 +10,7 @@ use crate::text::quoted;
 use crate::{Arguments, Error, Result};
 
 const PROBLEMS_SHOWN: usize = 4;
+const SCHEDULING: &str = "wait_for_previous";
 
 /// Patterns run in linear time, so that a pack's schema cannot stall the host.
 pub(crate) fn validator(schema: &Arguments) -> Result<jsonschema::Validator, ValidationError<'static>> {
@@ -26,6 +27,10 @@ impl Tool {
                 Error::failed(format!("{} has a broken schema: {error}. Tell its author.", self.name()))
             })
         });
+        // Gemini CLI adds this to every schema for its own scheduling, and passes it on.
+        if self.manifest.input_schema.get("properties").is_none_or(|known| known.get(SCHEDULING).is_none()) {
+            arguments.shift_remove(SCHEDULING);
+        }
         // Models write null for what they mean to leave out, and 2.0 for 2.
         arguments.retain(|name, value| !value.is_null() || self.takes_null(name, validator.as_ref().ok()));
         for value in arguments.values_mut() {
