@@ -75,6 +75,8 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// Print a SKILL.md that teaches an agent with a shell to use `call`
+    Skill,
     /// List the tools
     Tools(Format),
     /// List the phones, each with its state

@@ -14,6 +14,7 @@ pub mod packs;
 pub mod permit;
 pub mod server;
 pub mod setup;
+pub mod skill;
 pub mod undo;
 
 use std::process::ExitCode;
@@ -67,6 +68,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             let result = host()?.ask(CallTool { tool, arguments, device: default_device(device) })?;
             return call::report(&result, output.as_deref(), format).map(exit_status);
         }
+        Command::Skill => print(skill::text().trim_end())?,
         Command::Tools(format) => show(format, &*host()?.ask(ListTools {})?, listings::tools)?,
         Command::Devices { command: None, format } => {
             show(format, &*host()?.ask(ListDevices {})?, listings::devices)?
