@@ -1,5 +1,6 @@
 //! Files in the phone's shared storage, and nowhere else.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::{Phone, deadline_for, unique};
@@ -24,6 +25,7 @@ const ROOT_NAMES: [&[&str]; 3] =
     [&["sdcard"], &["storage", "emulated", "0"], &["storage", "self", "primary"]];
 /// The sync protocol allows 1024 bytes, some of which a push needs for its temporary name.
 const MAX_PATH: usize = 960;
+const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 impl Files {
     pub fn new(transport: Transport, identity: &Identity) -> Self {
@@ -101,7 +103,9 @@ impl Files {
                 || Error::failed(format!("{path} was removed as soon as it arrived. Use another folder."));
             sync.stat(&path).await?.ok_or_else(gone)
         };
-        cleanup.settle(pushing.await).await
+        let entry = cleanup.settle(pushing.await).await?;
+        self.announce(&path).await;
+        Ok(entry)
     }
 
     /// Tells whether a file has changed: `sha256:` and hex digits, or `md5:` on Android 7, which lacks the other.
@@ -115,7 +119,19 @@ impl Files {
     /// Removes one file, never a folder.
     pub async fn remove(&self, path: &str) -> Result<()> {
         let (path, ..) = self.find(path, FileKind::File).await?;
-        self.change(Command::new("rm -f").with([&path])?, &path).await
+        self.change(Command::new("rm -f").with([&path])?, &path).await?;
+        self.announce(&path).await;
+        Ok(())
+    }
+
+    /// Galleries and pickers show what MediaStore has scanned, and not what is on disk. The file has changed
+    /// either way, so a failure here is not the caller's.
+    async fn announce(&self, path: &str) {
+        let uri = format!("file://{}", utf8_percent_encode(path, ESCAPED_IN_URI));
+        let scan = Command::new("am broadcast -a android.intent.action.MEDIA_SCANNER_SCAN_FILE -d");
+        if let Err(error) = async { self.0.ask(scan.with([uri])?, Deadline::from_now()).await }.await {
+            tracing::warn!(%error, "the phone's gallery was not told of a file");
+        }
     }
 
     async fn sync(&self) -> Result<FileSync> {

@@ -8,6 +8,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 use super::{Phone, unique};
 use crate::adb::{Command, Output, Stream, TRANSFER_BUFFER, unwritable_sink};
 use crate::complaint::gist;
+use crate::shell::Camera;
 use crate::timing::Deadline;
 use crate::{Error, Identity, Result, Transport};
 
@@ -38,12 +39,19 @@ impl Recorder {
     /// Returns once the screen is being recorded, without sound. At `time_limit`, or at [`Self::longest`],
     /// the video ends and waits to be fetched.
     pub async fn start(&self, time_limit: Duration) -> Result<Recording> {
-        let command = Command::new("trap '' HUP PIPE; file=")
+        let mut command = Command::new("trap '' HUP PIPE; file=")
             .joined_to(&format!("/data/local/tmp/tapgate-{}.mp4", unique()))?
             // A fifth of Android's default rate still shows text clearly.
-            .then("; screenrecord --bit-rate 4000000 --time-limit")
-            .with([time_limit.min(self.longest()).as_secs().max(1)])?
-            .then(SCRIPT);
+            .then("; screenrecord --bit-rate 4000000");
+        // Left to itself it takes the first panel, which on a closed foldable is dark. Android 11 added the choice.
+        if self.0.api >= 30
+            && let Some(panel) =
+                Camera::new(self.0.transport.clone(), self.0.api).active_panel(Deadline::from_now()).await?
+        {
+            command = command.then("--display-id").with([panel])?;
+        }
+        let seconds = time_limit.min(self.longest()).as_secs().max(1);
+        let command = command.then("--time-limit").with([seconds])?.then(SCRIPT);
         let starting = async {
             let (mut stream, mut output) = (self.0.transport.start(&command).await?, Output::default());
             while output.stdout.is_empty() {

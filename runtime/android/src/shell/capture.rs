@@ -10,7 +10,7 @@ use crate::picture::Frame;
 use crate::timing::Deadline;
 use crate::{Error, Result, Transport};
 
-pub(super) struct Camera {
+pub(crate) struct Camera {
     transport: Transport,
     compresses: bool,
     can_choose_panel: bool,
@@ -27,7 +27,7 @@ pub(super) struct Capture {
 }
 
 impl Camera {
-    pub(super) fn new(transport: Transport, api: u32) -> Self {
+    pub(crate) fn new(transport: Transport, api: u32) -> Self {
         Self {
             // A raw frame takes a third of a second over USB 2, and PNG longer to encode. Android 8 added gzip.
             compresses: api >= 26 && !transport.is_local(),
@@ -53,7 +53,7 @@ impl Camera {
     }
 
     /// `None` where `screencap` has no choice to make. Folding changes the answer, so it is never kept.
-    async fn active_panel(&self, deadline: Deadline) -> Result<Option<u64>> {
+    pub(crate) async fn active_panel(&self, deadline: Deadline) -> Result<Option<u64>> {
         if !self.can_choose_panel {
             return Ok(None);
         }

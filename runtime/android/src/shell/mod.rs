@@ -15,7 +15,7 @@ use async_trait::async_trait;
 use futures::future::try_join_all;
 use parking_lot::Mutex;
 
-use self::capture::Camera;
+pub(crate) use self::capture::Camera;
 use self::dumper::Dumper;
 use self::input::Plan;
 pub(crate) use self::input::send_awake;
