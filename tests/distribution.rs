@@ -162,6 +162,25 @@ fn a_token_stays_with_its_registry_and_a_password_with_its_host() {
 }
 
 #[test]
+fn dockers_login_is_found_in_the_users_folder() {
+    let registry = Web::plain(|path, head| match () {
+        () if !head.contains(&basic()) => {
+            response("401 Unauthorized\r\nwww-authenticate: Basic realm=\"r\"", "")
+        }
+        () if path.contains("/manifests/") => response("200 OK", manifest(&pack())),
+        () => response("200 OK", pack()),
+    });
+    let (home, user) = (Fixture::new().home, tempfile::tempdir().unwrap());
+    let config = json!({"auths": {&registry.address: {"auth": basic()}}, "currentContext": "desktop-linux"});
+    fs::create_dir(user.path().join(".docker")).unwrap();
+    fs::write(user.path().join(".docker/config.json"), format!("\u{feff}{config:#}")).unwrap();
+    let mut install = home.command(&["pack", "install", &format!("{}/own:1", registry.address)]);
+    install.env("DOCKER_CONFIG", "").env_remove("HOME");
+    let output = Output::of(install.env(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, user.path()));
+    assert_eq!(output.status, 0, "{output:#?}");
+}
+
+#[test]
 #[ignore = "needs docker-registry and skopeo"]
 fn a_published_pack_installs_by_tag_or_digest_and_standard_tools_pull_it() {
     let (author, registry) = (Fixture::new().home, Registry::start(None));

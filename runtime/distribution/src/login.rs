@@ -1,5 +1,7 @@
 //! Answering a registry's challenge with the credentials that `docker login` keeps.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
@@ -90,14 +92,25 @@ fn is_own_service(reference: &Reference, realm: &Url) -> bool {
 }
 
 fn stored(server: &str) -> Result<Option<DockerCredential>> {
-    use CredentialRetrievalError::{ConfigNotFound, ConfigReadError, HelperFailure, NoCredentialConfigured};
+    use CredentialRetrievalError::{ConfigReadError, HelperFailure, NoCredentialConfigured};
     let server = if server == "docker.io" { "https://index.docker.io/v1/" } else { server };
-    match docker_credential::get_credential(server) {
+    let Some(config) = docker_config() else { return Ok(None) };
+    match docker_credential::get_credential_from_reader(
+        config.trim_start_matches('\u{feff}').as_bytes(),
+        server,
+    ) {
         Ok(credential) => Ok(Some(credential)),
         // A helper fails when it holds nothing for the server.
-        Err(ConfigNotFound | ConfigReadError | NoCredentialConfigured | HelperFailure { .. }) => Ok(None),
+        Err(ConfigReadError | NoCredentialConfigured | HelperFailure { .. }) => Ok(None),
         Err(error) => Err(error.into()),
     }
+}
+
+/// The library would look only under `HOME`, which Windows does not set.
+fn docker_config() -> Option<String> {
+    let named = std::env::var_os("DOCKER_CONFIG").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = named.or_else(|| Some(std::env::home_dir()?.join(".docker")))?;
+    std::fs::read_to_string(folder.join("config.json")).ok()
 }
 
 fn basic(name: &str, password: &str) -> String {
