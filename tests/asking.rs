@@ -113,11 +113,7 @@ fn a_clients_prompt_answers_in_both_eras_and_only_a_plain_yes_counts() {
         let offer = json!({"elicitation": {"form": {}}});
         let mut client = Client::with_capabilities(&mut home.command(&["stdio"]), era, &offer);
         for (response, allowed) in [
-            (json!({"action": "accept"}), false),
-            (json!({"action": "accept", "content": {}}), false),
             (json!({"action": "accept", "content": {"allow": false, "session": true}}), false),
-            (json!({"action": "decline", "content": {"allow": true}}), false),
-            (json!({"action": "cancel"}), false),
             (json!({"action": "accept", "content": {"allow": true}}), true),
             (json!({"action": "accept", "content": {"allow": true, "session": true}}), true),
         ] {

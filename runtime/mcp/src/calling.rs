@@ -12,7 +12,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
-use tapgate_runtime::{Answer, Arguments, JOB_AFTER, Progress, Running, Runtime, Session, Turn};
+use tapgate_runtime::{Arguments, JOB_AFTER, Progress, Running, Runtime, Session, Turn};
 use tokio::time::{Instant, sleep_until};
 
 use crate::{content, elicitation};
@@ -40,7 +40,7 @@ pub(crate) async fn call(
         None => session.begin(&request.name, request.arguments.unwrap_or_default()),
     };
     let mut deadline = Instant::now() + JOB_AFTER;
-    let mut prompt: Option<BoxFuture<(String, Option<Answer>)>> = None;
+    let mut prompt: Option<BoxFuture<(String, Option<ElicitResult>)>> = None;
     let mut reported = f64::MIN;
     loop {
         tokio::select! {
@@ -48,6 +48,7 @@ pub(crate) async fn call(
             turn = running.next() => match turn {
                 Turn::Finished(reply) => return Ok(content::result_so_far(reply, running.unfinished_job()).into()),
                 Turn::Progress(progress) => report(context, progress, &mut reported).await,
+                Turn::Asks(request) if elicitation::was_dismissed(&request) => prompt = None,
                 Turn::Asks(request) if elicits && is_stateless => {
                     // That era's server cannot ask: the call goes on as a job, and the client comes back with the answer.
                     let question = [(QUESTION.into(), InputRequest::Elicitation(elicitation::question(&request)?))];
@@ -56,7 +57,7 @@ pub(crate) async fn call(
                 }
                 Turn::Asks(request) if elicits => {
                     let asking = context.peer.send_request(ServerRequest::ElicitRequest(elicitation::question(&request)?));
-                    let answer = |result| if let Ok(ClientResult::ElicitResult(result)) = result { Some(elicitation::answer(&result)) } else { None };
+                    let answer = |result| if let Ok(ClientResult::ElicitResult(result)) = result { Some(result) } else { None };
                     prompt = Some(asking.map(move |result| (request.id, answer(result))).boxed());
                 }
                 Turn::Asks(_) | Turn::Answered => prompt = None,
@@ -64,9 +65,7 @@ pub(crate) async fn call(
             Some((id, answer)) = OptionFuture::from(prompt.as_mut()) => {
                 prompt = None;
                 deadline = Instant::now() + JOB_AFTER;
-                if let Some(answer) = answer {
-                    session.answer_own(&id, answer);
-                }
+                elicitation::pass_on(session, &id, answer);
             }
             // A client that shows a prompt is waiting for its user, and would drop the prompt with the call.
             () = sleep_until(deadline), if prompt.is_none() => {
@@ -86,8 +85,8 @@ fn resume(session: &Session, state: &str, result: Option<ElicitResult>) -> Resul
             "`requestState` is not one that this host gave. Send it back unchanged, or leave it out.";
         return Err(ErrorData::invalid_params(message, None));
     }
-    if let Some(result) = result {
-        session.answer_own(request, elicitation::answer(&result));
+    if result.is_some() {
+        elicitation::pass_on(session, request, result);
     }
     Ok(session.begin("job", Arguments::from_iter([("id".into(), job.into())])))
 }

@@ -61,7 +61,10 @@ pub(crate) fn bounded(Reply { content, structured, is_error }: Reply) -> Reply {
 }
 
 pub(crate) fn tool(summary: ToolSummary) -> Tool {
-    let annotations = ToolAnnotations::new().read_only(summary.effect == Effect::Read);
+    let is_read = summary.effect == Effect::Read;
+    let mut annotations = ToolAnnotations::new().read_only(is_read);
+    // Any tap can delete or send something. The other hints are true by their defaults, and cost bytes on every turn.
+    annotations.destructive_hint = (!is_read).then_some(true);
     Tool::new(summary.name, summary.description, summary.input_schema).with_annotations(annotations)
 }
 

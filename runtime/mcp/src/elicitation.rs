@@ -1,10 +1,18 @@
 //! A request for the owner's leave, as a prompt in their client.
 
+use std::collections::VecDeque;
+
+use parking_lot::Mutex;
 use rmcp::model::{ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::json;
-use tapgate_runtime::{Answer, Request};
+use tapgate_runtime::{Answer, Request, Session};
+
+/// The ids of the latest requests whose prompt gave no answer.
+static DISMISSED: Mutex<VecDeque<String>> = Mutex::new(VecDeque::new());
+/// Several times as many requests as can wait at once.
+const MOST_DISMISSED: usize = 256;
 
 pub(crate) fn is_offered(context: &RequestContext<RoleServer>) -> bool {
     context
@@ -17,7 +25,7 @@ pub(crate) fn question(request: &Request) -> Result<ElicitRequest, ErrorData> {
     let schema = json!({
         "type": "object",
         "properties": {
-            "allow": {"type": "boolean", "title": "Allow this"},
+            "allow": {"type": "boolean", "title": "Allow this", "description": "To refuse, send the form with this off"},
             "session": {"type": "boolean", "title": format!("Also allow {} for the rest of this session", request.tool), "default": false},
         },
         "required": ["allow"],
@@ -31,12 +39,25 @@ pub(crate) fn question(request: &Request) -> Result<ElicitRequest, ErrorData> {
     }))
 }
 
-/// Only an explicit true is a yes: some clients accept a prompt with nothing filled in.
-pub(crate) fn answer(result: &ElicitResult) -> Answer {
-    let is_true = |field: &str| result.content.as_ref().is_some_and(|content| content[field] == true);
-    match (result.action == ElicitationAction::Accept && is_true("allow"), is_true("session")) {
-        (false, _) => Answer::No,
-        (true, false) => Answer::Once,
-        (true, true) => Answer::Session,
+/// Only a form that was filled in speaks for the owner. Clients decline, cancel, fail and accept with nothing in it,
+/// all without showing it, so then the request is left to the owner's other ways of answering.
+pub(crate) fn pass_on(session: &Session, request: &str, result: Option<ElicitResult>) {
+    let form =
+        result.filter(|result| result.action == ElicitationAction::Accept).and_then(|result| result.content);
+    let form = form.unwrap_or_default();
+    match (form["allow"].as_bool(), form["session"] == true) {
+        (Some(false), _) => session.answer_own(request, Answer::No),
+        (Some(true), false) => session.answer_own(request, Answer::Once),
+        (Some(true), true) => session.answer_own(request, Answer::Session),
+        (None, _) => {
+            let mut dismissed = DISMISSED.lock();
+            dismissed.truncate(MOST_DISMISSED - 1);
+            dismissed.push_front(request.into());
+        }
     }
+}
+
+/// Such a request is not put again, or a client that declines by itself would never stop.
+pub(crate) fn was_dismissed(request: &Request) -> bool {
+    DISMISSED.lock().contains(&request.id)
 }
