@@ -10,6 +10,7 @@ mod command_line;
 mod conformance;
 mod console;
 mod debug;
+mod desktop;
 mod device;
 mod devices;
 mod distribution;

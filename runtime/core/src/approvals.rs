@@ -1,9 +1,7 @@
 //! Requests that wait for the owner's yes or no.
 
 use std::fmt;
-use std::process::Stdio;
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -12,17 +10,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tapgate_devices::{PendingView, View};
 use tapgate_home::{Config, Event, Store};
-use tokio::process::Command;
 use tokio::sync::oneshot;
 
+use crate::notifier::announce;
 use crate::text::quoted;
 use crate::{Error, Result};
 
 /// More than a person can weigh. Past it, a looping client is refused and the owner is spared.
 const MOST_WAITING: usize = 32;
-
-/// A command that announces a request has no business running longer.
-const ANNOUNCING_LIMIT: Duration = Duration::from_secs(30);
 
 /// Worded by the host. No pack or client chooses what it says, beyond quoted names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -129,7 +124,9 @@ impl Waiting<'_> {
     /// `None` if the owner's time runs out.
     pub async fn answer(&mut self, config: &Config) -> Option<Answer> {
         let Self { approvals, request, answered } = self;
-        announce(request, config);
+        let text = format!("{request}. Run: tapgate answer {} yes", request.id);
+        let json = json!(request).to_string();
+        announce(&text, &[("TAPGATE_REQUEST_ID", &request.id), ("TAPGATE_REQUEST_JSON", &json)], config);
         let answer = tokio::select! {
             answer = answered => answer.unwrap_or(Answer::No),
             Some(answer) = async { approvals.approver.as_ref()?.ask(request).await } => answer,
@@ -155,60 +152,4 @@ impl fmt::Display for Request {
         }
         self.device.iter().try_for_each(|device| write!(formatter, " on {device}"))
     }
-}
-
-/// The desktop's notification and the owner's command. The request reaches both as variables or as an
-/// argument, never as part of a script.
-fn announce(request: &Request, config: &Config) {
-    let text = format!("{request}. Run: tapgate answer {} yes", request.id);
-    let notification = config.desktop_notifications.then(|| notification(&text));
-    let own = config.on_request.split_first().map(|(program, arguments)| {
-        let mut command = Command::new(program);
-        command.args(arguments);
-        command
-    });
-    for mut command in notification.into_iter().chain(own) {
-        command.env("TAPGATE_REQUEST_ID", &request.id).env("TAPGATE_REQUEST_TEXT", &text);
-        command.env("TAPGATE_REQUEST_JSON", json!(request).to_string());
-        command.stdin(Stdio::null()).stdout(Stdio::null()).kill_on_drop(true);
-        tokio::spawn(async move {
-            if let Ok(Err(error)) = tokio::time::timeout(ANNOUNCING_LIMIT, command.status()).await {
-                tracing::warn!(
-                    "cannot announce a request with {:?}: {error}",
-                    command.as_std().get_program()
-                );
-            }
-        });
-    }
-}
-
-fn notification(text: &str) -> Command {
-    const BALLOON: &str = "Add-Type -AssemblyName System.Windows.Forms, System.Drawing; \
-        $icon = New-Object System.Windows.Forms.NotifyIcon; $icon.Icon = [System.Drawing.SystemIcons]::Question; \
-        $icon.Visible = $true; $icon.ShowBalloonTip(10000, 'tapgate', $env:TAPGATE_REQUEST_TEXT, 'Info'); \
-        Start-Sleep 10; $icon.Dispose()";
-    // Notification daemons read the body as markup.
-    let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('\\', "\\\\");
-    let (program, arguments): (&str, &[&str]) = match std::env::consts::OS {
-        "macos" => (
-            "osascript",
-            &[
-                "-e",
-                "on run text_",
-                "-e",
-                "display notification (item 1 of text_) with title \"tapgate\"",
-                "-e",
-                "end run",
-                text,
-            ],
-        ),
-        "windows" => ("powershell", &["-NoProfile", "-Command", BALLOON]),
-        _ => ("notify-send", &["--app-name=tapgate", "--", "tapgate", &escaped]),
-    };
-    let mut command = Command::new(program);
-    command.args(arguments);
-    // PowerShell's own way of hiding would hide the terminal of `tapgate serve` with it.
-    #[cfg(windows)]
-    command.creation_flags(0x0800_0000); // CREATE_NO_WINDOW
-    command
 }

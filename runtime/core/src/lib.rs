@@ -67,6 +67,7 @@ mod call;
 mod capabilities;
 mod gate;
 mod host_tools;
+mod notifier;
 mod packs;
 mod policy;
 mod runtime;

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 
+/// In a home that tapgate has moved, this file holds its earlier path.
+pub(crate) const MOVED_FROM: &str = "moved-from";
+
 /// A folder that exists and that only its owner can enter.
 #[derive(Clone, Debug)]
-pub struct Home(PathBuf);
+pub struct Home(pub(crate) PathBuf);
 
 impl Home {
     /// Creates the folder if need be.
@@ -23,6 +26,11 @@ impl Home {
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    /// The path by which the keychain knows its secrets, which stays the same when tapgate moves it.
+    pub(crate) fn first_path(&self) -> String {
+        fs::read_to_string(self.0.join(MOVED_FROM)).unwrap_or_else(|_| self.0.display().to_string())
     }
 
     /// Whether a runtime has ever opened it.

@@ -1,6 +1,7 @@
 //! What tapgate keeps in its home: the config, the database, the secrets and the packs' components. Decides
 //! nothing, and knows no call or session.
 
+mod app_data;
 mod compiler;
 mod components;
 mod config;

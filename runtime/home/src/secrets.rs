@@ -123,7 +123,7 @@ impl Secrets {
     }
 
     fn account(&self, name: &str) -> String {
-        format!("{name} ({})", self.home.path().display())
+        format!("{name} ({})", self.home.first_path())
     }
 
     fn file(&self, name: &str) -> Result<PathBuf> {

@@ -24,6 +24,8 @@ pub struct Status {
     pub http_url: Option<String>,
     /// Why HTTP is not served, although it is on.
     pub http_problem: Option<String>,
+    /// Why the latest request raised no desktop notification.
+    pub notifier_problem: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,6 +69,7 @@ impl Owner {
             config_is_valid: self.runtime.check_config().is_ok(),
             http_problem: http.as_ref().err().map(ToString::to_string),
             http_url: http.unwrap_or_default(),
+            notifier_problem: self.runtime.notifier_problem(),
         }
     }
 

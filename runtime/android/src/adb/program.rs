@@ -30,8 +30,9 @@ pub fn find_adb() -> Option<PathBuf> {
         Some(PathBuf::from(env::var_os(variable)?).join(folder).join("platform-tools"))
     });
     let folders = in_sdks.chain(PACKAGE_FOLDERS.map(PathBuf::from)).filter(|folder| folder.is_absolute());
-    let mut candidates =
-        std::iter::once(PathBuf::from("adb")).chain(folders.map(|folder| folder.join("adb")));
+    // By its whole name, since desktop clients leave out `PATHEXT`.
+    let name = PathBuf::from(format!("adb{}", env::consts::EXE_SUFFIX));
+    let mut candidates = std::iter::once(name.clone()).chain(folders.map(|folder| folder.join(&name)));
     candidates.find_map(|candidate| which::which(candidate).ok())
 }
 
@@ -51,6 +52,13 @@ pub(super) async fn start_server(adb: &Path, address: &ServerAddress) -> Result<
     let cause = match command.status().await {
         Ok(status) if status.success() => return Ok(()),
         Ok(status) => status.to_string(),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+            return Err(Error::unreachable(format!(
+                "The adb server could not be started: there is no {}. Correct or remove `adb_path` in config.toml, \
+                 or run `tapgate setup` again.",
+                adb.display()
+            )));
+        }
         Err(error) => error.to_string(),
     };
     Err(Error::unreachable(format!(

@@ -88,6 +88,7 @@ fn ask_host(host: &Host) -> Result<Vec<Finding>> {
         (Ok(http_port), Ok(status)) => {
             findings.push(("config", Ok("valid".into())));
             findings.extend(phones(&status));
+            findings.extend(status.notifier_problem.clone().map(|problem| ("notifier", Err(problem))));
             let writes =
                 if status.writes { "on" } else { "off; `tapgate writes on` lets clients tap and type" };
             findings.extend([("writes", Ok(writes.into())), ("port", port(status, http_port))]);

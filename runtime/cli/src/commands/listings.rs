@@ -9,10 +9,11 @@ use crate::output::table;
 pub fn status(status: &Status) -> String {
     let Status { version, pid, home, clients, jobs, writes, paused, problem, .. } = status;
     format!(
-        "tapgate {version} is running (process {pid}) in {}\nMCP clients: {clients}. Jobs: {jobs}.\nHTTP: {}\n{}\n\n{}",
+        "tapgate {version} is running (process {pid}) in {}\nMCP clients: {clients}. Jobs: {jobs}.\nHTTP: {}\n{}{}\n\n{}",
         home.display(),
         status.http_url.as_deref().or(status.http_problem.as_deref()).unwrap_or("off"),
         switches(*writes, paused),
+        status.notifier_problem.as_ref().map(|problem| format!("\n{problem}")).unwrap_or_default(),
         problem.clone().unwrap_or_else(|| devices(&status.devices))
     )
 }

@@ -153,6 +153,7 @@ impl Host {
         let mut command = self.command(&["serve", "--on-demand"]);
         command.current_dir(self.home.path()).stdin(Stdio::null()).stdout(Stdio::piped());
         command.stderr(log.with_context(|| format!("Cannot write {}", log_path.display()))?);
+        command.envs(crate::environment::left_out(&self.outer_home));
         for variable in SESSION_VARIABLES {
             command.env_remove(variable);
         }

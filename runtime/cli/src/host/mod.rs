@@ -21,18 +21,14 @@ pub struct Host {
     /// This program, as it was found at the start: an upgrade may replace the file while it runs.
     program: PathBuf,
     /// `TAPGATE_HOME` as a host that this process starts should have it.
-    outer_home: Home,
+    pub outer_home: Home,
 }
 
 impl Host {
     pub fn from_environment(virtual_phone: bool) -> Result<Self> {
         let path = match std::env::var_os("TAPGATE_HOME").filter(|path| !path.is_empty()) {
             Some(path) => path.into(),
-            None => {
-                let folders =
-                    directories::BaseDirs::new().context("There is no home folder. Set TAPGATE_HOME.")?;
-                folders.data_local_dir().join("tapgate")
-            }
+            None => crate::environment::usual_home()?,
         };
         Self::at(Home::open(&path)?, virtual_phone)
     }

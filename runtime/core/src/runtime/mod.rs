@@ -116,6 +116,11 @@ impl Runtime {
         self.host.config.current().map(drop)
     }
 
+    /// Why the latest request raised no desktop notification, with the remedy.
+    pub fn notifier_problem(&self) -> Option<String> {
+        crate::notifier::problem(&*self.host.config.current().ok()?)
+    }
+
     /// Recordings count too: a host that left would discard them.
     pub fn running_jobs(&self) -> usize {
         self.host.jobs.running() + self.fleet.recordings()
