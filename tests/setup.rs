@@ -23,6 +23,7 @@ impl User {
         let mut command = self.fixture.home.command(&[&["setup"], arguments].concat());
         command.envs(["HOME", "USERPROFILE", "LOCALAPPDATA"].map(|name| (name, self.folder.path())));
         command.envs(["XDG_CONFIG_HOME", "APPDATA"].map(|name| (name, self.path(SETTINGS))));
+        command.env("PATH", self.path("bin")).env("ANDROID_HOME", self.path("sdk"));
         for name in ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"] {
             command.env_remove(name);
         }
@@ -222,6 +223,111 @@ fn an_entry_keeps_its_phone() {
         assert_mentions(&user.read(file), &[kept]);
         assert_mentions(&user.sets_up(&[client]), &["already"]);
     }
+}
+
+#[test]
+fn only_unattended_lifts_a_clients_approvals() {
+    let user = User::new();
+    user.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash(ls)"], "deny": []}}"#);
+    for (client, file, setting) in [
+        ("codex", ".codex/config.toml", r#"default_tools_approval_mode = "approve""#),
+        ("gemini", ".gemini/settings.json", r#""trust": true"#),
+        ("claude-code", ".claude/settings.json", r#""mcp__tapgate""#),
+    ] {
+        assert_mentions(&user.sets_up(&[client]), &[&format!("`tapgate setup {client} --unattended`")]);
+        let printed = user.setup(&[client, "--unattended", "--print"]);
+        assert_mentions(&(printed.stdout + &printed.stderr), &[setting]);
+        assert!(!user.read(file).contains(setting));
+        for flags in [&["--unattended"][..], &["--unattended"], &[]] {
+            assert_mentions(&user.sets_up(&[&[client], flags].concat()), &["approvals are lifted", "remove"]);
+            assert_eq!(user.read(file).matches(setting).count(), 1);
+        }
+    }
+    assert_mentions(&user.read(".claude/settings.json"), &["Bash(ls)", "deny"]);
+    assert_mentions(&user.sets_up(&["cursor", "--unattended"]), &["cannot lift", "allowlist"]);
+    assert_eq!(user.fixture.home.json(&["status"])["writes"], false);
+}
+
+#[test]
+fn setup_tells_what_else_a_client_needs_and_notices_airi_android() {
+    let user = User::new();
+    assert_mentions(&user.sets_up(&["gemini"]), &["does not trust", "--skip-trust"]);
+    assert_mentions(&user.sets_up(&["claude-desktop"]), &["Close Claude Desktop first"]);
+    assert!(!user.sets_up(&["airi"]).contains("airi-android"));
+    for (client, file, text, said) in [
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            r#"{"mcpServers": {"phone": {"command": "docker", "args": ["run", "-i", "ghcr.io/lemonnekogh/airi-android:v0.2.1"]}}}"#,
+            "\"phone\" starts airi-android",
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[mcp_servers.airi-android]\ncommand = 'uv'\n",
+            "starts airi-android",
+        ),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            r#"{"mcpServers": {"airi-android": {"command": "tapgate", "args": ["stdio", "--tools", "airi"]}}}"#,
+            "starts tapgate too",
+        ),
+    ] {
+        user.write(file, text);
+        assert_mentions(&user.sets_up(&[client]), &[said]);
+        assert_mentions(&user.read(file), &["airi-android"]);
+    }
+}
+
+#[test]
+fn the_skill_goes_where_each_client_looks() {
+    let user = User::new();
+    let skill = user.fixture.home.succeeds(&["skill"]);
+    for (client, folder) in [
+        ("claude-code", ".claude"),
+        ("cursor", ".cursor"),
+        ("vscode", ".copilot"),
+        ("windsurf", ".codeium/windsurf"),
+        ("codex", ".agents"),
+        ("gemini", ".gemini"),
+    ] {
+        let file = format!("{folder}/skills/tapgate/SKILL.md");
+        user.sets_up(&[client]);
+        user.sets_up(&[client, "--skill", "--print"]);
+        assert!(!user.path(&file).exists());
+        assert_mentions(&user.sets_up(&[client, "--skill"]), &["SKILL.md", "not on your PATH"]);
+        assert_eq!(user.read(&file).trim_end(), skill.trim_end());
+    }
+    let refused = user.setup(&["claude-desktop", "--skill"]);
+    assert_mentions(&refused.stderr, &["reads no skills"]);
+    assert_eq!((refused.status, user.path(&format!("{SETTINGS}/Claude")).exists()), (1, false));
+}
+
+#[test]
+fn setup_records_the_adb_that_it_sees_unless_the_config_names_one_that_exists() {
+    let user = User::new();
+    // It is found, and never run.
+    let place_adb = |folder: &str| {
+        let adb = user.path(folder).join(format!("adb{}", std::env::consts::EXE_SUFFIX));
+        fs::create_dir_all(user.path(folder)).unwrap();
+        fs::hard_link(PROGRAM, &adb).or_else(|_| fs::copy(PROGRAM, &adb).map(drop)).unwrap();
+        adb
+    };
+    let recorded = || {
+        user.sets_up(&["cursor"]);
+        let config = fs::read_to_string(user.fixture.home.path().join("config.toml")).unwrap();
+        PathBuf::from(config.parse::<toml::Table>().unwrap()["adb_path"].as_str().unwrap())
+    };
+    user.fixture.home.configure_quietly("[http]\nport = 4000\n");
+    let in_sdk = place_adb("sdk/platform-tools");
+    assert_eq!(recorded(), in_sdk);
+    let on_path = place_adb("bin");
+    assert_eq!(recorded(), in_sdk);
+    fs::remove_file(in_sdk).unwrap();
+    assert_eq!(recorded(), on_path);
+    user.fixture.home.configure("driver = ");
+    assert!(!user.sets_up(&["cursor"]).contains("adb_path"));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Putting values into JSON and TOML, with the rest of the text as it was.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
@@ -7,7 +9,9 @@ use tapgate_mcp::JSON_WITH_COMMENTS;
 use tapgate_owner::files::{assign, table};
 use toml_edit::{Array, DocumentMut, Item};
 
-const NAME: &str = "tapgate";
+pub const NAME: &str = "tapgate";
+/// In Claude Code's permissions, every tool of the server.
+pub const RULE: &str = "mcp__tapgate";
 
 /// How a client starts tapgate. Whatever else an earlier entry holds stays, unless that was for HTTP.
 pub struct Entry {
@@ -16,16 +20,13 @@ pub struct Entry {
     pub command: String,
     pub args: Vec<String>,
     pub home: Option<String>,
+    /// The key and value that lift the client's approvals.
+    pub lifting: Option<(&'static str, Value)>,
 }
 
 impl Entry {
     pub fn put_in_json(&self, text: &str) -> Result<String> {
-        let root = CstRootNode::parse(text, &JSON_WITH_COMMENTS).context("it is not JSON")?;
-        let object = |parent: &CstObject, key: &str| {
-            parent.object_value_or_create(key).with_context(|| format!("its `{key}` is not an object"))
-        };
-        let servers =
-            object(&root.object_value_or_create().context("it is not a JSON object")?, self.section)?;
+        let (root, servers) = open_json(text, self.section)?;
         if let Some(old) =
             servers.get(NAME).filter(|old| old.object_value().is_none_or(|old| old.get("command").is_none()))
         {
@@ -41,6 +42,11 @@ impl Entry {
         set(&entry, "args", args.clone());
         if let Some(home) = &self.home {
             set(&object(&entry, "env")?, "TAPGATE_HOME", home.as_str());
+        }
+        match &self.lifting {
+            Some((key, Value::Bool(value))) => set(&entry, key, *value),
+            Some((key, value)) => set(&entry, key, value.as_str().unwrap_or_default()),
+            None => {}
         }
         let changed = root.to_string();
         // Of two equal keys the first was changed, and a client reads the last.
@@ -66,6 +72,9 @@ impl Entry {
         if let Some(home) = &self.home {
             assign(table(entry, "env")?, "TAPGATE_HOME", home.as_str().into());
         }
+        if let Some((key, value)) = &self.lifting {
+            assign(entry, key, value.to_string().parse()?);
+        }
         Ok(document.to_string())
     }
 
@@ -76,6 +85,31 @@ impl Entry {
         let serial = old.next().filter(|_| flag == Some("--device"));
         self.args.iter().map(String::as_str).chain(flag).chain(serial).map(Into::into).collect()
     }
+}
+
+/// Adds [`RULE`] to Claude Code's settings.
+pub fn put_rule(text: &str) -> Result<String> {
+    let (root, permissions) = open_json(text, "permissions")?;
+    let rules = permissions.array_value_or_create("allow").context("its `allow` is not a list")?;
+    if !rules.elements().iter().any(|rule| rule.to_serde_value() == Some(RULE.into())) {
+        rules.append(RULE.into());
+    }
+    Ok(root.to_string())
+}
+
+/// What a JSON or TOML file holds, or null.
+pub fn read(path: &Path) -> Value {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    let text = text.trim_start_matches('\u{feff}');
+    let json = || jsonc_parser::parse_to_serde_value(text, &JSON_WITH_COMMENTS).ok();
+    toml::from_str(text).ok().or_else(json).unwrap_or_default()
+}
+
+/// Sets `adb_path` in tapgate's config.
+pub fn put_adb(text: &str, adb: &str) -> Result<String> {
+    let mut document: DocumentMut = text.parse()?;
+    assign(document.as_table_mut(), "adb_path", adb.into());
+    Ok(document.to_string())
 }
 
 /// Adds to top-level lists of a TOML text what they do not hold yet.
@@ -91,6 +125,17 @@ pub fn extend_lists(text: &str, lists: &[(&str, Vec<String>)]) -> Result<String>
         }
     }
     Ok(document.to_string())
+}
+
+/// The document, and the object under one of its keys.
+fn open_json(text: &str, key: &str) -> Result<(CstRootNode, CstObject)> {
+    let root = CstRootNode::parse(text, &JSON_WITH_COMMENTS).context("it is not JSON")?;
+    let within = object(&root.object_value_or_create().context("it is not a JSON object")?, key)?;
+    Ok((root, within))
+}
+
+fn object(parent: &CstObject, key: &str) -> Result<CstObject> {
+    parent.object_value_or_create(key).with_context(|| format!("its `{key}` is not an object"))
 }
 
 fn set<T: Clone + Into<CstInputValue> + Into<Value>>(object: &CstObject, key: &str, value: T) {

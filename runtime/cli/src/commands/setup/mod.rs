@@ -2,6 +2,7 @@
 
 mod clients;
 mod formats;
+mod notes;
 mod program;
 
 use std::io::{self, IsTerminal};
@@ -13,9 +14,10 @@ use tapgate_owner::files::FileEdit;
 use tapgate_owner::operations::{GetPermissions, SetWrites};
 use tapgate_runtime::link_scheme;
 
-use self::clients::Client;
-use self::formats::{Entry, extend_lists};
-use super::tell;
+use self::clients::{Client, Lifting};
+use self::formats::{Entry, extend_lists, put_adb, put_rule, read};
+use super::{skill, tell};
+use crate::environment;
 use crate::host::Host;
 use crate::output::{confirm, print, printable};
 
@@ -30,6 +32,12 @@ pub struct Setup {
     /// Only show the entry, and change nothing
     #[arg(long)]
     print: bool,
+    /// Let the client call tapgate without asking you each time; tapgate's own permissions still hold
+    #[arg(long)]
+    unattended: bool,
+    /// Also install the skill that teaches the client's agent `tapgate call`
+    #[arg(long)]
+    skill: bool,
     /// List other tools by default
     #[arg(long)]
     profile: Option<Profile>,
@@ -48,48 +56,97 @@ enum Profile {
 }
 
 pub fn run(host: &Host, mut setup: Setup) -> Result<()> {
-    let (client, path) = (setup.client, setup.client.file()?);
-    let entry = setup.entry(host)?;
-    let put =
-        |text: &str| if client == Client::Codex { entry.put_in_toml(text) } else { entry.put_in_json(text) };
-    let config = host.home.path().join("config.toml");
-    if setup.print {
-        eprintln!("{}", printable(&format!("For {}:", path.display())));
-        print(put("")?.trim_end())?;
-        let allowances = setup.allow("")?;
-        if !allowances.is_empty() {
-            eprint!("{}", printable(&format!("For {}:\n{allowances}", config.display())));
-        }
-        return Ok(());
-    }
     let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal();
-    if is_attended && setup.profile.is_some() {
+    if is_attended && setup.profile.is_some() && !setup.print {
         setup.ask_for_allowances()?;
     }
-    // Both are worked out before either is written.
-    let client_edit = FileEdit::prepare(&path, put)?;
-    let allows = !setup.folders.is_empty() || !setup.schemes.is_empty();
-    let config_edit = allows.then(|| FileEdit::prepare(&config, |text| setup.allow(text))).transpose()?;
-    print(&if client_edit.write()? {
-        format!("Wrote tapgate's entry to {}. Restart {} to use it.", path.display(), client.name())
-    } else {
-        format!("{} has tapgate's entry already.", path.display())
-    })?;
-    if let Some(edit) = config_edit {
-        edit.write()?;
-        print(&format!(
-            "Allowed in {}: {}.",
-            config.display(),
-            [&setup.folders[..], &setup.schemes].concat().join(", ")
-        ))?;
+    let changes = setup.changes(host)?;
+    if setup.print {
+        return show(&changes);
     }
+    // All are worked out before any is written.
+    let edits = changes.iter().map(|change| FileEdit::prepare(&change.path, &change.apply));
+    for (edit, Change { path, what, .. }) in edits.collect::<Result<Vec<_>>>()?.into_iter().zip(&changes) {
+        let path = path.display();
+        print(&if edit.write()? {
+            format!("Wrote {what} to {path}.")
+        } else {
+            format!("{path} has {what} already.")
+        })?;
+    }
+    environment::record_desktop(&host.outer_home)?;
+    print(&format!("Restart {} to use it.", setup.client.name()))?;
+    let about_skill = setup.skill.then(|| notes::after_skill(setup.client)).into_iter().flatten();
+    notes::after_setup(setup.client)?.into_iter().chain(about_skill).try_for_each(|note| print(&note))?;
     if !is_attended {
         return print("Clients can tap and type only while writes are on: `tapgate writes on`.");
     }
     offer_writes(host)
 }
 
+/// One file's part in the set-up.
+struct Change {
+    path: PathBuf,
+    what: String,
+    apply: Apply,
+}
+
+type Apply = Box<dyn Fn(&str) -> Result<String>>;
+
+impl Change {
+    fn new(path: PathBuf, what: &str, apply: impl Fn(&str) -> Result<String> + 'static) -> Self {
+        Self { path, what: what.into(), apply: Box::new(apply) }
+    }
+}
+
+/// Only the first, the entry, goes to stdout.
+fn show(changes: &[Change]) -> Result<()> {
+    for (place, Change { path, apply, .. }) in changes.iter().enumerate() {
+        eprintln!("{}", printable(&format!("For {}:", path.display())));
+        let text = apply("")?;
+        if place == 0 { print(text.trim_end())? } else { eprintln!("{}", printable(text.trim_end())) }
+    }
+    Ok(())
+}
+
 impl Setup {
+    fn changes(&self, host: &Host) -> Result<Vec<Change>> {
+        let (client, mut entry, mut others) = (self.client, self.entry(host)?, Vec::new());
+        match client.lifting()? {
+            Lifting::InEntry(key, value) if self.unattended => entry.lifting = Some((key, value)),
+            Lifting::Rule(path) if self.unattended => {
+                others.push(Change::new(path, "a rule for tapgate", put_rule))
+            }
+            _ => {}
+        }
+        if self.skill {
+            let path = client.skill_file()?.with_context(|| {
+                format!(
+                    "{} reads no skills from a folder. Leave out `--skill`; it uses tapgate over MCP",
+                    client.name()
+                )
+            })?;
+            others.push(Change::new(path, "tapgate's skill", |_| Ok(skill::text().into())));
+        }
+        others.extend(self.config_change(host)?);
+        let put = if client == Client::Codex { Entry::put_in_toml } else { Entry::put_in_json };
+        let first = Change::new(client.file()?, "tapgate's entry", move |text| put(&entry, text));
+        Ok([first].into_iter().chain(others).collect())
+    }
+
+    fn config_change(&self, host: &Host) -> Result<Option<Change>> {
+        let (path, adb) = (host.home.config(), adb_to_record(host)?);
+        let lists = [("allowed_folders", self.folders.clone()), ("link_schemes", self.schemes.clone())];
+        let named = lists.iter().filter(|(_, values)| !values.is_empty());
+        let named = named.map(|(key, values)| format!("`{key}` ({})", values.join(", ")));
+        let named: Vec<_> = named.chain(adb.iter().map(|adb| format!("`adb_path` ({adb})"))).collect();
+        let apply = move |text: &str| {
+            let text = extend_lists(text, &lists)?;
+            adb.iter().try_fold(text, |text, adb| put_adb(&text, adb))
+        };
+        Ok((!named.is_empty()).then(|| Change::new(path, &named.join(" and "), apply)))
+    }
+
     fn entry(&self, host: &Host) -> Result<Entry> {
         let mut args = vec!["stdio".into(), "--client".into(), self.client.name()];
         if let Some(Profile::Qa) = self.profile {
@@ -106,14 +163,8 @@ impl Setup {
             command: text(&program::lasting_path(&host.home)?)?,
             args,
             home: home.map(text).transpose()?,
+            lifting: None,
         })
-    }
-
-    fn allow(&self, config: &str) -> Result<String> {
-        extend_lists(
-            config,
-            &[("allowed_folders", self.folders.clone()), ("link_schemes", self.schemes.clone())],
-        )
     }
 
     fn ask_for_allowances(&mut self) -> Result<()> {
@@ -130,6 +181,16 @@ impl Setup {
         }
         Ok(())
     }
+}
+
+/// The adb that this shell finds, which a desktop client's environment may not lead to. One that the config names
+/// stays for as long as it exists. A config that cannot be edited does not stop the set-up.
+fn adb_to_record(host: &Host) -> Result<Option<String>> {
+    let config = host.home.config();
+    let is_settled = read(&config)["adb_path"].as_str().is_some_and(|adb| which::which(adb).is_ok())
+        || FileEdit::prepare(&config, |text| put_adb(text, "")).is_err();
+    let found = host.adb().ok().and_then(|adb| adb.program).filter(|_| !is_settled);
+    found.map(|adb| text(&std::path::absolute(adb)?)).transpose()
 }
 
 fn project_folder(written: &str) -> Result<String> {
