@@ -10,7 +10,7 @@ use crate::support::rig::{HELPER, RigPhone, on_rig, rig_home, shared};
 use crate::support::{DRIVERS, Output, PROGRAM, assert_mentions};
 
 /// From the launcher to the Wi-Fi page: each label, and the bounds of what it must hit.
-const ROUTE: [(&str, &str); 3] = [
+pub const ROUTE: [(&str, &str); 3] = [
     ("Settings", "[59,1362][218,1644]"),
     ("Network & internet", "[0,737][1080,979]"),
     ("Internet", "[0,558][1080,773]"),

@@ -1,9 +1,11 @@
 //! Tests on real adb and adbd, and on captures from real phones. `cargo test -- --ignored` runs them.
 
+mod agents;
 mod cases;
 mod clients;
 mod corpus;
 mod field_faults;
 mod helper;
 mod learn;
+mod media;
 mod services;
