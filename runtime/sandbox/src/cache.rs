@@ -68,7 +68,12 @@ impl Cache {
             unsafe_code,
             reason = "only `compile` writes these files, in an owner-only folder, and never in place"
         )]
-        unsafe { Component::deserialize_file(engine, self.path(digest)) }.ok()
+        unsafe {
+            // Where a file cannot be mapped as code, as under Wine or on a `noexec` mount, it is read.
+            let path = self.path(digest);
+            let read = || Component::deserialize(engine, std::fs::read(&path).ok()?).ok();
+            Component::deserialize_file(engine, &path).ok().or_else(read)
+        }
     }
 
     fn path(&self, digest: &str) -> PathBuf {

@@ -35,6 +35,11 @@ const PARTS: &[Part] = &[
     ("fuzz", crate::fuzz::run, "fuzz the parsers"),
     ("install", crate::dist::check, "install in each way, outside the checkout, and run the demo"),
     ("windows", windows::run, "cross-build and lint for Windows"),
+    (
+        "wine",
+        windows::under_wine,
+        "run the Windows build under Wine: the demo, the home's move, and finding programs",
+    ),
     ("tauri", tauri::run, "lint the Tauri example, and run its app under Xvfb"),
 ];
 
