@@ -13,6 +13,7 @@ mod conformance;
 mod consent;
 mod console;
 mod debug;
+mod desktop;
 mod device;
 mod devices;
 mod distribution;

@@ -1,5 +1,6 @@
 //! Tests on real adb and adbd, and on captures from real phones. `cargo test -- --ignored` runs them.
 
+mod agents;
 mod blocks;
 mod cases;
 mod clients;
@@ -7,4 +8,5 @@ mod corpus;
 mod field_faults;
 mod helper;
 mod learn;
+mod media;
 mod services;

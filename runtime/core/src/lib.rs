@@ -68,6 +68,7 @@ mod capabilities;
 mod gate;
 mod grants;
 mod host_tools;
+mod notifier;
 mod packs;
 mod runtime;
 mod session;

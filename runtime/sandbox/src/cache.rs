@@ -94,7 +94,11 @@ impl Cache {
             unsafe_code,
             reason = "only `compile` writes these files, in an owner-only folder, and this one is as it was written"
         )]
-        unsafe { Component::deserialize_file(engine, path) }.ok()
+        unsafe {
+            // Where a file cannot be mapped as code, as under Wine or on a `noexec` mount, it is read.
+            let read = || Component::deserialize(engine, std::fs::read(&path).ok()?).ok();
+            Component::deserialize_file(engine, &path).ok().or_else(read)
+        }
     }
 
     fn path(&self, digest: &str) -> PathBuf {
