@@ -1,6 +1,6 @@
-//! Following one `tools/call`: its progress, its requests for leave, and its turning into a job.
+//! Following one `tools/call`: its progress, its requests to the owner, and its turning into a job.
 
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::LazyLock;
 
 use futures::FutureExt;
@@ -52,7 +52,7 @@ pub(crate) async fn call(
                 Turn::Asks(request) if elicits && is_stateless => {
                     // That era's server cannot ask: the call goes on as a job, and the client comes back with the answer.
                     let question = [(QUESTION.into(), InputRequest::Elicitation(elicitation::question(&request)?))];
-                    let state = request_state(&running.into_job().0, &request.id);
+                    let state = request_state(&running.into_job().0, &keyed_hash(&request.id));
                     return Ok(InputRequiredResult::new(Some(question.into()), Some(state)).into());
                 }
                 Turn::Asks(request) if elicits => {
@@ -85,16 +85,22 @@ fn resume(session: &Session, state: &str, result: Option<ElicitResult>) -> Resul
             "`requestState` is not one that this host gave. Send it back unchanged, or leave it out.";
         return Err(ErrorData::invalid_params(message, None));
     }
-    if result.is_some() {
-        elicitation::pass_on(session, request, result);
+    let waiting = session.runtime().requests().into_iter().find(|waiting| keyed_hash(&waiting.id) == request);
+    if let Some(waiting) = waiting.filter(|_| result.is_some()) {
+        elicitation::pass_on(session, &waiting.id, result);
     }
     Ok(session.begin("job", Arguments::from_iter([("id".into(), job.into())])))
 }
 
 /// Ends in a keyed hash, so that an altered one is refused. It grants nothing: a session answers only its own requests.
+/// The request is named by a hash too, since a model that saw its id could answer it from a shell.
 fn request_state(job: &str, request: &str) -> String {
+    format!("{job} {request} {}", keyed_hash((job, request)))
+}
+
+fn keyed_hash(value: impl Hash) -> String {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-    format!("{job} {request} {:x}", KEY.hash_one((job, request)))
+    format!("{:x}", KEY.hash_one(value))
 }
 
 async fn report(context: &RequestContext<RoleServer>, progress: Progress, reported: &mut f64) {

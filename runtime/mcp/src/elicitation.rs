@@ -1,4 +1,4 @@
-//! A request for the owner's leave, as a prompt in their client.
+//! A request for the owner's yes, as a prompt in their client.
 
 use std::collections::VecDeque;
 
@@ -22,14 +22,17 @@ pub(crate) fn is_offered(context: &RequestContext<RoleServer>) -> bool {
 }
 
 pub(crate) fn question(request: &Request) -> Result<ElicitRequest, ErrorData> {
-    let schema = json!({
+    let mut schema = json!({
         "type": "object",
         "properties": {
             "allow": {"type": "boolean", "title": "Allow this", "description": "To refuse, send the form with this off"},
-            "session": {"type": "boolean", "title": format!("Also allow {} for the rest of this session", request.tool), "default": false},
         },
         "required": ["allow"],
     });
+    if !request.only_once {
+        let title = format!("Also allow {} for the rest of this session", request.tool);
+        schema["properties"]["session"] = json!({"type": "boolean", "title": title, "default": false});
+    }
     let requested_schema =
         serde_json::from_value(schema).map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
     Ok(ElicitRequest::new(ElicitRequestParams::FormElicitationParams {

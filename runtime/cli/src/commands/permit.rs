@@ -133,7 +133,7 @@ pub fn run(host: &Host, command: Command) -> Result<()> {
             tell(host, &done, Permit { tool, narrowing, verdict })
         }
         Command::App(AppCommand::Block(NamedApp { app, force })) => {
-            let package = host.ask(FindApp { name: app, force })?;
+            let package = host.look_up(FindApp { name: app.clone(), force }, app)?;
             tell(host, &format!("{package} is blocked."), AddApp { package, standing: Blocked })
         }
         Command::App(AppCommand::Unblock { app }) => {
@@ -194,12 +194,12 @@ fn matched(
         && !force
         && removable().all(|stored| stored.client != narrowing.client)
     {
-        host.ask(CheckClient { name })?;
+        host.look_up(CheckClient { name }, ())?;
     }
     if let Some(name) = narrowing.app.clone()
         && removable().all(|stored| stored.app != narrowing.app)
     {
-        narrowing.app = Some(host.ask(FindApp { name, force })?);
+        narrowing.app = Some(host.look_up(FindApp { name: name.clone(), force }, name)?);
     }
     Ok(narrowing)
 }

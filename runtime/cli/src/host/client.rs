@@ -3,6 +3,7 @@
 use std::fs::{File, OpenOptions};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
@@ -97,6 +98,14 @@ impl Host {
         answer
     }
 
+    /// For a name in a restriction, which must not be lost for want of a host. A silent one looks it up when it goes on.
+    pub fn look_up<O: Operation + Into<AnyOperation>>(&self, operation: O, as_written: O::Output) -> Result<O::Output> {
+        match self.ask(operation) {
+            Err(silent) if silent.is::<Silent>() => Ok(as_written),
+            found => found,
+        }
+    }
+
     pub fn console_link(&self) -> Result<String> {
         self.connect()?.ask(Envelope { adb: Ok(self.adb()?), request: Request::Console })
     }
@@ -162,9 +171,14 @@ impl Host {
         // In a thread, since a pipe on Windows has no time-outs.
         std::thread::spawn(move || greeted.send(Connection::open(&home, &peer)).is_ok());
         let [usual, longest] = GREETING;
-        let greeted = greeting.recv_timeout(usual).or_else(|_| {
+        let greeted = greeting.recv_timeout(usual).or_else(|late| {
+            // A command of several requests waits in full only once.
+            static HAS_WAITED: AtomicBool = AtomicBool::new(false);
+            if HAS_WAITED.swap(true, Ordering::Relaxed) {
+                return Err(late);
+            }
             eprintln!("Waiting for the tapgate host, which does not answer.");
-            greeting.recv_timeout(longest)
+            greeting.recv_timeout(longest).inspect(|_| HAS_WAITED.store(false, Ordering::Relaxed))
         });
         greeted.map_err(|_| Silent(process.get().cloned()))?
     }

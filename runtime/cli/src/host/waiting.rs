@@ -5,7 +5,7 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 
 use anyhow::{Result, bail};
-use tapgate_owner::operations::{AddApp, AnyOperation, Permit, SetWrites};
+use tapgate_owner::operations::{AddApp, AnyOperation, FindApp, Permit, SetWrites};
 use tapgate_owner::{Caller, Operation, Owner};
 use tapgate_runtime::{AdbAccess, AppStanding, Home, Verdict, Via};
 
@@ -30,7 +30,8 @@ pub fn leave(home: &Home, envelope: &Envelope) -> Result<()> {
     Ok(file.sync_all()?)
 }
 
-/// `adb` is a virtual phone's, in place of the command's. One that cannot be applied pauses every phone instead, since nobody is there to be told.
+/// `adb` is a virtual phone's, in place of the command's. A restriction that cannot be applied pauses every phone
+/// instead, since nobody is there to be told.
 pub async fn apply(owner: &Owner, adb: Option<AdbAccess>) -> Result<()> {
     let path = owner.runtime.home().waiting_restrictions();
     while path.exists() {
@@ -50,10 +51,18 @@ pub async fn apply(owner: &Owner, adb: Option<AdbAccess>) -> Result<()> {
 }
 
 async fn apply_one(owner: &Owner, line: &[u8], own_adb: Option<AdbAccess>) -> Result<()> {
-    let Envelope { adb, request: Request::Owner(operation) } = serde_json::from_slice(line)? else {
+    let Envelope { adb, request: Request::Owner(mut operation) } = serde_json::from_slice(line)? else {
         bail!("it is not one of the owner's operations");
     };
     let caller = Caller { via: Via::Cli, adb: own_adb.map_or(adb, Ok) };
+    let app = match &mut operation {
+        AnyOperation::AddApp(AddApp { package, .. }) => Some(package),
+        AnyOperation::Permit(Permit { narrowing, .. }) => narrowing.app.as_mut(),
+        _ => None,
+    };
+    if let Some(app) = app {
+        *app = FindApp { name: app.clone(), force: app.contains('.') }.run(owner, &caller).await?;
+    }
     operation.run(owner, &caller).await?;
     Ok(())
 }
