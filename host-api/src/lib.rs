@@ -39,6 +39,7 @@ mod phone;
 mod reply;
 mod screen;
 mod settle;
+mod settle_drawn;
 pub mod state;
 mod targeting;
 #[cfg(test)]

@@ -25,8 +25,14 @@ impl Screen {
             let rows = in_front().filter(|node| is_vertical && self.is_unmarked_list(*node));
             rows.filter_map(|node| Some(List { node, area: self.reachable_area(node).ok()?, is_vertical }))
         };
+        // A picture does not say whether it scrolls.
+        let drawn = || {
+            let line = in_front().find(|node| is_vertical && self.nodes()[*node].is_picture_text())?;
+            let node = self.nodes()[line].parent()?;
+            Some(List { node, area: self.reachable_area(node).ok()?, is_vertical })
+        };
         let size = |list: &List| list.area.area();
-        marked.max_by_key(size).or_else(|| unmarked().max_by_key(size))
+        marked.max_by_key(size).or_else(|| unmarked().max_by_key(size)).or_else(drawn)
     }
 
     /// The lists that the node is or lies in, the nearest first.
@@ -55,6 +61,9 @@ impl Screen {
     /// A sentence for a caller who did not find something, if scrolling may bring it.
     pub(crate) fn more_to_scroll(&self) -> Option<&'static str> {
         let list = self.main_list(true).or_else(|| self.main_list(false))?;
+        if self.has_picture_text() && !self.nodes()[list.node].is_list() {
+            return Some(" If the picture scrolls, try `scroll_to`.");
+        }
         Some(match (self.can_scroll(list.node, true), self.can_scroll(list.node, false), list.is_vertical) {
             (Some(true), Some(false), true) => " The list can still scroll down: try `scroll_to`.",
             (Some(false), Some(true), true) => " The list can still scroll up: try `scroll_to`.",

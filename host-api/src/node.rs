@@ -31,6 +31,11 @@ impl Node {
         self.class.ends_with("ClickableSpan")
     }
 
+    /// A line of text that was read from the screen's picture.
+    pub fn is_picture_text(&self) -> bool {
+        self.class == tapgate_shared::PICTURE_TEXT
+    }
+
     pub fn is_control(&self) -> bool {
         self.takes_touches() || self.has(Traits::CHECKABLE) || self.has(Traits::FOCUSED)
     }

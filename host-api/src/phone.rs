@@ -34,7 +34,16 @@ impl Phone {
     }
 
     pub fn screen(&self) -> Result<Screen> {
-        let mut screen = Screen::from(host::scene::read()?);
+        self.completed(host::scene::read()?.into())
+    }
+
+    /// With `everywhere`, it also has the text of the picture that the tree lacks.
+    pub fn screen_with_text(&self, everywhere: bool) -> Result<Screen> {
+        self.completed(host::sight::read(everywhere)?.into())
+    }
+
+    fn completed(&self, mut screen: Screen) -> Result<Screen> {
+        screen.backdrop = host::sight::get_backdrop();
         if screen.nodes().iter().any(|node| node.has(Traits::PASSWORD)) {
             screen.secrets = host::secrets::fitting()?;
         }
@@ -95,6 +104,7 @@ impl Phone {
 
     /// `done`, then `after`, which is the screen read last: whole, or as it differs from what the caller saw.
     pub fn report(&self, observe: Observe, before: Option<&Screen>, after: &Screen, done: String) -> Reply {
+        let done = done + if after.backdrop.is_some() { after.picture_note } else { "" };
         let done = done + &after.crashed_app.as_deref().map(crash_notice).unwrap_or_default();
         let mut shown = match observe {
             Observe::None => return Reply::text(done),
@@ -102,8 +112,9 @@ impl Phone {
             _ => None,
         };
         if let Some(shown) = &mut shown {
-            // The host keeps no names with a screen, and they must not pass for a change.
+            // The host keeps neither with a screen, and they must not pass for a change.
             shown.secrets.clone_from(&after.secrets);
+            shown.backdrop.clone_from(&after.backdrop);
         }
         let outline = self.show(after, Detail::default());
         let whole = format!("{done}\n{outline}");
@@ -113,7 +124,8 @@ impl Phone {
                 .map_or(whole, |changes| format!("{done} Changes:\n{changes}")),
             Some(_) if !after.display().awake || after.display().locked || !after.has_content() => whole,
             Some((shown, _)) if after.looks_like(before.unwrap_or(shown)) => {
-                format!("{done} Nothing changed on the screen.")
+                let subject = if after.backdrop.is_some() { "in its text" } else { "on the screen" };
+                format!("{done} Nothing changed {subject}.")
             }
             Some(_) => whole,
         };

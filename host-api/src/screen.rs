@@ -7,6 +7,7 @@ use tapgate_reach::Layout;
 use crate::elements::{Element, Elements};
 use crate::host::scene::{self, Abilities, Extras, Layer};
 use crate::host::screen::{Snapshot, Window, WindowKind};
+use crate::host::sight::{Backdrop, Recognition};
 use crate::{Display, Node, Traits, touch};
 
 /// One reading of the screen. Nodes are named by their place in [`Self::nodes`].
@@ -19,6 +20,10 @@ pub struct Screen {
     pub(crate) crashed_app: Option<String>,
     /// The names of the secrets that fit the password fields of the app in front.
     pub(crate) secrets: Vec<String>,
+    /// What was taken from the picture, where the tree was not enough.
+    pub(crate) backdrop: Option<Backdrop>,
+    /// What the picture did during the action that led here, as a sentence to append.
+    pub(crate) picture_note: &'static str,
     /// For each node, the place after its last descendant.
     ends: Vec<usize>,
 }
@@ -40,8 +45,8 @@ impl Screen {
             }
         }
         let layout = touch::layout(&snapshot, &extras);
-        let (elements, crashed_app, secrets) = Default::default();
-        let mut screen = Self { snapshot, extras, layout, elements, crashed_app, secrets, ends };
+        let (elements, crashed_app, secrets, backdrop, picture_note) = Default::default();
+        let mut screen = Self { snapshot, extras, layout, elements, crashed_app, secrets, backdrop, picture_note, ends };
         screen.elements = Elements::of(&screen);
         screen
     }
@@ -154,9 +159,29 @@ impl Screen {
     /// Whether the tree says anything of the app. A game's or a canvas's does not.
     pub fn has_labels(&self) -> bool {
         self.elements().iter().any(|element| {
-            let named = !element.labelled.is_empty() || self.nodes()[element.node].has(Traits::EDITABLE);
-            named && !self.window_of(element.node).is_bar()
+            let node = &self.nodes()[element.node];
+            let named = !element.labelled.is_empty() || node.has(Traits::EDITABLE);
+            named && !node.is_picture_text() && !self.window_of(element.node).is_bar()
         })
+    }
+
+    pub fn has_picture_text(&self) -> bool {
+        self.nodes().iter().any(Node::is_picture_text)
+    }
+
+    /// Whether its picture should have been read and could not be, so that a missing label says nothing.
+    pub fn has_failed_reading(&self) -> bool {
+        self.backdrop.as_ref().is_some_and(|backdrop| matches!(backdrop.recognition, Recognition::Failed(_)))
+    }
+
+    /// Why text that may be in the picture is missing, if it is.
+    pub fn why_unread(&self) -> Option<&str> {
+        match &self.backdrop.as_ref()?.recognition {
+            Recognition::Done => None,
+            Recognition::NoModels => Some("To have its text read, the phone's owner can run `tapgate ocr install`."),
+            Recognition::Secure => Some("The app forbids pictures of it (a secure screen), or it is all black."),
+            Recognition::Failed(why) => Some(why),
+        }
     }
 
     /// The package of the app that has the user's attention.
@@ -227,7 +252,9 @@ impl Screen {
             let detail = self
                 .detail(place)
                 .map(|detail| (&detail.state, &detail.error, detail.range.map(|range| range.value)));
-            (&node.id, &node.text, &node.description, node.bounds, node.traits, detail)
+            // A moving background shifts a line's box by a pixel or two.
+            let bounds = (!node.is_picture_text()).then_some(node.bounds);
+            (&node.id, &node.text, &node.description, bounds, node.traits, detail)
         })
     }
 }

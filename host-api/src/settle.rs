@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use crate::{Phone, Result, Screen};
 
 /// An app that is going to react has begun to within about a second.
-const REACTION: Duration = Duration::from_millis(1000);
+pub(crate) const REACTION: Duration = Duration::from_millis(1000);
 
 /// A screen that is the same after this long has come to rest. It is also the longest time between two readings.
-const QUIET: Duration = Duration::from_millis(150);
+pub(crate) const QUIET: Duration = Duration::from_millis(150);
 
 /// A screen that keeps changing, or stays blank, is shown as it is after this long.
-const CAP: Duration = Duration::from_millis(3000);
+pub(crate) const CAP: Duration = Duration::from_millis(3000);
 
 /// An animation announces changes without end; reading faster than this only heats the phone.
 const PACE: Duration = Duration::from_millis(30);
@@ -21,6 +21,9 @@ impl Phone {
     /// The screen once it has reacted to an action and come to rest. `before` was read before the action.
     pub fn settle(&self, before: Option<&Screen>) -> Result<Screen> {
         let Some(before) = before else { return self.screen() };
+        if let Some(screen) = self.settle_drawn(before)? {
+            return Ok(screen);
+        }
         if !self.notices_changes() {
             return self.screen_after(before, before);
         }
@@ -42,7 +45,8 @@ impl Phone {
         let mut changed = began;
         loop {
             // A splash screen is quiet, and not what the action was for. A game is blank before and after.
-            let is_blank = screen.frozen_app().is_some() || (!screen.has_content() && before.has_content());
+            let is_blank = screen.frozen_app().is_some() || (!screen.has_content() && before.has_content())
+                || (screen.has_picture_text() && !screen.has_labels() && before.has_labels());
             let rests_at = if is_blank { acted + CAP } else { changed + QUIET };
             if began >= rests_at || acted.elapsed() >= CAP {
                 return Ok(screen);
@@ -72,7 +76,7 @@ impl Phone {
 
     /// Whenever one page gives way to another, asks whether that was a crash. The screen has yet to be seen at
     /// rest then, so the asking takes none of the caller's time.
-    fn screen_after(&self, before: &Screen, previous: &Screen) -> Result<Screen> {
+    pub(crate) fn screen_after(&self, before: &Screen, previous: &Screen) -> Result<Screen> {
         let mut screen = self.screen()?;
         screen.crashed_app = previous.crashed_app.clone();
         if screen.crashed_app.is_none() && screen.replaces(previous) {

@@ -5,3 +5,6 @@ pub mod manifest;
 pub mod private;
 pub mod schema;
 pub mod text;
+
+/// The class of a node that is a line of text read from the screen's picture.
+pub const PICTURE_TEXT: &str = "tapgate.PictureText";

@@ -77,10 +77,18 @@ impl Screen {
             outline.push_str("\ntoast ");
             push_quoted(&mut outline, toast, LONGEST_WORD);
         }
-        if self.display().awake && !self.has_labels() && self.frozen_app().is_none() {
+        if self.has_picture_text() {
+            outline.push_str("\n(ocr) is text read from the picture, which may be misread.");
+        } else if self.display().awake && !self.has_labels() && self.frozen_app().is_none() {
             outline.push_str(
                 "\nThis screen has no labels (a game, a canvas or a page still loading). Use `screenshot`.",
             );
+        }
+        // Much of an ordinary page may be empty, and that is no reason to advise anything.
+        let is_wanted = !self.has_labels() || self.backdrop.as_ref().is_some_and(|backdrop| backdrop.was_asked_for);
+        if let Some(why) = self.why_unread().filter(|_| is_wanted) {
+            outline.push('\n');
+            outline.push_str(why);
         }
         outline
     }
@@ -182,6 +190,9 @@ impl Screen {
             self.push_labels(line, element, detail);
         } else if !node.is_list() {
             push_id(line, node);
+        }
+        if node.is_picture_text() {
+            line.push_str(" (ocr)");
         }
         self.push_details(line, element);
         self.push_secrets(line, element.node);

@@ -1,6 +1,7 @@
 //! An input, with those that its pack has said will follow.
 
 use tapgate_devices::{Reading, Touch};
+use tapgate_sandbox::wit::sight::Recognition;
 use tapgate_sandbox::wit::types::Point;
 
 use crate::buttons::{Buttons, is_on_keyboard, stays_on_control};
@@ -12,7 +13,7 @@ pub struct Action(pub(crate) Vec<Step>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Risk {
     Spends,
-    /// There is no tree to say what it presses.
+    /// There is no tree or text to say what it presses.
     Unknown,
 }
 
@@ -68,7 +69,10 @@ impl Action {
             return None;
         }
         let contacts = self.0[0].contacts();
-        let Some(screen) = screen else {
+        let is_read = |screen: &&Reading| {
+            screen.backdrop.as_ref().is_none_or(|backdrop| !matches!(backdrop.recognition, Recognition::Failed(_)))
+        };
+        let Some(screen) = screen.filter(is_read) else {
             // A feed of videos has no tree for the shell driver, and has to be scrolled.
             let is_harmless = |contact: &Contact| match *contact {
                 Contact::Stroke(start, end) => is_upright(start, end),

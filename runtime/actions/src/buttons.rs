@@ -3,6 +3,7 @@
 use tapgate_devices::{Reading, Touch};
 use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
 use tapgate_sandbox::wit::types::{Point, Rect};
+use tapgate_shared::PICTURE_TEXT;
 
 use crate::money::{Words, has_price};
 use crate::step::{Contact, TOUCH_SLOP, is_upright};
@@ -37,7 +38,12 @@ impl<'a> Buttons<'a> {
             }
             // Where the tree does not say which is in front, any counts.
             Contact::Tap(at) => {
-                Touch::At(at).controls(screen).into_iter().any(|control| self.spends(Touch::At(at), control))
+                let mut controls = Touch::At(at).controls(screen);
+                // A picture's text stops no touch, so the control that it is drawn on counts too.
+                if controls.iter().any(|control| screen.nodes[*control].class == PICTURE_TEXT) {
+                    controls.extend(screen.layout().views_at((at.x, at.y)).filter(|node| is_control(&screen.nodes[*node])));
+                }
+                controls.into_iter().any(|control| self.spends(Touch::At(at), control))
             }
             Contact::Stroke(start, end) => {
                 (stays_on_control(screen, start, end) && self.spend(Contact::Tap(start)))

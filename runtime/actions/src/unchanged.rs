@@ -12,6 +12,9 @@ use tapgate_sandbox::wit::types::Point;
 /// Beyond the wait, for a clock that an app updates late. Less than the step between two slots in a timetable.
 const CLOCK_SLACK: u64 = 14;
 
+/// Two readings of one picture place its text this many pixels apart.
+const JITTER: u32 = 8;
+
 /// `9:30`, `0:04:59` or `59 s`. One that is missed makes a yes void, which is safe.
 static CLOCK: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
     Regex::new(
@@ -30,7 +33,8 @@ pub fn is_same_screen(before: &Reading, after: &Reading, points: &[Point], waite
         let (was, is) = (&before.nodes[*old], &after.nodes[*new]);
         let reads_same = |was: &str, is: &str| was == is || has_only_ticked(was, is, waited.as_secs());
         let (said, says) = (detail(before, *old), detail(after, *new));
-        (&was.class, &was.id, was.traits, was.bounds.top) == (&is.class, &is.id, is.traits, is.bounds.top)
+        (&was.class, &was.id, was.traits) == (&is.class, &is.id, is.traits)
+            && was.bounds.top.abs_diff(is.bounds.top) <= JITTER
             && (was.text == is.text
                 || (!was.traits.contains(Traits::EDITABLE) && reads_same(&was.text, &is.text)))
             && reads_same(&was.description, &is.description)

@@ -294,7 +294,7 @@ mod tests {
         let phones = fleet.phones(adb, Ok(Arc::default()));
         let refs = async |serial| {
             let mut link = phones.link(Some(&Wanted::written(serial))).await.unwrap();
-            let (snapshot, _) = link.see(link.driver.tree().await.unwrap()).await.unwrap();
+            let (snapshot, _) = link.see(link.driver.tree().await.unwrap(), None).await.unwrap();
             (snapshot.nodes.iter().filter_map(|node| node.ref_).collect::<Vec<_>>(), link.actor)
         };
         let (others, _) = refs("b").await;

@@ -11,6 +11,7 @@ use crate::actor::{
 };
 use crate::actors::ask;
 use crate::choosing::{Chosen, NotChosen, Wanted};
+use crate::drawn::Backdrop;
 use crate::fleet::{Known, Phones, is_wireless};
 use crate::reading::Reading;
 use crate::ref_counter::RefCounter;
@@ -53,8 +54,9 @@ impl Phones {
 
 impl Link {
     /// The tree as packs see it, with its refs, and whether it is the first that a client has seen since a write.
-    pub async fn see(&mut self, tree: Tree) -> Result<(Arc<Reading>, bool)> {
-        let reading = snapshot::of(tree);
+    pub async fn see(&mut self, tree: Tree, backdrop: Option<Backdrop>) -> Result<(Arc<Reading>, bool)> {
+        let mut reading = snapshot::of(tree);
+        reading.backdrop = backdrop;
         let prints = Fingerprints::of(&reading);
         let (reading, is_first) = ask(&self.actor, See(reading, prints)).await?;
         self.refs.secure().await;

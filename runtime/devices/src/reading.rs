@@ -6,11 +6,14 @@ use tapgate_reach::{Layout, ViewFacts, WindowFacts};
 use tapgate_sandbox::wit::scene::{self, Abilities, Extras, Layer};
 use tapgate_sandbox::wit::screen::{Node, Snapshot, Traits, Window, WindowKind};
 
+use crate::drawn::Backdrop;
 use crate::snapshot::Convert;
 
 pub struct Reading {
     pub snapshot: Snapshot,
     pub extras: Extras,
+    /// Only where the tree was not enough.
+    pub backdrop: Option<Backdrop>,
     /// Most readings are never touched.
     layout: OnceLock<Layout>,
 }
@@ -22,7 +25,7 @@ impl Reading {
     }
 
     pub fn new(snapshot: Snapshot, extras: Extras) -> Self {
-        Self { snapshot, extras, layout: OnceLock::new() }
+        Self { snapshot, extras, backdrop: None, layout: OnceLock::new() }
     }
 
     pub fn for_pack(&self) -> scene::Reading {

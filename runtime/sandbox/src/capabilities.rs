@@ -7,9 +7,9 @@ use crate::wit::observe::{Action, Shown};
 use crate::wit::scene::{Extras, Reach, Reading};
 use crate::wit::screen::{Picture, PictureRequest, Snapshot};
 use crate::wit::state::Scope;
-use crate::wit::types::{Display, Failure, ForegroundApp, Point, Reply};
+use crate::wit::types::{Display, Failure, ForegroundApp, Point, Rect, Reply};
 use crate::wit::{command, hardware, logs, notifications, processes};
-use crate::wit::{files, installer, library, plan};
+use crate::wit::{files, installer, library, plan, sight};
 
 pub type HostResult<T> = Result<T, Failure>;
 
@@ -57,6 +57,13 @@ interfaces! {
         fn hidden() -> HostResult<Vec<u32>>;
         fn shown_by_inner_call() -> bool;
         fn observed() -> HostResult<(Option<Extras>, Option<Extras>)>;
+    }
+    Sight for sight {
+        fn read(everywhere: bool) -> HostResult<Reading>;
+        fn get_backdrop() -> Option<sight::Backdrop>;
+        fn glance() -> HostResult<Vec<u8>>;
+        fn read_text() -> HostResult<Vec<sight::Line>>;
+        fn get_pixels(area: Rect, max_side: u32) -> HostResult<sight::Pixels>;
     }
     Health for health {
         fn has_crashed(package: String, within_ms: u32) -> HostResult<bool>;

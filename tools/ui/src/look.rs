@@ -21,17 +21,20 @@ struct Look {
     /// Add a screenshot
     #[serde(default)]
     image: bool,
+    /// Add the text in pictures
+    #[serde(default)]
+    ocr: bool,
 }
 
 /// Read the screen as an outline of labels and controls, each with a ref (e12).
 #[tool(
     read,
     uses(screen),
-    lists = "find",
-    keywords = "look, see, show, text, page, elements, ui tree, layout, inspect, accessibility"
+    lists = "find, ocr",
+    keywords = "look, see, show, text, page, elements, ui tree, layout, inspect, accessibility, ocr, recognise"
 )]
-fn screen(phone: &Phone, Look { find, bounds, image }: Look) -> Result<Reply> {
-    let screen = phone.screen()?;
+fn screen(phone: &Phone, Look { find, bounds, image, ocr }: Look) -> Result<Reply> {
+    let screen = phone.screen_with_text(ocr)?;
     let text = match find.filter(|find| !find.trim().is_empty()) {
         Some(find) => found(&screen, &find, Detail { bounds, whole_labels: true }),
         None => phone.show(&screen, Detail { bounds, whole_labels: false }),

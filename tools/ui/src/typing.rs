@@ -175,6 +175,8 @@ fn focus(phone: &Phone, before: Screen, target: &Target) -> Result<Screen> {
             }
             Ok(after)
         }
+        // A drawn field is in no tree, and only the keyboard shows that it has focus.
+        None if before.nodes()[control].is_picture_text() && after.keyboard().is_some() => Ok(after),
         _ => Err(phone
             .failure_on(&after, &format!("Tapped {name}, but no field took focus, so nothing was typed."))),
     }

@@ -5,6 +5,7 @@ mod frame;
 #[cfg(any(test, feature = "fuzz"))]
 pub(crate) mod fuzz;
 mod marks;
+mod pixels;
 mod thumbnail;
 
 use canvas::Canvas;
@@ -20,6 +21,9 @@ const MAX_SIDE: u32 = 1568;
 const MAX_BYTES: usize = 700_000 / 4 * 3;
 /// Small text stays sharp at this JPEG quality, and a screen takes well under 100 KB.
 pub(crate) const QUALITY: u8 = 75;
+
+const BLANK: &str = "The screenshot is blank: the app on screen forbids capture (FLAG_SECURE), or shows only black. \
+    The outline from `screen` still works.";
 
 impl PictureRequest {
     pub(crate) fn longest_side(&self) -> u32 {
@@ -121,10 +125,13 @@ pub(crate) fn blank(display: &Display) -> Error {
     if !display.awake {
         return Error::asleep();
     }
-    Error::unreadable(
-        "The screenshot is blank: the app on screen forbids capture (FLAG_SECURE), or shows only black. The \
-         outline from `screen` still works.",
-    )
+    Error::unreadable(BLANK)
+}
+
+impl Error {
+    pub fn is_blank_picture(&self) -> bool {
+        self.message == BLANK
+    }
 }
 
 pub(crate) fn off_screen() -> Error {

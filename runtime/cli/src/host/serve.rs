@@ -121,6 +121,7 @@ async fn open(host: &Host, lifetime: Lifetime, http: HttpFlags) -> Result<(Arc<S
     let is_new = host.home.is_new();
     let compiler = Compiler::Program { path: host.program.clone(), arguments: vec!["compile-pack".into()] };
     let runtime = Runtime::open(Options { home: host.home.clone(), compiler, approver: None }).await?;
+    runtime.read_pictures_with(host.program.clone(), &host.outer_home);
     let gateway = Arc::new(Gateway::open(runtime.clone()));
     let virtual_server = host
         .virtual_phone

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 use tapgate_devices::actors::Actors;
 use tapgate_home::{ConfigFile, Event, Home, Secrets, Store};
 use tapgate_library::{LazyLibrary, Library};
+use tapgate_ocr::Ocr;
 use tapgate_shared::manifest::Manifest;
 use tokio_util::task::TaskTracker;
 
@@ -26,6 +28,8 @@ pub(crate) struct Host {
     pub library: LazyLibrary,
     pub approvals: Approvals,
     pub grants: Grants,
+    /// The recogniser, and the home in which its models are.
+    pub ocr: OnceLock<(Ocr, PathBuf)>,
     pub actors: Arc<Actors>,
     pub jobs: Jobs,
     pub sources: Sources,

@@ -18,6 +18,7 @@ mod scene;
 mod screen;
 mod secrets;
 mod settings;
+mod sight;
 mod transfers;
 
 use std::sync::Arc;

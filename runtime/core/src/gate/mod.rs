@@ -6,6 +6,7 @@ mod deciding;
 mod hidden;
 mod privacy;
 mod screen;
+mod sight;
 
 use std::sync::Arc;
 
@@ -41,6 +42,8 @@ pub(crate) struct Gate {
     pub focus_is_known: bool,
     /// This call has failed to read a tree since its last write, and need not wait for that again.
     is_unreadable: bool,
+    /// The pack's wish, if it has one, for the text of the whole picture.
+    pub reads_everywhere: Option<bool>,
     plan: Plan,
     /// What the owner's last yes was asked for.
     agreed_reasons: Vec<Reason>,
@@ -114,6 +117,7 @@ impl Gate {
             read,
             focus_is_known,
             is_unreadable,
+            reads_everywhere: None,
             plan,
             agreed_reasons,
             agreed_readings,

@@ -82,9 +82,8 @@ impl Gate {
     }
 
     async fn see(&mut self, link: &Link) -> Result<(Arc<Reading>, bool)> {
-        let (mut tree, mut link) = (self.lease.during(link, link.driver.tree()).await?, link.clone());
-        self.withhold(&mut tree).await?;
-        let seen = link.see(tree).await?;
+        let ((tree, backdrop), mut link) = (self.whole_tree(link).await?, link.clone());
+        let seen = link.see(tree, backdrop).await?;
         self.link = Some(link);
         Ok(seen)
     }

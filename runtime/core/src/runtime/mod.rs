@@ -7,7 +7,8 @@ mod permissions;
 mod session;
 mod tools;
 
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 use tapgate_devices::actors::Actors;
@@ -65,6 +66,7 @@ impl Runtime {
             library: LazyLibrary::default(),
             approvals: Approvals::new(approver, Arc::clone(&store)),
             grants: Grants::default(),
+            ocr: OnceLock::new(),
             jobs: Jobs::default(),
             sources: Sources::default(),
             _lock: lock,
@@ -83,6 +85,12 @@ impl Runtime {
         self.packs.catch_up().await;
         let closed = self.fleet.close().await;
         self.host.store.close().await.and(closed)
+    }
+
+    /// Lets screens with no tree be read from their pictures. `program` is a `tapgate` binary, which is started when
+    /// needed, and `models_home` the home that its `ocr install` was run in. Only the first call counts.
+    pub fn read_pictures_with(&self, program: PathBuf, models_home: &Home) {
+        self.host.ocr.get_or_init(|| (tapgate_ocr::Ocr::new(program), models_home.path().into()));
     }
 
     pub fn home(&self) -> &Home {

@@ -1,6 +1,7 @@
 //! What the phone shows, and what input does to it. Knows no protocol.
 
 mod field;
+mod game;
 mod pages;
 mod system;
 #[cfg(test)]

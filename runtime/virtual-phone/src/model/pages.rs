@@ -2,6 +2,7 @@
 
 use embedded_graphics::primitives::Rectangle;
 
+use super::game;
 use super::ui::{Action, App, Page, Ui};
 use super::view::{SCREEN, SYSTEM_UI, Style, View, Widget, Window, area};
 
@@ -82,7 +83,9 @@ pub fn shade(texts: &[String]) -> Window {
 }
 
 pub fn app(ui: &Ui) -> Window {
-    let views = match (ui.app, ui.task().page) {
+    let window = |views| Window::new(ui.app.package(), ui.app.label(), SCREEN, views);
+    window(match (ui.app, ui.task().page) {
+        (App::Game, _) => return window(game::views(ui)).without_tree(),
         (_, Some(Page::Network)) => inner_page("Network & internet", preferences(ui, &NETWORK, 0)),
         (_, Some(Page::About)) => inner_page("About phone", preferences(ui, &ABOUT, 0)),
         (_, Some(Page::Welcome)) => {
@@ -92,13 +95,12 @@ pub fn app(ui: &Ui) -> Window {
             views.push(button("pay", "Pay now", Action::Nothing));
             views
         }
-        (App::Launcher, None) => launcher(ui),
-        (App::Crashy, None) => vec![heading(ui), button("crash", "Crash", Action::Crash)],
-        (App::Settings, None) => vec![heading(ui), preferences(ui, &SETTINGS, ui.task().scroll)],
-        (App::SignIn, None) => sign_in(ui),
-        (App::Notes, None) => notes(ui),
-    };
-    Window::new(ui.app.package(), ui.app.label(), SCREEN, views)
+        (App::Launcher, _) => launcher(ui),
+        (App::Crashy, _) => vec![heading(ui), button("crash", "Crash", Action::Crash)],
+        (App::Settings, _) => vec![heading(ui), preferences(ui, &SETTINGS, ui.task().scroll)],
+        (App::SignIn, _) => sign_in(ui),
+        (App::Notes, _) => notes(ui),
+    })
 }
 
 fn launcher(ui: &Ui) -> Vec<View> {
@@ -180,7 +182,7 @@ fn preferences(ui: &Ui, rows: &[(&'static str, &str)], scroll: i32) -> View {
     })
 }
 
-fn list<T>(id: &'static str, top: i32, scroll: i32, items: &[T], row: impl Fn(&T, i32) -> View) -> View {
+pub(super) fn list<T>(id: &'static str, top: i32, scroll: i32, items: &[T], row: impl Fn(&T, i32) -> View) -> View {
     let height = CONTENT_BOTTOM - top;
     let range = (items.len() as i32 * ROW_HEIGHT - height).max(0);
     let rows = items.iter().zip(0..).map(|(item, place)| row(item, top + place * ROW_HEIGHT - scroll));
@@ -191,11 +193,11 @@ fn field(ui: &Ui, id: &str, bounds: Rectangle) -> Option<View> {
     ui.field(id).map(|field| field.view(bounds, ui.task().focus == Some(id)))
 }
 
-fn text(style: Style, id: &'static str, bounds: Rectangle, text: &str) -> View {
+pub(super) fn text(style: Style, id: &'static str, bounds: Rectangle, text: &str) -> View {
     View::new(Widget::Text(style), id, bounds).text(text)
 }
 
 /// From margin to margin.
-fn line(top: i32, height: i32) -> Rectangle {
+pub(super) fn line(top: i32, height: i32) -> Rectangle {
     area(MARGIN, top, WIDTH, height)
 }

@@ -25,10 +25,11 @@ pub enum App {
     Notes,
     /// What any zip installs.
     Crashy,
+    Game,
 }
 
 impl App {
-    pub const ALL: [Self; 5] = [Self::Launcher, Self::Settings, Self::SignIn, Self::Notes, Self::Crashy];
+    pub const ALL: [Self; 6] = [Self::Launcher, Self::Settings, Self::SignIn, Self::Notes, Self::Crashy, Self::Game];
 
     pub fn with_package(package: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|app| app.package() == package)
@@ -41,6 +42,7 @@ impl App {
             "dev.tapgate.signin",
             "dev.tapgate.notes",
             "dev.tapgate.crashy",
+            "dev.tapgate.game",
         ][self as usize]
     }
 
@@ -54,11 +56,11 @@ impl App {
 
     /// The class name, less the package.
     pub fn activity(self) -> &'static str {
-        [".Launcher", ".Settings", ".SignInActivity", ".Shell$HomeActivity", ".MainActivity"][self as usize]
+        [".Launcher", ".Settings", ".SignInActivity", ".Shell$HomeActivity", ".MainActivity", ".GameActivity"][self as usize]
     }
 
     pub fn label(self) -> &'static str {
-        ["Launcher", "Settings", "Sign in", "Notes", "Crashy"][self as usize]
+        ["Launcher", "Settings", "Sign in", "Notes", "Crashy", "Game"][self as usize]
     }
 }
 
@@ -68,6 +70,9 @@ pub enum Page {
     Network,
     About,
     Welcome,
+    Mine,
+    Levels,
+    Shop,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,6 +84,7 @@ pub enum Action {
     Focus(&'static str),
     Submit,
     Crash,
+    Score,
     /// The control takes a tap and leads nowhere.
     Nothing,
 }
@@ -96,6 +102,7 @@ pub struct Task {
     /// Of the first page's list, in pixels.
     pub scroll: i32,
     pub focus: Option<&'static str>,
+    pub score: u32,
 }
 
 #[derive(Clone, PartialEq)]
@@ -127,7 +134,7 @@ impl Default for Ui {
             switches: pages::SWITCHES.into(),
             notes: Vec::new(),
             link: None,
-            installed: vec![App::Launcher, App::Settings, App::SignIn, App::Notes],
+            installed: vec![App::Launcher, App::Settings, App::SignIn, App::Notes, App::Game],
             saved: None,
             shade: None,
             happenings: Vec::new(),
@@ -229,6 +236,7 @@ impl Ui {
                 self.happenings.push(Happening::Crashed(self.app));
                 self.stop(self.app);
             }
+            Action::Score => self.task_mut().score += 1,
             Action::Nothing => {}
         }
         Some(label)
@@ -240,7 +248,7 @@ impl Ui {
             self.locked = rise < UNLOCK_DISTANCE;
             return;
         }
-        for node in pages::app(self).nodes {
+        for node in pages::app(self).drawn() {
             if let Widget::List { range: range @ 1.. } = node.view.widget
                 && node.visible.contains(from)
             {

@@ -28,6 +28,8 @@ pub struct Window {
     pub bounds: Rectangle,
     /// The views that show, parents first.
     pub nodes: Vec<Node>,
+    /// What an app draws for itself in place of those, and keeps from accessibility.
+    canvas: Option<Vec<Node>>,
 }
 
 pub struct Node {
@@ -57,6 +59,9 @@ pub struct View {
 #[derive(Clone, Copy)]
 pub enum Widget {
     Frame,
+    Surface,
+    /// It never stops moving.
+    Firefly,
     Row,
     /// From a saved dump.
     Saved {
@@ -127,6 +132,7 @@ impl Window {
             active: bounds == SCREEN,
             bounds,
             nodes: Vec::new(),
+            canvas: None,
         };
         let content = View::new(Widget::Frame, "android:id/content", bounds).holding(views);
         window.add(View::new(Widget::Frame, "", bounds).holding(vec![content]), None, 0);
@@ -157,7 +163,21 @@ impl Window {
             active: window.active,
             bounds: rectangle(window.bounds),
             nodes: nodes.collect(),
+            canvas: None,
         }
+    }
+
+    /// The same to the eye and the finger, with one bare surface for its tree.
+    pub(super) fn without_tree(mut self) -> Self {
+        self.canvas = Some(std::mem::take(&mut self.nodes));
+        let surface = View::new(Widget::Surface, "", self.bounds);
+        self.add(View::new(Widget::Frame, "", self.bounds).holding(vec![surface]), None, 0);
+        self
+    }
+
+    /// The views that can be seen and touched.
+    pub fn drawn(&self) -> &[Node] {
+        self.canvas.as_ref().unwrap_or(&self.nodes)
     }
 
     pub fn is_system(&self) -> bool {
@@ -175,10 +195,10 @@ impl Window {
 
     /// The label and the action of the innermost control there. A row goes by its first text on show.
     pub(super) fn control_at(&self, at: Point) -> Option<(String, Action)> {
-        let place =
-            self.nodes.iter().rposition(|node| node.view.action.is_some() && node.visible.contains(at))?;
-        let control = &self.nodes[place];
-        let label = self.nodes[place..]
+        let nodes = self.drawn();
+        let place = nodes.iter().rposition(|node| node.view.action.is_some() && node.visible.contains(at))?;
+        let control = &nodes[place];
+        let label = nodes[place..]
             .iter()
             .take_while(|node| control.visible.contains(node.visible.top_left))
             .flat_map(|Node { view, .. }| [view.hint(), &view.text, &view.description])
@@ -236,6 +256,7 @@ impl View {
         match self.widget {
             Widget::Saved { .. } => &self.saved_class,
             Widget::Frame => "android.widget.FrameLayout",
+            Widget::Surface | Widget::Firefly => "android.view.SurfaceView",
             Widget::Row => "android.widget.LinearLayout",
             Widget::List { .. } => "androidx.recyclerview.widget.RecyclerView",
             Widget::Text(_) | Widget::Icon(_) => "android.widget.TextView",

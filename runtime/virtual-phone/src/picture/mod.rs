@@ -2,6 +2,9 @@
 
 mod canvas;
 
+use std::f32::consts::TAU;
+use std::time::UNIX_EPOCH;
+
 use embedded_graphics::geometry::AnchorPoint;
 use embedded_graphics::prelude::{Point, Size};
 use embedded_graphics::primitives::Rectangle;
@@ -45,7 +48,7 @@ pub fn draw(ui: &Ui, crop: Rectangle, size: Size) -> Vec<u8> {
             canvas.fill(area(0, band as i32 * 24, 1080, 24), colour);
         }
     }
-    for node in ui.windows().iter().rev().flat_map(|window| &window.nodes) {
+    for node in ui.windows().iter().rev().flat_map(|window| window.drawn()) {
         canvas.clip = node.visible;
         draw_node(&mut canvas, node, theme);
     }
@@ -63,7 +66,12 @@ fn draw_node(canvas: &mut Canvas, Node { view, .. }: &Node, theme: &Theme) {
     let (bounds, text) = (view.bounds, view.text.as_str());
     let (centre, left) = (bounds.center(), bounds.anchor_point(AnchorPoint::CenterLeft));
     match view.widget {
-        Widget::Frame | Widget::Row | Widget::List { .. } => {}
+        Widget::Frame | Widget::Surface | Widget::Row | Widget::List { .. } => {}
+        Widget::Firefly => {
+            let phase = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() % 2000;
+            let (down, across) = (phase as f32 * TAU / 2000.0).sin_cos();
+            canvas.disc(centre + Point::new((across * 350.0) as i32, (down * 150.0) as i32), 120, 0xf2a524);
+        }
         Widget::Saved { .. } => canvas.text(left, SMALL_HEIGHT, text, theme.text),
         Widget::Text(Style::Clock) => centred(canvas, centre, 200, text, theme.text),
         Widget::Text(Style::Caption) => centred(canvas, centre, SMALL_HEIGHT, text, theme.text),
@@ -129,6 +137,7 @@ fn draw_icon(canvas: &mut Canvas, app: App, centre: Point) {
         App::SignIn => 0x1fa36b,
         App::Notes => 0xf2a524,
         App::Crashy => 0xd23f31,
+        App::Game => 0x8a3ffc,
     };
     canvas.disc(centre, 176, colour);
     match app {
@@ -142,6 +151,11 @@ fn draw_icon(canvas: &mut Canvas, app: App, centre: Point) {
         App::SignIn => {
             canvas.disc(centre - Point::new(0, 24), 52, WHITE);
             canvas.line(centre, [(-24, 30), (24, 30)], 40, WHITE);
+        }
+        App::Game => {
+            for (from, to) in [((-40, 0), (0, -44)), ((0, -44), (40, 0)), ((40, 0), (0, 44)), ((0, 44), (-40, 0))] {
+                canvas.line(centre, [from, to], 13, WHITE);
+            }
         }
         App::Crashy => {
             for y in [-32, 32] {
