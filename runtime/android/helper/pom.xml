@@ -48,11 +48,41 @@
     <finalName>classes</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>25</version>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.5.0</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.1</version>
+      </plugin>
+      <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <version>3.14.0</version>
+        <version>3.16.0</version>
         <configuration>
+          <!-- What ships must run on Android 7. -->
           <release>8</release>
-          <testRelease>21</testRelease>
+          <testRelease>25</testRelease>
           <compilerArgs>
             <!-- The two left out are about Java 8's age and about Android's own class files. -->
             <arg>-Xlint:all,-options,-classfile</arg>
@@ -62,17 +92,17 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.5.3</version>
+        <version>3.7.0</version>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.5.0</version>
+        <version>3.8.1</version>
         <dependencies>
           <dependency>
             <groupId>com.android.tools</groupId>
             <artifactId>r8</artifactId>
-            <version>8.5.35</version>
+            <version>9.6.3</version>
           </dependency>
         </dependencies>
         <executions>
@@ -102,7 +132,7 @@
   </build>
 
   <profiles>
-    <!-- Apart, so that building the jar needs neither these downloads nor a newer JDK. -->
+    <!-- Apart, so that building the jar does not need these downloads. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -117,7 +147,7 @@
         <dependency>
           <groupId>org.robolectric</groupId>
           <artifactId>robolectric</artifactId>
-          <version>4.18.1</version>
+          <version>4.19</version>
           <scope>test</scope>
         </dependency>
         <dependency>
@@ -136,17 +166,15 @@
           <!-- Stubs for the abstract classes by which Android's system services call each other. -->
           <groupId>net.bytebuddy</groupId>
           <artifactId>byte-buddy</artifactId>
-          <version>1.17.7</version>
+          <version>1.18.18</version>
           <scope>test</scope>
         </dependency>
       </dependencies>
       <build>
-        <!-- Classes from the newer JDK must never end up in the shipped jar. -->
-        <directory>${project.basedir}/target/checks</directory>
         <plugins>
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.8.1</version>
+            <version>3.11.0</version>
             <configuration>
               <transitive>false</transitive>
             </configuration>
@@ -199,7 +227,7 @@
           <plugin>
             <!-- Maven cannot put Robolectric's .aar dependencies on a class path. -->
             <artifactId>maven-antrun-plugin</artifactId>
-            <version>3.1.0</version>
+            <version>3.2.0</version>
             <executions>
               <execution>
                 <phase>generate-test-resources</phase>
@@ -249,7 +277,7 @@
             <!-- The API check for java.*; ApiLevelsTest does Android's own classes. -->
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>animal-sniffer-maven-plugin</artifactId>
-            <version>1.24</version>
+            <version>1.30.0</version>
             <configuration>
               <signature>
                 <groupId>net.sf.androidscents.signature</groupId>
@@ -272,14 +300,14 @@
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>
-            <version>2.46.1</version>
+            <version>3.12.0</version>
             <configuration>
               <java>
                 <includes>
                   <include>src/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>2.0.0</version>
                 </googleJavaFormat>
               </java>
             </configuration>
