@@ -78,9 +78,16 @@ final class Host {
   Wire.Answer ask(int operation, Object... fields) {
     Wire.Answer answer =
         Threads.awaitValue(
-            "the app to answer", () -> attempt(operation, fields), reply -> reply.status != FROZEN);
+            "the app to answer", () -> attempt(operation, fields), reply -> !timedOut(reply));
     assertEquals(answer.status == FAILED ? answer.string() : "status", DONE, answer.status);
     return answer;
+  }
+
+  /** A change that came too late can be asked for again, since each one sets a whole value. */
+  private static boolean timedOut(Wire.Answer answer) {
+    return answer.status == FROZEN
+        || answer.status == FAILED
+            && new Wire.Answer(answer.frame).string().contains("the app stopped responding");
   }
 
   /** The message of a request that must fail. */
