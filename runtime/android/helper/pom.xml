@@ -277,7 +277,7 @@
             <!-- The API check for java.*; ApiLevelsTest does Android's own classes. -->
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>animal-sniffer-maven-plugin</artifactId>
-            <version>1.30.0</version>
+            <version>1.29.1</version>
             <configuration>
               <signature>
                 <groupId>net.sf.androidscents.signature</groupId>

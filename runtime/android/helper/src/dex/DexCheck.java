@@ -25,7 +25,7 @@ public final class DexCheck implements TraceReferencesConsumer {
   }
 
   /** The arguments are the dexed jar, the level, and the jar of that level's classes. */
-  public static void main(String[] arguments) throws Exception {
+  static void main(String[] arguments) throws Exception {
     DexCheck check = new DexCheck(Integer.parseInt(arguments[1]));
     TraceReferences.run(
         TraceReferencesCommand.builder()
@@ -37,7 +37,7 @@ public final class DexCheck implements TraceReferencesConsumer {
     System.out.printf(
         "API %d: %d references found, %d guarded, %d missing%n",
         check.level, check.found.size(), check.guarded.size(), check.missing.size());
-    check.missing.forEach(reference -> System.out.println("  " + reference));
+    check.missing.forEach(reference -> IO.println("  " + reference));
     System.exit(check.missing.isEmpty() && !check.found.isEmpty() ? 0 : 1);
   }
 

@@ -26,11 +26,10 @@ public final class Main {
   @SuppressWarnings("deprecation") // Apps are given a main looper; this process must make its own.
   public static void main(String[] arguments) throws ErrnoException {
     // Android's own handler reports to logcat alone, and the host reads stderr.
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, failure) -> {
-          failure.printStackTrace();
-          exit(1);
-        });
+    Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+      failure.printStackTrace();
+      exit(1);
+    });
     OutputStream replies = takeStandardOutput();
     Looper.prepareMainLooper();
     ShellContext context = ShellContext.create();

@@ -101,11 +101,10 @@ public abstract class App extends Activity {
     Button button = new Button(this);
     button.setAllCaps(false);
     button.setText(label);
-    button.setOnClickListener(
-        view -> {
-          press(label);
-          effect.run();
-        });
+    button.setOnClickListener(view -> {
+      press(label);
+      effect.run();
+    });
     return button;
   }
 

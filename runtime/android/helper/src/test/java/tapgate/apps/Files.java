@@ -18,11 +18,10 @@ public final class Files extends App {
             placed(button("Rename"), FILL, WRAP, Gravity.BOTTOM));
     scrim = new View(this);
     scrim.setBackgroundColor(0x99000000);
-    scrim.setOnClickListener(
-        view -> {
-          press("the scrim");
-          close();
-        });
+    scrim.setOnClickListener(view -> {
+      press("the scrim");
+      close();
+    });
     sheet = column(button("Make a copy", this::close), button("Move to bin", this::close));
     sheet.setBackgroundColor(Color.WHITE);
     // The sheet is the earliest child: only its elevation puts it in front.

@@ -26,11 +26,10 @@ public final class Mail extends App {
             button("Mark as read"));
     scrim = new View(this);
     scrim.setBackgroundColor(0x99000000);
-    scrim.setOnClickListener(
-        view -> {
-          press("the scrim");
-          close();
-        });
+    scrim.setOnClickListener(view -> {
+      press("the scrim");
+      close();
+    });
     scrim.setVisibility(View.GONE);
     drawer = column();
     for (String folder : List.of("Starred", "Drafts", "Spam", "Outbox")) {

@@ -41,11 +41,10 @@ public final class Notes extends App {
   private void showMenu() {
     PopupMenu menu = new PopupMenu(this, more);
     List.of("Duplicate", "Print", "Word count").forEach(menu.getMenu()::add);
-    menu.setOnMenuItemClickListener(
-        item -> {
-          press(item.getTitle().toString());
-          return true;
-        });
+    menu.setOnMenuItemClickListener(item -> {
+      press(item.getTitle().toString());
+      return true;
+    });
     menu.show();
   }
 

@@ -28,11 +28,10 @@ final class Probe {
     this.window = window;
     step = window.getResources().getDisplayMetrics().density * SQUARE_DP / STEPS;
     for (View view : clickable) {
-      view.setOnTouchListener(
-          (touched, event) -> {
-            receiver = touched;
-            return false;
-          });
+      view.setOnTouchListener((touched, event) -> {
+        receiver = touched;
+        return false;
+      });
     }
   }
 

@@ -142,13 +142,10 @@ final class SeededLayout {
     fill(content, room, count, depth);
     scroller.addView(content);
     double part = chance(30) ? 0 : random.nextDouble();
-    scrolls.add(
-        () ->
-            scroller.scrollTo(
-                vertical ? 0 : (int) (part * Math.max(0, content.getWidth() - scroller.getWidth())),
-                vertical
-                    ? (int) (part * Math.max(0, content.getHeight() - scroller.getHeight()))
-                    : 0));
+    scrolls.add(() ->
+        scroller.scrollTo(
+            vertical ? 0 : (int) (part * Math.max(0, content.getWidth() - scroller.getWidth())),
+            vertical ? (int) (part * Math.max(0, content.getHeight() - scroller.getHeight())) : 0));
     return scroller;
   }
 

@@ -35,19 +35,18 @@ public class FieldTest extends OnForm {
   @Test
   public void aFieldIsFoundBelowTheViewThatClaimsFocus() {
     EditText field =
-        make(
-            () -> {
-              FrameLayout claimant =
-                  new FrameLayout(form) {
-                    @Override
-                    public View findFocus() {
-                      return hasFocus() ? this : null;
-                    }
-                  };
-              EditText inside = new EditText(form);
-              form.add(claimant).addView(inside);
-              return inside;
-            });
+        make(() -> {
+          FrameLayout claimant =
+              new FrameLayout(form) {
+                @Override
+                public View findFocus() {
+                  return hasFocus() ? this : null;
+                }
+              };
+          EditText inside = new EditText(form);
+          form.add(claimant).addView(inside);
+          return inside;
+        });
     change(field::requestFocus);
     assertTrue(host.ask(Operations.SET_TEXT, "found", 5).bool());
     assertEquals("found", field.getText().toString());
@@ -84,21 +83,19 @@ public class FieldTest extends OnForm {
   public void aPasswordStaysHiddenWhenItsViewGivesItAway() {
     change(form.password::requestFocus);
     change(() -> form.password.setText("hunter2"));
-    change(
-        () ->
-            form.password.setAccessibilityDelegate(
-                new View.AccessibilityDelegate() {
-                  @Override
-                  public void onInitializeAccessibilityNodeInfo(
-                      View view, AccessibilityNodeInfo node) {
-                    super.onInitializeAccessibilityNodeInfo(view, node);
-                    // As a home-made field would: the true text, and no sign of being an editor.
-                    node.setText("hunter2");
-                    node.setMovementGranularities(0);
-                    node.setTextSelection(-1, -1);
-                    node.setInputType(0);
-                  }
-                }));
+    change(() ->
+        form.password.setAccessibilityDelegate(
+            new View.AccessibilityDelegate() {
+              @Override
+              public void onInitializeAccessibilityNodeInfo(View view, AccessibilityNodeInfo node) {
+                super.onInitializeAccessibilityNodeInfo(view, node);
+                // As a home-made field would: the true text, and no sign of being an editor.
+                node.setText("hunter2");
+                node.setMovementGranularities(0);
+                node.setTextSelection(-1, -1);
+                node.setInputType(0);
+              }
+            }));
     checkHidden();
   }
 

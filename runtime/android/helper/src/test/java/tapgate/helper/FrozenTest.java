@@ -27,11 +27,10 @@ public class FrozenTest extends OnForm {
     long counter = host.tree().counter();
     frozenAt = SystemClock.uptimeMillis();
     // The click's event has Android's node cache ask the app again, if the cache has that node.
-    Threads.MAIN.post(
-        () -> {
-          form.wifi.performClick();
-          thawed.join();
-        });
+    Threads.MAIN.post(() -> {
+      form.wifi.performClick();
+      thawed.join();
+    });
     host.ask(Operations.WAIT, counter, Integer.MAX_VALUE);
   }
 

@@ -49,14 +49,11 @@ public class InputTest extends OnForm {
   @Test
   public void aViewGetsBothFingersAndNeitherEarly() {
     List<String> seen = new CopyOnWriteArrayList<>();
-    change(
-        () ->
-            form.title.setOnTouchListener(
-                (view, event) -> {
-                  int last = event.getPointerCount() - 1;
-                  return seen.add(
-                      "finger " + event.getPointerId(last) + " at " + (int) event.getX(last));
-                }));
+    change(() ->
+        form.title.setOnTouchListener((view, event) -> {
+          int last = event.getPointerCount() - 1;
+          return seen.add("finger " + event.getPointerId(last) + " at " + (int) event.getX(last));
+        }));
     long asked = SystemClock.uptimeMillis();
     int[] millis = {0, 10, 90, 99};
     host.ask(

@@ -31,12 +31,11 @@ public class NodesTest extends OnForm {
 
   @Test
   public void drawingOrderFollowsElevationAndSoDoesATouch() {
-    change(
-        () -> {
-          FrameLayout pile = form.add(new FrameLayout(form));
-          addButton(pile, "Raised").setElevation(30);
-          addButton(pile, "Later");
-        });
+    change(() -> {
+      FrameLayout pile = form.add(new FrameLayout(form));
+      addButton(pile, "Raised").setElevation(30);
+      addButton(pile, "Later");
+    });
     assertTrue(node("Raised").drawingOrder() > node("Later").drawingOrder());
     tap("Later");
     awaitApp("a click", () -> !followed.isEmpty());
@@ -76,11 +75,10 @@ public class NodesTest extends OnForm {
   @Test
   public void aListSaysWhichWayItCanScroll() {
     ListView list = make(() -> form.add(new ListView(form)));
-    change(
-        () ->
-            list.setAdapter(
-                new ArrayAdapter<>(
-                    form, android.R.layout.simple_list_item_1, Collections.nCopies(9, "Row"))));
+    change(() ->
+        list.setAdapter(
+            new ArrayAdapter<>(
+                form, android.R.layout.simple_list_item_1, Collections.nCopies(9, "Row"))));
     Wire.Node node = nodes().get(node("Row").parent());
     assertTrue(node.is(Nodes.SCROLLS_FORWARD) && node.is(Nodes.SCROLLS_VERTICALLY));
     assertFalse(node.is(Nodes.SCROLLS_BACKWARD) || node.is(Nodes.SCROLLS_SIDEWAYS));

@@ -71,13 +71,12 @@ public abstract class OnForm extends OnPhone {
   static <T> T make(Callable<T> change) {
     AtomicBoolean drawn = new AtomicBoolean();
     T result =
-        Threads.onMain(
-            () -> {
-              T made = change.call();
-              Choreographer.getInstance()
-                  .postFrameCallback(time -> Threads.MAIN.post(() -> drawn.set(true)));
-              return made;
-            });
+        Threads.onMain(() -> {
+          T made = change.call();
+          Choreographer.getInstance()
+              .postFrameCallback(time -> Threads.MAIN.post(() -> drawn.set(true)));
+          return made;
+        });
     Threads.await("a frame", drawn::get);
     return result;
   }

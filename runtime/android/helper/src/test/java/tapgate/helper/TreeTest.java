@@ -64,11 +64,10 @@ public class TreeTest extends OnForm {
   @Test
   public void systemBarsAloneAreNotAScreen() {
     // As just after the helper's start, when the bars have connected and the app has not.
-    change(
-        () ->
-            form.getSystemService(AccessibilityManager.class)
-                .removeAccessibilityInteractionConnection(
-                    IWindow.Stub.asInterface(form.rows.getWindowToken())));
+    change(() ->
+        form.getSystemService(AccessibilityManager.class)
+            .removeAccessibilityInteractionConnection(
+                IWindow.Stub.asInterface(form.rows.getWindowToken())));
     assertEquals(List.of(), host.tree().windows());
     phone.windows.withholdList(true);
     phone.windows.withholdList(false);
@@ -78,15 +77,14 @@ public class TreeTest extends OnForm {
 
   @Test
   public void depthIsBounded() {
-    change(
-        () -> {
-          FrameLayout innermost = form.add(new FrameLayout(form));
-          for (int depth = 0; depth < Tree.DEEPEST; depth++) {
-            FrameLayout inner = new FrameLayout(form);
-            innermost.addView(inner);
-            innermost = inner;
-          }
-        });
+    change(() -> {
+      FrameLayout innermost = form.add(new FrameLayout(form));
+      for (int depth = 0; depth < Tree.DEEPEST; depth++) {
+        FrameLayout inner = new FrameLayout(form);
+        innermost.addView(inner);
+        innermost = inner;
+      }
+    });
     List<Wire.Node> nodes = nodes();
     int depth = 0;
     for (int place = nodes.size() - 1; place >= 0; place = nodes.get(place).parent()) {
@@ -98,32 +96,30 @@ public class TreeTest extends OnForm {
   @Test
   @Config(sdk = 29) // One level is enough for a test with so many views.
   public void theNumberOfNodesIsBounded() {
-    change(
-        () -> {
-          FrameLayout crowd = new FrameLayout(form);
-          for (int row = 0; row < 100; row++) {
-            FrameLayout group = new FrameLayout(form);
-            for (int column = 0; column < Tree.MOST_NODES / 100; column++) {
-              group.addView(new View(form));
-            }
-            crowd.addView(group);
-          }
-          form.add(crowd);
-        });
+    change(() -> {
+      FrameLayout crowd = new FrameLayout(form);
+      for (int row = 0; row < 100; row++) {
+        FrameLayout group = new FrameLayout(form);
+        for (int column = 0; column < Tree.MOST_NODES / 100; column++) {
+          group.addView(new View(form));
+        }
+        crowd.addView(group);
+      }
+      form.add(crowd);
+    });
     assertEquals(1 + Tree.MOST_NODES, nodes().size());
   }
 
   @Test
   public void toastsLastFourSecondsAndNotificationsAreNotToasts() {
     long before = SystemClock.uptimeMillis();
-    change(
-        () -> {
-          AccessibilityEvent notification =
-              event(AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED, "android.app.Notification");
-          notification.getText().add("Your code is 1234");
-          form.getSystemService(AccessibilityManager.class).sendAccessibilityEvent(notification);
-          form.toast("Saved");
-        });
+    change(() -> {
+      AccessibilityEvent notification =
+          event(AccessibilityEvent.TYPE_NOTIFICATION_STATE_CHANGED, "android.app.Notification");
+      notification.getText().add("Your code is 1234");
+      form.getSystemService(AccessibilityManager.class).sendAccessibilityEvent(notification);
+      form.toast("Saved");
+    });
     assertEquals(
         List.of("Saved"), awaitTree("a toast", tree -> tree.toasts().contains("Saved")).toasts());
     awaitTree("no toast", tree -> tree.toasts().isEmpty());

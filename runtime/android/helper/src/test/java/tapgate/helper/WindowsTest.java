@@ -42,13 +42,9 @@ public class WindowsTest extends OnForm {
 
   @Test
   public void aTouchPassesThroughAWindowThatIsNotTouchable() {
-    change(
-        () ->
-            form.addWindow(
-                new Button(form),
-                "glass",
-                new Rect(0, 0, 360, 300),
-                LayoutParams.FLAG_NOT_TOUCHABLE));
+    change(() ->
+        form.addWindow(
+            new Button(form), "glass", new Rect(0, 0, 360, 300), LayoutParams.FLAG_NOT_TOUCHABLE));
     host.ask(Operations.TOUCH, true, tapAt(9, ON_SWITCH));
     awaitApp("the switch", form.wifi::isChecked);
     assertEquals(WINDOWS, host.tree().windows().size());

@@ -91,10 +91,9 @@ final class Wire {
     /** The node whose text, hint or description starts so: old levels add "ON" to a switch's. */
     Optional<Node> find(String label) {
       return nodes().stream()
-          .filter(
-              node ->
-                  Stream.of(node.text, node.hint, node.description)
-                      .anyMatch(words -> words.startsWith(label)))
+          .filter(node ->
+              Stream.of(node.text, node.hint, node.description)
+                  .anyMatch(words -> words.startsWith(label)))
           .findFirst();
     }
 

@@ -51,12 +51,11 @@ final class Framework implements AutoCloseable {
             .filter(method -> method.name.equals(name) && method.desc.startsWith(descriptor))
             .map(method -> method.access)
             .findAny()
-            .or(
-                () ->
-                    node.fields.stream()
-                        .filter(field -> field.name.equals(name) && field.desc.equals(descriptor))
-                        .map(field -> field.access)
-                        .findAny());
+            .or(() ->
+                node.fields.stream()
+                    .filter(field -> field.name.equals(name) && field.desc.equals(descriptor))
+                    .map(field -> field.access)
+                    .findAny());
     if (name.equals("<init>")) {
       return found;
     }

@@ -42,12 +42,11 @@ public final class Activities {
   }
 
   public void finish(Activity activity) {
-    Threads.MAIN.post(
-        () -> {
-          if (current() == activity) {
-            close();
-          }
-        });
+    Threads.MAIN.post(() -> {
+      if (current() == activity) {
+        close();
+      }
+    });
   }
 
   void start() {

@@ -85,12 +85,11 @@ public final class HelperProcess {
 
   void end(int status) {
     if (dead.compareAndSet(false, true)) {
-      Threads.SYSTEM.post(
-          () -> {
-            onDeath.forEach(Runnable::run);
-            exit.complete(status);
-            threads.interrupt();
-          });
+      Threads.SYSTEM.post(() -> {
+        onDeath.forEach(Runnable::run);
+        exit.complete(status);
+        threads.interrupt();
+      });
     }
   }
 

@@ -73,7 +73,7 @@ public final class RealTime {
     }
 
     private static Semaphore wakeUps(long queue) {
-      return WAKE_UPS.computeIfAbsent(queue, unused -> new Semaphore(0));
+      return WAKE_UPS.computeIfAbsent(queue, _ -> new Semaphore(0));
     }
   }
 
