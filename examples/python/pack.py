@@ -4,11 +4,11 @@ import json
 import time
 
 from componentize_py_types import Err
-from wit_world import exports
-from wit_world.imports import input as touch
-from wit_world.imports import report, screen
-from wit_world.imports.screen import Node, Snapshot, Traits
-from wit_world.imports.types import Content_Text, Point, Reply
+from wit.exports.tapgate.host_v0_1 import Provider, provider
+from wit.imports.tapgate.host_v0_1 import input as touch
+from wit.imports.tapgate.host_v0_1 import report, screen
+from wit.imports.tapgate.host_v0_1.screen import Node, Snapshot, Traits
+from wit.imports.tapgate.host_v0_1.types import Content_Text, Point, Reply
 
 DEFAULT_PAGES = 10
 # Slow enough that the list does not fly on past rows that were never read.
@@ -43,7 +43,8 @@ MANIFEST = {
 }
 
 
-class Provider(exports.Provider):
+@provider.guest
+class Reader(Provider):
     def describe(self) -> str:
         return json.dumps(MANIFEST)
 
