@@ -282,7 +282,7 @@ fn a_server_is_reached_over_http_with_its_headers() {
 }
 
 #[test]
-#[ignore = "needs Node.js and npm"]
+#[ignore = "needs Node.js 26 and npm"]
 fn the_reference_server_works() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("everything");
     let mut install = std::process::Command::new("npm");

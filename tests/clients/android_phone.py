@@ -16,7 +16,7 @@ from typing import Any
 from mcp import Client, StdioServerParameters
 from mcp.types import ImageContent, TextContent
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 # Only a failure waits this long, so it can be generous enough for a loaded machine.
 PATIENCE_SECONDS = 20

@@ -19,7 +19,7 @@ from pathlib import Path
 from android_phone import Failure, connect, require
 from android_user import User
 
-Task = Callable[[User], Awaitable[None]]
+type Task = Callable[[User], Awaitable[None]]
 
 TASKS: dict[str, tuple[str, Task]] = {}
 SILENT_VIEW_BAR_MS = 300

@@ -15,7 +15,7 @@ use crate::support::{Fixture, Output, PROGRAM, assert_mentions};
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/conformance");
 
 #[test]
-#[ignore = "needs the wasm32-wasip2 target, Python and Node.js 22"]
+#[ignore = "needs the wasm32-wasip2 target, Python 3.15 and Node.js 26"]
 fn the_suite_passes_in_both_eras() {
     let (Fixture { home, .. }, folder) = (&Fixture::new(), install());
     let (served, token) = (home.serve_http(), home.token("suite"));
@@ -47,7 +47,7 @@ fn the_suite_passes_in_both_eras() {
 }
 
 #[test]
-#[ignore = "needs Python and Node.js 22"]
+#[ignore = "needs Python 3.15 and Node.js 26"]
 fn the_inspector_finds_nothing_in_any_bundled_schema() {
     let Fixture { home, .. } = &Fixture::new();
     let tools = home.json(&["tools"]);
@@ -65,7 +65,7 @@ fn the_inspector_finds_nothing_in_any_bundled_schema() {
 }
 
 #[test]
-#[ignore = "needs Chromium, Python and Node.js"]
+#[ignore = "needs Chromium, Python 3.15 and Node.js 26"]
 fn a_page_operates_the_phone_only_from_an_allowed_origin() {
     let Fixture { home, .. } = &Fixture::writable();
     let (served, token) = (home.serve_http(), home.token("page"));

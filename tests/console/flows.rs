@@ -11,7 +11,7 @@ use crate::support::{Client, Era, Fixture, Home, PROGRAM, SERIAL, assert_mention
 const HOSTILE: &str = "<img src=x onerror=alert(1)><b>";
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn a_pack_and_its_upgrade_are_reviewed_and_approved() {
     let Fixture { home, .. } = &Fixture::new();
     let (mut browser, mut client) = (Browser::at(home, "packs"), home.client());
@@ -34,7 +34,7 @@ fn a_pack_and_its_upgrade_are_reviewed_and_approved() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn calls_show_at_once_and_requests_are_answered() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let (mut browser, mut client) = (Browser::at(home, "phones"), named_client(home, "assistant"));
@@ -66,7 +66,7 @@ fn calls_show_at_once_and_requests_are_answered() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn a_phone_is_paused_and_resumed_by_keyboard() {
     let Fixture { home, .. } = &Fixture::writable();
     let (mut browser, mut client) = (Browser::at(home, "phones"), home.client());
@@ -83,7 +83,7 @@ fn a_phone_is_paused_and_resumed_by_keyboard() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn a_reload_at_any_moment_keeps_access() {
     for (path, way) in
         [("/main.js", "out"), ("/api/enter", "out"), ("/api/enter", "back"), ("/api/operate", "out")]
@@ -97,7 +97,7 @@ fn a_reload_at_any_moment_keeps_access() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn the_file_that_the_browser_is_handed_leads_into_the_console() {
     let Fixture { home, .. } = &Fixture::new();
     // With no PATH, the developer's own browser stays shut.
@@ -109,7 +109,7 @@ fn the_file_that_the_browser_is_handed_leads_into_the_console() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn the_library_shows_a_capture_and_a_change_to_it_is_undone() {
     let Fixture { home, .. } = &Fixture::writable();
     let (mut browser, mut client) = (Browser::at(home, "library"), home.client());
@@ -132,7 +132,7 @@ fn the_library_shows_a_capture_and_a_change_to_it_is_undone() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn hostile_text_stays_text() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let label = HOSTILE.replace('<', "&lt;");
@@ -154,7 +154,7 @@ fn hostile_text_stays_text() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn a_server_is_added_tested_and_saved_and_a_token_is_made() {
     let (Fixture { home, .. }, other) = (&Fixture::new(), Fixture::new());
     let mut browser = Browser::at(home, "servers");
@@ -185,7 +185,7 @@ fn a_server_is_added_tested_and_saved_and_a_token_is_made() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node.js"]
+#[ignore = "needs Chromium and Node.js 26"]
 fn the_map_grows_with_its_notes_and_routines() {
     let Fixture { home, .. } = &Fixture::writable();
     let (mut browser, mut client) = (Browser::at(home, "learned"), home.client());

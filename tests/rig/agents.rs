@@ -17,13 +17,13 @@ use crate::support::{Home, Output, PROGRAM, assert_mentions, eventually};
 const AS_JOB: &str = ", as job ";
 
 #[test]
-#[ignore = "needs ../shared and Node.js"]
+#[ignore = "needs ../shared and Node.js 26"]
 fn gemini_cli_operates_a_phone_after_setup() {
     check(Kind::Gemini);
 }
 
 #[test]
-#[ignore = "needs ../shared and Node.js"]
+#[ignore = "needs ../shared and Node.js 26"]
 fn codex_operates_a_phone_after_setup() {
     check(Kind::Codex);
 }

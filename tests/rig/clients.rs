@@ -17,7 +17,7 @@ pub const ROUTE: [(&str, &str); 3] = [
 ];
 
 #[test]
-#[ignore = "needs ../shared, Python and Node.js"]
+#[ignore = "needs ../shared, Python 3.15 and Node.js 26"]
 fn the_official_clients_reach_the_wifi_page_in_three_calls() {
     for cost in ["none", "typical"] {
         on_rig_with_clients(cost, |folder| {
@@ -48,7 +48,7 @@ fn the_official_clients_reach_the_wifi_page_in_three_calls() {
 }
 
 #[test]
-#[ignore = "needs ../shared, Python and Node.js 22"]
+#[ignore = "needs ../shared, Python 3.15 and Node.js 26"]
 fn the_inspector_reaches_the_wifi_page_in_three_calls() {
     on_rig_with_clients("none", |folder| {
         let home = rig_home("helper");

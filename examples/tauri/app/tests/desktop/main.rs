@@ -41,7 +41,7 @@ fn the_app_operates_the_phone() {
 }
 
 #[tokio::test]
-#[ignore = "needs Node.js"]
+#[ignore = "needs Node.js 26"]
 async fn a_server_comes_and_goes() {
     let home = tempfile::tempdir().unwrap();
     let config = Config { runtime: options(home.path()), session: SessionOptions::default() };
