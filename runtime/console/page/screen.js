@@ -40,7 +40,12 @@ export function liveScreen(device) {
 /** @param {string} id */
 export function screenAtRequest(id) {
   const figure = h("figure.screen", {}, h("div.glass"));
-  void paint(figure, { of: "request", id }, "The screen when this was asked", () => "It would touch the ring");
+  void paint(
+    figure,
+    { of: "request", id },
+    "The screen when this was asked",
+    () => "It would touch the ring",
+  );
   return figure;
 }
 
