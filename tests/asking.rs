@@ -126,7 +126,10 @@ fn a_clients_prompt_answers_in_both_eras_and_only_a_plain_yes_counts() {
             } else {
                 let round = client.response(call)["result"].take();
                 let (key, prompt) = round["inputRequests"].as_object().unwrap().iter().next().unwrap();
-                assert!(!round.to_string().contains(home.waiting_request()["id"].as_str().unwrap()), "{round}");
+                assert!(
+                    !round.to_string().contains(home.waiting_request()["id"].as_str().unwrap()),
+                    "{round}"
+                );
                 let again = json!({
                     "name": "press_key", "arguments": press(),
                     "requestState": round["requestState"], "inputResponses": {key: response},

@@ -99,7 +99,11 @@ impl Host {
     }
 
     /// For a name in a restriction, which must not be lost for want of a host. A silent one looks it up when it goes on.
-    pub fn look_up<O: Operation + Into<AnyOperation>>(&self, operation: O, as_written: O::Output) -> Result<O::Output> {
+    pub fn look_up<O: Operation + Into<AnyOperation>>(
+        &self,
+        operation: O,
+        as_written: O::Output,
+    ) -> Result<O::Output> {
         match self.ask(operation) {
             Err(silent) if silent.is::<Silent>() => Ok(as_written),
             found => found,

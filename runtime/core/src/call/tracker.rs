@@ -79,7 +79,7 @@ impl Tracker {
             status.asking.take_if(|request| !is_waiting(request));
             self.0.send_replace(status);
             if watched.changed().await.is_err() {
-                return std::future::pending().await;
+                std::future::pending::<()>().await;
             }
         }
     }

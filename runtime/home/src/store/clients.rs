@@ -19,10 +19,11 @@ impl Store {
 
     /// Those that have a token, are in the activity log or have connected to this host.
     pub async fn known_clients(&self) -> Result<BTreeSet<String>> {
-        self.flush_activity().await?;
         let query = "SELECT DISTINCT client FROM activity WHERE tool NOT LIKE 'tapgate %'";
-        let mut known: BTreeSet<String> = self
-            .transact(move |database| database.prepare(query)?.query_map([], |row| row.get(0))?.collect())
+        let (mut known, _): (BTreeSet<String>, _) = self
+            .save_activity_and(move |database| {
+                database.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+            })
             .await?;
         known.extend(self.greeted.lock().iter().chain(self.tables().tokens.keys()).cloned());
         Ok(known)
