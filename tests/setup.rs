@@ -226,6 +226,26 @@ fn an_entry_keeps_its_phone() {
 }
 
 #[test]
+fn adding_to_an_entry_keeps_what_it_does_and_whatever_is_replaced_is_kept_in_a_copy() {
+    let user = User::new();
+    let (file, skill) = (".cursor/mcp.json", ".cursor/skills/tapgate/SKILL.md");
+    let entry = || serde_json::from_str::<Value>(&user.read(file)).unwrap()["mcpServers"]["tapgate"].take();
+    let args = json!(["stdio", "--client", "intern", "--tools", "airi", "--virtual"]);
+    user.write(file, &json!({"mcpServers": {"tapgate": {"command": "old", "args": args}}}).to_string());
+    user.write(skill, "My own rule");
+    user.sets_up(&["cursor", "--unattended", "--skill"]);
+    assert_eq!((&entry()["args"], user.read(&format!("{skill}.before-tapgate"))), (&args, "My own rule".into()));
+    assert_mentions(&user.sets_up(&["cursor"]), &["arguments were", "--virtual", "before-tapgate"]);
+    assert_eq!(entry()["args"], json!(["stdio", "--client", "intern"]));
+
+    let http = r#"{"mcpServers": {"tapgate": {"url": "u", "headers": {}, "disabled": true}}}"#;
+    user.write(file, http);
+    assert_mentions(&user.sets_up(&["cursor"]), &["turned off", "ADB_SERVER_SOCKET"]);
+    assert_eq!((&entry()["disabled"], &entry()["url"]), (&json!(true), &Value::Null));
+    assert_eq!(user.read(&format!("{file}.before-tapgate")), http);
+}
+
+#[test]
 fn only_unattended_lifts_a_clients_approvals() {
     let user = User::new();
     user.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash(ls)"], "deny": []}}"#);

@@ -100,6 +100,7 @@ fn steps_and_inner_calls_are_taken_the_same_way() {
         ("batch", json!({"steps": [{"name": "tap", "args": inner, "reason": "First"}]})),
         ("batch", json!({"steps": json!([{"tool": "tap", "arguments": inner.to_string()}]).to_string()})),
         ("batch", json!({"steps": {"tool": "mcp__tapgate__tap", "parameters": inner}, "device": ""})),
+        ("batch", json!({"steps": [{"tool": "tap", "label": "Bluetooth"}]})),
         ("call_tool", json!({"tool": "tap", "arguments": inner, "wait_for_previous": false})),
     ] {
         client.succeeds(tool, arguments.clone());

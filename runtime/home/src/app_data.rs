@@ -12,7 +12,7 @@ impl Home {
     /// cannot be done, the earlier home stays in use. The second value is what the owner should be told.
     pub fn out_of_app_data(user: &Path, local: &Path) -> (PathBuf, Option<String>) {
         let (new, old) = (user.join(".tapgate"), local.join("tapgate"));
-        if new.exists() {
+        if !Self(new.clone()).is_new() {
             return (new, None);
         }
         let packages = fs::read_dir(local.join("Packages")).into_iter().flatten().flatten();
@@ -21,7 +21,10 @@ impl Home {
         let parts = [old.clone()].into_iter().chain(private.iter().map(|folder| folder.join("tapgate")));
         let mut parts: Vec<_> = parts.filter(|part| part.is_dir()).map(Self).collect();
         parts.sort_by_key(Self::is_new);
-        let Some((main, others)) = parts.split_first() else { return (new, None) };
+        // Someone may have made the new folder by hand, to put a config in.
+        parts.extend(new.exists().then(|| Self(new.clone())));
+        let is_worth_moving = |(main, _): &(&Self, _)| !main.is_new() || !new.exists();
+        let Some((main, others)) = parts.split_first().filter(is_worth_moving) else { return (new, None) };
         // Only a process outside the package sees the parts as they are.
         if is_redirected(local, &private) {
             return (old, None);
@@ -37,8 +40,9 @@ impl Home {
         let mut note = format!(
             "tapgate's home has moved from {from} to {to}. Run `tapgate setup` again for each client."
         );
-        for other in others.iter().filter(|other| !other.is_new()) {
-            note += &format!(" An app had a second home, which is left in {}.", other.path().display());
+        let left = others.iter().map(|other| if other.0 == new { set_aside(&new) } else { other.0.clone() });
+        for folder in left.filter(|folder| has_files(folder)) {
+            note += &format!(" A second home, or a second copy of some files, is left in {}.", folder.display());
         }
         (new, Some(note))
     }
@@ -53,7 +57,7 @@ fn is_redirected(local: &Path, private: &[PathBuf]) -> bool {
 fn gather(main: &Home, others: &[Home], old: &Path, new: &Path) -> io::Result<()> {
     let turn = File::create(old.with_extension("move.lock"))?;
     turn.lock()?;
-    if new.exists() {
+    if !Home(new.into()).is_new() {
         return Ok(());
     }
     // The virtual phone's home is inside the other.
@@ -68,7 +72,32 @@ fn gather(main: &Home, others: &[Home], old: &Path, new: &Path) -> io::Result<()
     }
     // A part with no database holds files that the main one's database refers to.
     others.iter().filter(|other| other.is_new()).try_for_each(|other| fill(main.path(), other.path()))?;
-    fs::rename(main.path(), new)
+    if new.exists() {
+        fs::rename(new, set_aside(new))?;
+    }
+    fs::rename(main.path(), new)?;
+    // Clients' entries that were made under uvx start the program from there.
+    if new.join("bin").exists() {
+        let _ = fs::create_dir_all(old).and_then(|()| fs::rename(new.join("bin"), old.join("bin")));
+    }
+    Ok(())
+}
+
+fn set_aside(folder: &Path) -> PathBuf {
+    folder.with_added_extension("unused")
+}
+
+fn has_files(folder: &Path) -> bool {
+    let is_kept = |path: PathBuf| if path.is_dir() { has_files(&path) } else { path.extension() != Some("lock".as_ref()) };
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).any(is_kept)
+}
+
+/// SQLite's log holds what a killed host had saved last, but would damage a database that was written since.
+fn is_stale_log(log: &Path, folder: &Path) -> bool {
+    let name = log.file_name().unwrap_or_default().to_string_lossy();
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    name.ends_with("-shm")
+        || name.strip_suffix("-wal").is_some_and(|database| modified(log) <= modified(&folder.join(database)))
 }
 
 /// Moves in what `folder` lacks.
@@ -76,11 +105,9 @@ fn fill(folder: &Path, from: &Path) -> io::Result<()> {
     for entry in fs::read_dir(from)? {
         let entry = entry?;
         let target = folder.join(entry.file_name());
-        // SQLite's log would damage a database that has been written without it since.
-        let is_log = ["-wal", "-shm"].iter().any(|end| entry.file_name().to_string_lossy().ends_with(end));
         if target.is_dir() && entry.path().is_dir() {
             fill(&target, &entry.path())?;
-        } else if !target.exists() && !is_log {
+        } else if !target.exists() && !is_stale_log(&entry.path(), folder) {
             fs::rename(entry.path(), target)?;
         }
     }
@@ -100,7 +127,8 @@ mod tests {
         for (folder, file) in files {
             let path = user.path().join(folder).join(file);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, folder).unwrap();
+            fs::write(&path, folder).unwrap();
+            File::options().write(true).open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
         }
         user
     }
@@ -139,6 +167,15 @@ mod tests {
         let (home, note) = settle(user.path());
         assert_eq!(fs::read_to_string(home.join("tapgate.db")).unwrap(), OLD);
         assert!(note.contains("Claude_") && user.path().join(PRIVATE).join("mcp.json").exists(), "{note}");
+    }
+
+    #[test]
+    fn a_newer_log_comes_along_the_program_stays_and_a_folder_made_by_hand_hides_nothing() {
+        let user = user_with(&[(OLD, "tapgate.db"), (OLD, "bin/tapgate.exe"), (PRIVATE, "a"), (".tapgate", "mcp.json")]);
+        fs::write(user.path().join(PRIVATE).join("tapgate.db-wal"), "").unwrap();
+        let (home, note) = settle(user.path());
+        assert!(["tapgate.db", "tapgate.db-wal", "mcp.json"].iter().all(|file| home.join(file).exists()), "{note}");
+        assert!(user.path().join(OLD).join("bin/tapgate.exe").exists() && !note.contains("left in"), "{note}");
     }
 
     #[test]

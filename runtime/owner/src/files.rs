@@ -50,6 +50,16 @@ impl FileEdit {
         })
     }
 
+    /// Copies the file to `NAME.before-tapgate`, if there is one and it is about to change.
+    pub fn keep_copy(&self) -> Result<Option<PathBuf>> {
+        if self.before.is_empty() || self.after == self.before {
+            return Ok(None);
+        }
+        let copy = self.path.with_added_extension("before-tapgate");
+        fs::copy(&self.path, &copy).with_context(|| format!("Cannot write {}", copy.display()))?;
+        Ok(Some(copy))
+    }
+
     /// Whether there was anything to change. The file is replaced in one step, so it is never half written.
     pub fn write(self) -> Result<bool> {
         if self.after == self.before {

@@ -12,17 +12,10 @@ use crate::{Arguments, Signature};
 const SCHEDULING: &str = "wait_for_previous";
 
 /// Keys that say why a call is made.
-const COMMENTS: [&str; 9] = [
-    "reason",
-    "reasoning",
-    "rationale",
-    "explanation",
-    "thought",
-    "purpose",
-    "comment",
-    "toolAction",
-    "toolSummary",
-];
+const THOUGHTS: [&str; 6] = ["reasoning", "rationale", "explanation", "thought", "toolAction", "toolSummary"];
+
+/// These do too, unless they are meant for another server, which may have been expected to keep them.
+const COMMENTS: [&str; 3] = ["reason", "purpose", "comment"];
 
 /// Keys that describe the target. They only comment where something else names it.
 const DESCRIPTIONS: [&str; 3] = ["element", "element_description", "description"];
@@ -33,7 +26,7 @@ const TARGETS: [&str; 5] = ["ref", "label", "id", "x", "x1"];
 const ALIASES: [(&str, &[&str]); 14] = [
     ("label", &["text"]),
     ("id", &["resource_id"]),
-    ("app", &["package", "package_name", "app_name", "app_id"]),
+    ("app", &["package", "package_name", "app_name", "app_id", "name"]),
     ("package_name", &["package", "app"]),
     ("name", &["tool", "tool_name"]),
     ("tool", &["name", "tool_name"]),
@@ -119,7 +112,11 @@ impl Signature<'_> {
         }
         let choices = choices(schema);
         let as_it_is = choices.iter().find(|choice| has_type(choice, value)).map(|choice| (*choice, None));
-        let converted = || choices.iter().find_map(|choice| Some((*choice, Some(converted(choice, value)?))));
+        // Version 1.10 is not version 1.1.
+        let may_convert = self.shares_our_names() || !value.is_f64();
+        let converted = || {
+            choices.iter().filter(|_| may_convert).find_map(|choice| Some((*choice, Some(converted(choice, value)?))))
+        };
         let Some((choice, converted)) = as_it_is.or_else(converted) else { return };
         if let Some(converted) = converted {
             *value = converted;
@@ -183,7 +180,8 @@ impl Signature<'_> {
                 } else {
                     key == "element" || *self.origin == Origin::Bundled
                 };
-                is_among(&COMMENTS) || (is_among(&DESCRIPTIONS) && is_redundant && ref_in(text).is_none())
+                let describes = is_among(&DESCRIPTIONS) && is_redundant && ref_in(text).is_none();
+                is_among(&THOUGHTS) || (self.shares_our_names() && (is_among(&COMMENTS) || describes))
             };
             known.contains_key(key) || !value.as_str().is_some_and(only_comments)
         });

@@ -6,6 +6,7 @@ mod harness;
 mod http;
 mod learning;
 mod library;
+mod macos;
 mod packs;
 mod peers;
 mod soak;
@@ -40,6 +41,7 @@ const PARTS: &[Part] = &[
         windows::under_wine,
         "run the Windows build under Wine: the demo, the home's move, and finding programs",
     ),
+    ("macos", macos::run, "type-check and lint for macOS"),
     ("tauri", tauri::run, "lint the Tauri example, and run its app under Xvfb"),
 ];
 

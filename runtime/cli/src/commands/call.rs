@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 use tapgate_owner::McpReply;
-use tapgate_owner::operations::{CallTool, ListTools};
+use tapgate_owner::operations::{CallTool, ListRequests, ListTools};
 use tapgate_runtime::{Arguments, Content, Reply, ToolSummary};
 
 use super::flags::{Flags, join_switches};
@@ -14,6 +15,8 @@ use super::picture::save_picture;
 use crate::arguments::{DefaultDevice, Format};
 use crate::host::Host;
 use crate::output::{print, printable, show};
+
+const BETWEEN_LOOKS: Duration = Duration::from_secs(2);
 
 #[derive(Args)]
 pub struct Call {
@@ -68,8 +71,21 @@ impl Call {
         // The host's messages are JSON.
         let folder = std::env::current_dir().ok().filter(|folder| folder.to_str().is_some());
         let device = options.device.or_from_environment(host.virtual_phone);
+        let watching = host.clone();
+        std::thread::spawn(move || tell_of_a_wait(&watching));
         let result = host.ask(CallTool { tool, arguments, device, folder })?;
         report(&result, options.output.as_deref(), options.format)
+    }
+}
+
+/// Runs until the command ends. It never names the request, which the caller could then answer.
+fn tell_of_a_wait(host: &Host) {
+    loop {
+        std::thread::sleep(BETWEEN_LOOKS);
+        let Ok(requests) = host.ask(ListRequests {}) else { return };
+        if let Some(request) = requests.iter().find(|request| request.client == "cli") {
+            return eprintln!("Waiting for the phone's owner, because {}.", printable(&request.reason));
+        }
     }
 }
 
@@ -98,6 +114,11 @@ pub fn report(result: &McpReply, picture_file: Option<&Path>, format: Format) ->
     let reply = result.to_reply()?;
     show(format, result, |_| describe(&reply, picture_file.is_some()))?;
     if let Some(path) = picture_file.filter(|_| !reply.is_error) {
+        // An action has landed by now, and a failure would have it repeated.
+        if !reply.content.iter().any(|content| matches!(content, Content::Image(_))) {
+            eprintln!("The result has no picture, so none was saved. An action gives one with `--observe image`.");
+            return Ok(true);
+        }
         save_picture(&reply, path)?;
         if !format.json {
             print(&format!("Saved {}", path.display()))?;

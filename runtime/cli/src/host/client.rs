@@ -115,8 +115,11 @@ impl Host {
     }
 
     pub fn open_mcp(&self, options: SessionOptions, resumed: Option<Choices>) -> Result<shim::Connection> {
-        // It may have been deleted since the shim started.
-        Home::open(self.home.path())?;
+        // It may have been deleted or moved since the shim started.
+        if !self.home.path().exists() {
+            let host = Self { program: self.program.clone(), ..Self::from_environment(self.virtual_phone)? };
+            return host.open_mcp(options, resumed);
+        }
         let mut connection = self.connect()?;
         connection
             .ask::<()>(Envelope { adb: Ok(options.adb.clone()), request: Request::Mcp(options, resumed) })?;

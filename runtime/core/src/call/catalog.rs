@@ -108,6 +108,12 @@ impl Catalog {
         let unprefixed = CLIENT_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
         let Some(tool) = self.tools.get(name).or_else(|| self.tools.get(unprefixed?)) else { return };
         call.insert(key.into(), tool.name().into());
+        if !call.contains_key("arguments") {
+            let (own, beside): (Arguments, Arguments) =
+                std::mem::take(call).into_iter().partition(|(name, _)| name == key || name == "device");
+            *call = own;
+            call.extend((!beside.is_empty()).then(|| ("arguments".into(), beside.into())));
+        }
         let Some(arguments) = call.get_mut("arguments") else { return };
         let parsed = arguments.as_str().and_then(|json| serde_json::from_str(json).ok());
         if let Some(inner) = parsed.or_else(|| arguments.as_object_mut().map(std::mem::take)) {

@@ -1,5 +1,6 @@
 //! Putting values into JSON and TOML, with the rest of the text as it was.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -13,12 +14,20 @@ pub const NAME: &str = "tapgate";
 /// In Claude Code's permissions, every tool of the server.
 pub const RULE: &str = "mcp__tapgate";
 
-/// How a client starts tapgate. Whatever else an earlier entry holds stays, unless that was for HTTP.
+/// What the clients call the parts of an entry for HTTP.
+const HTTP_KEYS: [&str; 11] = [
+    "type", "transport", "url", "httpUrl", "serverUrl", "headers", "http_headers", "env_http_headers", "bearer_token",
+    "bearer_token_env_var", "oauth",
+];
+
+/// How a client starts tapgate. Whatever else an earlier entry holds stays, unless it is only for HTTP.
 pub struct Entry {
     pub section: &'static str,
     pub names_transport: bool,
     pub command: String,
     pub args: Vec<String>,
+    /// The flags of an earlier entry that stay as they were.
+    pub kept_flags: Vec<&'static str>,
     pub home: Option<String>,
     /// The key and value that lift the client's approvals.
     pub lifting: Option<(&'static str, Value)>,
@@ -27,12 +36,13 @@ pub struct Entry {
 impl Entry {
     pub fn put_in_json(&self, text: &str) -> Result<String> {
         let (root, servers) = open_json(text, self.section)?;
-        if let Some(old) =
-            servers.get(NAME).filter(|old| old.object_value().is_none_or(|old| old.get("command").is_none()))
-        {
+        if let Some(old) = servers.get(NAME).filter(|old| old.object_value().is_none()) {
             old.set_value(CstInputValue::Object(Vec::new()));
         }
         let entry = object(&servers, NAME)?;
+        if entry.get("command").is_none() {
+            HTTP_KEYS.iter().filter_map(|key| entry.get(key)).for_each(|old| old.remove());
+        }
         if self.names_transport {
             set(&entry, "type", "stdio");
         }
@@ -63,7 +73,7 @@ impl Entry {
         let mut document: DocumentMut = text.parse()?;
         let entry = table(table(document.as_table_mut(), self.section)?, NAME)?;
         if !entry.contains_key("command") {
-            entry.clear();
+            HTTP_KEYS.iter().for_each(|key| drop(entry.remove(key)));
         }
         assign(entry, "command", self.command.as_str().into());
         let old = entry.get("args").and_then(Item::as_array).into_iter().flatten();
@@ -78,13 +88,23 @@ impl Entry {
         Ok(document.to_string())
     }
 
-    /// An earlier entry's `--device` stays, or the client would go on with another phone.
-    fn args_after<'a>(&self, old: impl Iterator<Item = &'a str>) -> Vec<String> {
-        let mut old = old.skip_while(|argument| argument.split('=').next() != Some("--device"));
-        let flag = old.next();
-        let serial = old.next().filter(|_| flag == Some("--device"));
-        self.args.iter().map(String::as_str).chain(flag).chain(serial).map(Into::into).collect()
+    fn args_after<'a>(&'a self, old: impl Iterator<Item = &'a str>) -> Vec<String> {
+        let (old, mut args): (Vec<_>, Vec<_>) = (old.collect(), self.args.iter().map(String::as_str).collect());
+        for flag in &self.kept_flags {
+            if let Some(earlier) = place_of(flag, &old) {
+                let place = place_of(flag, &args).unwrap_or(args.len()..args.len());
+                args.splice(place, old[earlier].iter().copied());
+            }
+        }
+        args.into_iter().map(Into::into).collect()
     }
+}
+
+/// Of a flag with its value.
+fn place_of(flag: &str, args: &[&str]) -> Option<Range<usize>> {
+    let start = args.iter().position(|argument| argument.split('=').next() == Some(flag))?;
+    let has_value = args[start] == flag && args.get(start + 1).is_some_and(|next| !next.starts_with("--"));
+    Some(start..start + 1 + usize::from(has_value))
 }
 
 /// Adds [`RULE`] to Claude Code's settings.

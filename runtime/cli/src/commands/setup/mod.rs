@@ -66,7 +66,11 @@ pub fn run(host: &Host, mut setup: Setup) -> Result<()> {
     }
     // All are worked out before any is written.
     let edits = changes.iter().map(|change| FileEdit::prepare(&change.path, &change.apply));
-    for (edit, Change { path, what, .. }) in edits.collect::<Result<Vec<_>>>()?.into_iter().zip(&changes) {
+    let (edits, earlier) = (edits.collect::<Result<Vec<_>>>()?, notes::entry(setup.client)?);
+    for (edit, Change { path, what, overwrites, .. }) in edits.into_iter().zip(&changes) {
+        if *overwrites && let Some(copy) = edit.keep_copy()? {
+            print(&format!("The file as it was is kept in {}.", copy.display()))?;
+        }
         let path = path.display();
         print(&if edit.write()? {
             format!("Wrote {what} to {path}.")
@@ -77,7 +81,7 @@ pub fn run(host: &Host, mut setup: Setup) -> Result<()> {
     environment::record_desktop(&host.outer_home)?;
     print(&format!("Restart {} to use it.", setup.client.name()))?;
     let about_skill = setup.skill.then(|| notes::after_skill(setup.client)).into_iter().flatten();
-    notes::after_setup(setup.client)?.into_iter().chain(about_skill).try_for_each(|note| print(&note))?;
+    notes::after_setup(setup.client, &earlier)?.into_iter().chain(about_skill).try_for_each(|note| print(&note))?;
     if !is_attended {
         return print("Clients can tap and type only while writes are on: `tapgate writes on`.");
     }
@@ -89,13 +93,15 @@ struct Change {
     path: PathBuf,
     what: String,
     apply: Apply,
+    /// What it replaces may be the user's own work.
+    overwrites: bool,
 }
 
 type Apply = Box<dyn Fn(&str) -> Result<String>>;
 
 impl Change {
     fn new(path: PathBuf, what: &str, apply: impl Fn(&str) -> Result<String> + 'static) -> Self {
-        Self { path, what: what.into(), apply: Box::new(apply) }
+        Self { path, what: what.into(), apply: Box::new(apply), overwrites: false }
     }
 }
 
@@ -126,11 +132,14 @@ impl Setup {
                     client.name()
                 )
             })?;
-            others.push(Change::new(path, "tapgate's skill", |_| Ok(skill::text().into())));
+            let call = if host.virtual_phone { "tapgate --virtual call" } else { "tapgate call" };
+            let put = move |_: &str| Ok(skill::text().replace("tapgate call", call));
+            others.push(Change { overwrites: true, ..Change::new(path, "tapgate's skill", put) });
         }
         others.extend(self.config_change(host)?);
         let put = if client == Client::Codex { Entry::put_in_toml } else { Entry::put_in_json };
         let first = Change::new(client.file()?, "tapgate's entry", move |text| put(&entry, text));
+        let first = Change { overwrites: !notes::entry(client)?.is_null(), ..first };
         Ok([first].into_iter().chain(others).collect())
     }
 
@@ -153,6 +162,11 @@ impl Setup {
             args.extend(["--tools".into(), QA_TOOLS.into()]);
         }
         args.extend(host.virtual_phone.then(|| "--virtual".into()));
+        // Rules go by the client's label, and without its `--device` it would go on with another phone.
+        let mut kept_flags = vec!["--client", "--device"];
+        if (self.unattended || self.skill) && self.profile.is_none() {
+            kept_flags.extend(["--tools", "--virtual"]);
+        }
         // Clients pass on neither a shell's PATH nor its variables.
         let moves_home = |variable| std::env::var_os(variable).is_some_and(|path| !path.is_empty());
         let is_moved = moves_home("TAPGATE_HOME") || moves_home("XDG_DATA_HOME");
@@ -162,6 +176,7 @@ impl Setup {
             names_transport: self.client.names_transport(),
             command: text(&program::lasting_path(&host.home)?)?,
             args,
+            kept_flags,
             home: home.map(text).transpose()?,
             lifting: None,
         })

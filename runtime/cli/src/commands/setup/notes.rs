@@ -9,9 +9,20 @@ use super::formats::{NAME, RULE, read};
 const MACOS_NOTIFICATIONS: &str = "macOS drops tapgate's notifications, without an error, until Script Editor may show \
     some. Run `display notification \"test\"` in Script Editor once, and allow it in System Settings > Notifications.";
 
-pub fn after_setup(client: Client) -> Result<Vec<String>> {
+/// The variables that lead to another adb server than the usual one.
+const SERVER_VARIABLES: [&str; 5] =
+    ["ADB_SERVER_SOCKET", "ANDROID_ADB_SERVER_ADDRESS", "ANDROID_ADB_SERVER_PORT", "ADB_HOST", "ADB_PORT"];
+
+/// Null if the client has none.
+pub fn entry(client: Client) -> Result<Value> {
+    Ok(read(&client.file()?)[client.section()][NAME].clone())
+}
+
+/// `earlier` is the entry as it was.
+pub fn after_setup(client: Client, earlier: &Value) -> Result<Vec<String>> {
     let servers = &read(&client.file()?)[client.section()];
-    let mut notes = vec![approvals(client, &servers[NAME])?];
+    let mut notes = surprises(&servers[NAME], earlier);
+    notes.push(approvals(client, &servers[NAME])?);
     notes.extend(client.advice().map(Into::into));
     notes.extend(servers.as_object().into_iter().flatten().filter_map(|(name, entry)| airi(name, entry)));
     notes.extend(cfg!(target_os = "macos").then(|| MACOS_NOTIFICATIONS.into()));
@@ -25,7 +36,28 @@ pub fn after_skill(client: Client) -> impl Iterator<Item = String> {
     let sandboxed = (client == Client::Codex).then_some(
         "Codex's sandbox keeps commands from tapgate's host, so let `tapgate call` run outside it.",
     );
-    unfound.into_iter().chain(sandboxed).map(Into::into)
+    let unnamed = "The skill's calls count as the client `cli`, so a rule for this client alone does not bind them.";
+    unfound.into_iter().chain(sandboxed).chain([unnamed]).map(Into::into)
+}
+
+/// Where the entry will not do what it did, or what this shell does.
+fn surprises(entry: &Value, earlier: &Value) -> Vec<String> {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let has = |name: &str| !entry["env"][name].is_null();
+    let mut notes = Vec::new();
+    if !earlier["args"].is_null() && earlier["args"] != entry["args"] {
+        notes.push(format!("The entry's arguments were {}, and are now {}.", earlier["args"], entry["args"]));
+    }
+    if entry["disabled"] == true || entry["enabled"] == false {
+        notes.push("The entry is turned off in the client. Turn it on to use it.".into());
+    }
+    if has("TAPGATE_HOME") && !is_set("TAPGATE_HOME") && !is_set("XDG_DATA_HOME") {
+        notes.push("The entry sets TAPGATE_HOME and this shell does not, so your commands go to another home.".into());
+    }
+    notes.extend(SERVER_VARIABLES.iter().find(|name| is_set(name) && !has(name)).map(|name| {
+        format!("The client may not pass on {name}. Add it to the entry's `env`, or set `adb_server` in config.toml.")
+    }));
+    notes
 }
 
 fn approvals(client: Client, entry: &Value) -> Result<String> {
