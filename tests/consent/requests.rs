@@ -149,3 +149,30 @@ fn a_request_to_undo_names_the_change() {
     assert_mentions(request["action"].as_str().unwrap(), &["undo", "rotation"]);
     assert!(!answer.is_error, "{answer:?}");
 }
+
+#[test]
+fn a_sessions_yes_under_one_apps_rule_is_none_in_another() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    let (mut client, press) = (home.client(), json!({"key": 24, "observe": "none"}));
+    let apps = [NOTES, "dev.tapgate.settings"];
+    for app in apps {
+        home.succeeds(&["permit", "press_key", "ask", "--app", app]);
+    }
+    for app in apps {
+        phone.launch(app);
+        assert_eq!(home.answering(&mut client, "press_key", press.clone(), "yes --session").0["app"], app);
+        client.succeeds("press_key", press.clone());
+    }
+}
+
+#[test]
+fn a_tool_that_only_keeps_something_is_asked_about_with_what_it_keeps() {
+    let Fixture { home, .. } = &Fixture::writable();
+    let mut client = home.client();
+    client.succeeds("tap", json!({"label": "Settings"}));
+    for (tool, arguments) in [("remember", json!({"note": "Kept words"})), ("save_routine", json!({"name": "kept"}))] {
+        home.succeeds(&["permit", tool, "ask"]);
+        let (request, answer) = home.answering(&mut client, tool, arguments, "yes");
+        assert!(request["action"].as_str().unwrap().contains("ept") && !answer.is_error, "{request} {answer:?}");
+    }
+}

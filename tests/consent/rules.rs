@@ -68,3 +68,24 @@ fn a_rule_binds_no_other_action() {
         assert_eq!(phone.take_events().len(), 2);
     });
 }
+
+#[test]
+fn a_rule_against_looking_binds_the_tools_that_see_the_same() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    phone.launch(NOTES);
+    phone.log(NOTES, 'I', "Diary", "private");
+    let mut client = home.client();
+    for (ruled, tool, arguments) in [
+        ("screen", "ui_get_hierarchy", json!({})),
+        ("screen", "wait_for", json!({"label": "Add"})),
+        ("logs", "crashes", json!({})),
+        ("launch_app", "open_url", json!({"url": "https://example.com", "app": NOTES})),
+    ] {
+        home.succeeds(&["permit", ruled, "deny", "--app", NOTES]);
+        assert_mentions(&client.fails(tool, arguments), &[&format!("{ruled} is denied")]);
+        home.succeeds(&["permit", ruled, "default", "--app", NOTES]);
+    }
+    home.succeeds(&["permit", "screenshot", "deny", "--app", "dev.tapgate.settings"]);
+    assert_mentions(&client.fails("start_recording", json!({})), &["screenshot is denied"]);
+    assert_mentions(&home.fails(&["permit", "batch", "deny", "--app", NOTES]), &["would bind nothing"]);
+}

@@ -5,7 +5,7 @@ use tapgate_sandbox::wit::sight::Recognition;
 use tapgate_sandbox::wit::types::Point;
 
 use crate::buttons::{Buttons, is_on_keyboard, stays_on_control};
-use crate::step::{Contact, Step, is_upright};
+use crate::step::{Contact, Step, only_goes_upright};
 
 /// What the owner is asked about in one request. It has at least one step.
 pub struct Action(pub(crate) Vec<Step>);
@@ -28,6 +28,15 @@ impl Action {
     /// Whether what it does depends on the screen.
     pub fn may_press(&self) -> bool {
         self.0.iter().any(|step| !step.contacts().is_empty())
+    }
+
+    /// A feed of videos has no tree for the shell driver, and has to be scrolled all the same.
+    pub fn needs_tree(&self) -> bool {
+        let is_harmless = |contact: Contact| match contact {
+            Contact::Stroke(start, end) => only_goes_upright(start, end),
+            contact => matches!(contact, Contact::Space),
+        };
+        !self.0[0].contacts().into_iter().all(is_harmless)
     }
 
     /// Whether it goes to whatever has focus, which the input before may have moved.
@@ -73,12 +82,7 @@ impl Action {
             screen.backdrop.as_ref().is_none_or(|backdrop| !matches!(backdrop.recognition, Recognition::Failed(_)))
         };
         let Some(screen) = screen.filter(is_read) else {
-            // A feed of videos has no tree for the shell driver, and has to be scrolled.
-            let is_harmless = |contact: &Contact| match *contact {
-                Contact::Stroke(start, end) => is_upright(start, end),
-                contact => matches!(contact, Contact::Space),
-            };
-            return (!contacts.iter().all(is_harmless)).then_some(Risk::Unknown);
+            return self.needs_tree().then_some(Risk::Unknown);
         };
         // A later step is judged when it comes. Where its form is on this screen, the owner hears of it now.
         let later = self.0[1..].iter().flat_map(Step::contacts);

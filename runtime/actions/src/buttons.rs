@@ -6,7 +6,7 @@ use tapgate_sandbox::wit::types::{Point, Rect};
 use tapgate_shared::PICTURE_TEXT;
 
 use crate::money::{Words, has_price};
-use crate::step::{Contact, TOUCH_SLOP, is_upright};
+use crate::step::{Contact, TOUCH_SLOP, is_upright, only_goes_upright};
 
 /// A longer text that takes no taps is a message that speaks of money.
 const LONGEST_PLAIN_LABEL: usize = 60;
@@ -67,7 +67,7 @@ impl<'a> Buttons<'a> {
                 && !node.traits.contains(Traits::LONG_CLICKABLE);
             is_offer || labels.iter().any(|label| self.words.are_all_of(label))
         } else if is_control(node) {
-            (labels.len() <= MOST_LABELS_WITH_PRICE && labels.iter().any(|label| has_price(label)))
+            ((labels.len() <= MOST_LABELS_WITH_PRICE || self.is_marked_button(control)) && labels.iter().any(|label| has_price(label)))
                 || labels.iter().any(|label| self.words.are_in(label))
                 || self.words.name(&node.id)
         } else {
@@ -78,16 +78,36 @@ impl<'a> Buttons<'a> {
         }
     }
 
-    /// The enter key may do what any button of its form does. A list of results below a search is no part of that.
+    /// The enter key may do what any button of its form does. The rows of a search's results are no part of that.
     fn form_spends(&self) -> bool {
-        let screen = self.screen;
-        let own_list = screen.focused_field().and_then(|field| self.row_of(field)).map(|(list, _)| list);
-        (0..screen.nodes.len()).any(|place| {
-            let node = &screen.nodes[place];
-            is_control(node)
-                && screen.windows[node.window as usize].kind == WindowKind::Application
-                && self.row_of(place).is_none_or(|(list, _)| Some(list) == own_list)
-                && self.spends(Touch::At(middle(node.bounds)), place)
+        let (screen, nodes) = (self.screen, &self.screen.nodes);
+        let field = screen.focused_field();
+        let list_of = |node: usize| self.row_of(node).map(|(list, _)| list);
+        let is_result = |place: usize| {
+            let is_twin = |other: usize| {
+                other != place
+                    && (&nodes[other].id, &nodes[other].class) == (&nodes[place].id, &nodes[place].class)
+                    && list_of(other) == list_of(place)
+                    && self.row_of(other) != self.row_of(place)
+                    && self.spends(Touch::At(middle(nodes[other].bounds)), other)
+            };
+            list_of(place).is_some_and(|list| Some(list) != field.and_then(list_of))
+                && (self.is_entry(place) || (0..nodes.len()).any(is_twin))
+        };
+        // The button may be under the keyboard or further down, where a tree does not have it.
+        let holds_amount = field.is_some_and(|field| {
+            let text = &nodes[field].text;
+            text.contains(char::is_numeric) && (has_price(text) || !text.contains(char::is_alphabetic))
+        });
+        let speaks_of_money = |label: &str| {
+            label.chars().count() <= LONGEST_PLAIN_LABEL && (self.words.are_in(label) || has_price(&format!("{label} 1")))
+        };
+        (0..nodes.len()).any(|place| {
+            let node = &nodes[place];
+            let is_beside_amount = holds_amount && list_of(place).is_none_or(|list| Some(list) == field.and_then(list_of));
+            screen.windows[node.window as usize].kind == WindowKind::Application
+                && ((is_beside_amount && [&node.text, &node.description, &node.hint].iter().any(|label| speaks_of_money(label)))
+                    || (is_control(node) && self.spends(Touch::At(middle(node.bounds)), place) && !is_result(place)))
         })
     }
 
@@ -95,10 +115,10 @@ impl<'a> Buttons<'a> {
     fn slides_to_pay(&self, start: Point, end: Point) -> bool {
         let screen = self.screen;
         let under: Vec<usize> = screen.layout().views_at((start.x, start.y)).collect();
-        if is_upright(start, end) {
-            let labels = Touch::At(start).labels(screen);
-            return !under.iter().any(|node| scrolls(&screen.nodes[*node]))
-                && labels.iter().any(|label| self.words.are_in(label));
+        let pulls_label = !under.iter().any(|node| scrolls(&screen.nodes[*node]))
+            && Touch::At(start).labels(screen).iter().any(|label| self.words.are_in(label));
+        if pulls_label || only_goes_upright(start, end) {
+            return pulls_label;
         }
         let moves_entry = Touch::At(start).control(screen).is_none_or(|control| self.is_entry(control));
         let is_level = |Rect { top, bottom, .. }: Rect| {
@@ -126,22 +146,54 @@ impl<'a> Buttons<'a> {
         if node.traits.contains(Traits::CHECKABLE) {
             return true;
         }
-        // Compose gives a button's class to a child that has no label.
-        let mut children = nodes[place + 1..].iter().take_while(|inner| inner.parent >= Some(place as u32));
-        let id = node.id.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-        if node.class.ends_with("Button")
-            || children
-                .any(|inner| inner.class.ends_with("Button") && !inner.traits.contains(Traits::CLICKABLE))
-            || ["button", "btn"].iter().any(|word| id.contains(word))
-        {
+        // Android's own rows of settings hold the app's words, and nobody's content.
+        if self.is_marked_button(place) || self.inside(place).any(|inner| inner.id == "android:id/title") {
             return false;
         }
-        let package = &self.screen.windows[node.window as usize].package;
-        let is_whole_row =
-            |(_, row): (usize, usize)| !is_control(node) || 2 * area(node) >= area(&nodes[row]);
         node.traits.contains(Traits::LONG_CLICKABLE)
-            || package.contains("launcher")
-            || self.row_of(place).is_some_and(is_whole_row)
+            || self.screen.windows[node.window as usize].package.contains("launcher")
+            || if is_control(node) { self.is_one_of_many(place) } else { self.row_of(place).is_some() }
+    }
+
+    fn is_marked_button(&self, place: usize) -> bool {
+        let node = &self.screen.nodes[place];
+        let id = node.id.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+        // Compose gives a button's class to a child that has no label.
+        let is_role = |inner: &Node| inner.class.ends_with("Button") && !inner.traits.contains(Traits::CLICKABLE);
+        node.class.ends_with("Button") || self.inside(place).any(is_role) || ["button", "btn"].iter().any(|word| id.contains(word))
+    }
+
+    /// A checkout may be a list too, but there the row that pays is the only one of its kind.
+    fn is_one_of_many(&self, place: usize) -> bool {
+        let nodes = &self.screen.nodes;
+        let in_list = self.row_of(place).map(|(_, row)| row);
+        let row = in_list.unwrap_or(place);
+        let labels = |node: usize| self.inside(node).flat_map(|inner| [&inner.text, &inner.description]);
+        let others = (0..nodes.len()).filter(|other| *other != row && nodes[*other].parent == nodes[row].parent);
+        let others: Vec<usize> = others.collect();
+        let shape = |node: usize| {
+            let Node { class, id, bounds, traits, .. } = &nodes[node];
+            (class, id, bounds.left.abs_diff(bounds.right), traits.contains(Traits::CLICKABLE))
+        };
+        let is_plain_peer = |other: &&usize| {
+            shape(**other) == shape(row)
+                && self.inside(**other).any(is_control)
+                && !labels(**other).any(|label| self.words.are_in(label))
+        };
+        let peers = others.iter().filter(is_plain_peer).count();
+        let is_only_row = || others.is_empty() && !labels(row).any(|label| has_price(label));
+        match in_list {
+            Some(_) => 2 * area(&nodes[place]) >= area(&nodes[row]) && (peers > 0 || is_only_row()),
+            // "Cancel" beside it makes no list.
+            None => peers > 1,
+        }
+    }
+
+    /// The node and its descendants.
+    fn inside(&self, place: usize) -> impl Iterator<Item = &'a Node> + use<'a> {
+        let nodes = &self.screen.nodes;
+        let inner = nodes[place + 1..].iter().take_while(move |inner| inner.parent >= Some(place as u32));
+        std::iter::once(&nodes[place]).chain(inner)
     }
 
     /// The nearest list around a node, and its row that holds the node.

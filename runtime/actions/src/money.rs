@@ -6,8 +6,12 @@ use tapgate_shared::text::normalized;
 /// most used currencies, then everyday names. In the form that `normalized` gives.
 const CURRENCIES: &str = "aed ars aud bdt bgn brl btc cad chf clp cny cop czk dkk egp eth eur gbp ghs hkd huf idr ils inr \
     isk jpy kes krw kwd kzt lkr mad mxn myr ngn nok nzd pen php pkr pln qar rmb ron rsd rub sar sek sgd thb try twd tzs uah \
-    ugx usd usdt vnd xaf xof zar din dollar dollars euro euros fcfa fr ft kc kč kr ksh lei peso pesos rm rp rs rupees tl zł \
+    ugx usd usdt vnd xaf xof zar din dollar dollars euro euros fcfa ft kc kč kr ksh lei peso pesos rm rp rs rupees tl zł \
     đ đồng грн дин лв р руб сом тг ج د ر درهم دينار ريال ریال جنيه تومان ש रु रुपये টাকা บาท";
+
+/// Names that take endings.
+const CURRENCY_STEMS: &str = "baht dirham dinar forint franc franken korun kron kroon lira lire naira pound rand reais \
+    riyal rupi shekel shilling yen yuan złot dólar гривен гривн доллар евро рубл тенге";
 
 /// Scripts without spaces run these into the next word.
 const CURRENCY_CHARACTERS: [char; 6] = ['円', '元', '圆', '圓', '块', '원'];
@@ -16,7 +20,7 @@ const CURRENCY_CHARACTERS: [char; 6] = ['円', '元', '圆', '圓', '块', '원'
 const MEASURES: [&str; 12] = ["%", "x", "×", "s", "m", "km", "mi", "kg", "kb", "mb", "gb", "°"];
 
 /// A button may have these around a word, and say no more than the word does.
-const FILLERS: &str = "now, confirm, and, to, slide, swipe, btn, button, jetzt, ahora, agora, maintenant, 立即, 确认, 確認, する, 하기";
+const FILLERS: &str = "now, confirm, and, to, slide, swipe, btn, button, jetzt, bestellen, ahora, agora, maintenant, 立即, 确认, 確認, する, 하기";
 
 pub(crate) struct Words(Vec<String>);
 
@@ -66,6 +70,7 @@ pub(crate) fn has_price(label: &str) -> bool {
         token.starts_with(is_currency_sign)
             || token.starts_with(CURRENCY_CHARACTERS)
             || CURRENCIES.split(' ').any(|currency| currency == token)
+            || CURRENCY_STEMS.split(' ').any(|stem| token.strip_prefix(stem).is_some_and(|end| end.chars().count() <= 2))
     };
     (0..tokens.len()).filter(|place| tokens[*place].starts_with(char::is_numeric)).any(|place| {
         let before = place.checked_sub(1).map_or("", |before| tokens[before]);
@@ -73,13 +78,15 @@ pub(crate) fn has_price(label: &str) -> bool {
         let after =
             tokens.get(place + 1).map_or("", |after| after.trim_start_matches(['万', '千', '만', '천']));
         let has_cents = tokens[place]
-            .trim_end_matches(['.', ','])
+            .trim_end_matches(',')
             .split_once(['.', ',', '٫'])
             .is_some_and(|(_, cents)| cents.chars().count() == 2);
         // "Try 7 days" names no Turkish lira.
         (is_currency(before) && before != "try")
             || is_currency(after)
-            || (has_cents && !MEASURES.contains(&after))
+            || (has_cents && before != "v" && !MEASURES.contains(&after))
+            || ((before == "r" || before == "/") && place <= 2 && tokens[0].len() == 1 && tokens[0].starts_with(['r', 's']))
+            || [",-", ".-"].iter().any(|no_cents| label.contains(&format!("{}{no_cents}", tokens[place].trim_end_matches([',', '.']))))
     })
 }
 
@@ -137,11 +144,11 @@ mod tests {
     #[test]
     fn a_price_is_known_in_any_language_and_other_numbers_are_not_one() {
         let prices = "$4.99|Send $500|4,99 €|R$ 9,90|￥１２０|500円で続ける|1만원|₹499|Rs. 250|CHF 12.–|49 kr|199 Kč/měs.|299 ₽|\
-                      25.000đ|Rp15.000|٩٫٩٩ ر.س|12 zł|USD 5|£3|4.99|100 TL";
+                      25.000đ|Rp15.000|٩٫٩٩ ر.س|12 zł|USD 5|£3|4.99|100 TL|500 рублей|10 pounds|50 reais|100 kronor|R 50|S/ 20|499,-";
         for price in prices.split('|') {
             assert!(has_price(price), "{price}");
         }
-        let others = "Speaker 12|9:30|Android 14|2 of 5|Version 1.2.10|12.05.2026|4.25 MB|1.25x|Try 7 days|$|100%|4.5 stars";
+        let others = "Speaker 12|9:30|Android 14|2 of 5|Version 1.2.10|12.05.2026|4.25 MB|1.25x|Try 7 days|$|100%|4.5 stars|Fr., 12. Jan.|08.01.|v1.25|3 random";
         for other in others.split('|') {
             assert!(!has_price(other), "{other}");
         }

@@ -10,6 +10,9 @@ pub(crate) const ENTER: u32 = 66;
 pub(crate) const MOVE_END: u32 = 123;
 const SPACE: u32 = 62;
 
+/// Android's shortest.
+const LONG_PRESS_MS: u32 = 400;
+
 #[derive(Clone, Debug)]
 pub enum Step {
     Tap {
@@ -17,7 +20,7 @@ pub enum Step {
         count: u32,
         hold_ms: u32,
     },
-    /// One path for each finger, none of them empty. `hold_ms` is how long a finger rests before it moves.
+    /// One path for each finger, none of them empty. `hold_ms` is 0, or how long a finger makes a long press at its start.
     Strokes {
         paths: Vec<Vec<Point>>,
         hold_ms: u32,
@@ -60,6 +63,13 @@ pub(crate) enum Contact {
 }
 
 impl Step {
+    /// Each finger's path has the time of each point, in ms.
+    pub fn strokes(fingers: &[Vec<(Point, u32)>]) -> Self {
+        let paths = fingers.iter().map(|path| path.iter().map(|(at, _)| *at).collect()).collect();
+        let longest = fingers.iter().map(|path| time_at_start(path)).max();
+        Self::Strokes { paths, hold_ms: longest.filter(|held| *held >= LONG_PRESS_MS).unwrap_or(0) }
+    }
+
     /// Where fingers go down.
     pub fn points(&self) -> Vec<Point> {
         match self {
@@ -98,7 +108,7 @@ impl Step {
     pub(crate) fn contacts(&self) -> Vec<Contact> {
         match self {
             Self::Tap { at, .. } | Self::Slide { at, .. } => vec![Contact::Tap(*at)],
-            Self::Strokes { paths, .. } => paths.iter().flat_map(|path| contacts_of(path)).collect(),
+            Self::Strokes { paths, hold_ms } => paths.iter().flat_map(|path| contacts_of(path, *hold_ms)).collect(),
             // A tab moves the focus, and a line break is the enter key.
             Self::Text { text, .. } if text.contains(['\n', '\t']) => vec![Contact::Submit],
             Self::Text { text, .. } if text.contains(' ') => vec![Contact::Space],
@@ -124,16 +134,36 @@ pub(crate) fn is_upright(start: Point, end: Point) -> bool {
     start.y.abs_diff(end.y) > start.x.abs_diff(end.x)
 }
 
-/// A finger that comes back to where it began may be taken for a tap, wherever it went.
-fn contacts_of(path: &[Point]) -> impl Iterator<Item = Contact> {
+/// It goes too little sideways to move a thumb along its track.
+pub(crate) fn only_goes_upright(start: Point, end: Point) -> bool {
+    is_upright(start, end) && start.x.abs_diff(end.x) < 5 * TOUCH_SLOP
+}
+
+pub(crate) fn distance(one: Point, other: Point) -> u32 {
+    one.x.abs_diff(other.x).max(one.y.abs_diff(other.y))
+}
+
+/// A finger that rests at its start or comes back there may press what is there, wherever it went.
+fn contacts_of(path: &[Point], hold_ms: u32) -> impl Iterator<Item = Contact> {
     let start = path[0];
-    let distance = |point: &Point| start.x.abs_diff(point.x).max(start.y.abs_diff(point.y));
-    let farthest = path.iter().copied().max_by_key(distance).filter(|point| distance(point) >= TOUCH_SLOP);
-    let comes_back = distance(&path[path.len() - 1]) < TOUCH_SLOP;
-    comes_back
-        .then_some(Contact::Tap(start))
-        .into_iter()
-        .chain(farthest.map(|end| Contact::Stroke(start, end)))
+    let away = || path.iter().copied().filter(|point| distance(start, *point) >= TOUCH_SLOP);
+    let farthest = away().max_by_key(|point| distance(start, *point));
+    let widest = away().max_by_key(|point| start.x.abs_diff(point.x));
+    let widest = widest.filter(|widest| farthest.is_some_and(|farthest| farthest.x.abs_diff(widest.x) >= TOUCH_SLOP));
+    let presses = hold_ms > 0 || distance(start, path[path.len() - 1]) < TOUCH_SLOP;
+    let strokes = farthest.into_iter().chain(widest).map(move |end| Contact::Stroke(start, end));
+    presses.then_some(Contact::Tap(start)).into_iter().chain(strokes)
+}
+
+/// How long a finger takes to get out of the reach of a tap.
+fn time_at_start(path: &[(Point, u32)]) -> u32 {
+    let (start, began) = path[0];
+    let leaving = path.array_windows().find(|[_, (to, _)]| distance(start, *to) >= TOUCH_SLOP);
+    let left = leaving.map_or(path[path.len() - 1].1, |&[(from, since), (to, until)]| {
+        let (near, far) = (distance(start, from), distance(start, to));
+        since + (until - since) * (TOUCH_SLOP - near) / (far - near)
+    });
+    left - began
 }
 
 /// Android lets a game pad's buttons stand in for enter, and an app can do so with any key. So only these are

@@ -81,6 +81,10 @@ fn a_button_spends_by_its_words_its_price_or_its_id() {
             "Button 1000-1200 clickable id=btn_buy|Osta",
             "ViewGroup 1000-1200 clickable\n TextView 1000-1200|Buy a ticket",
             "TextView 1000-1200|Pay now",
+            "RecyclerView 0-2400\n TextView 800-1000|Your order\n TextView 1000-1200 clickable|Pay with Visa",
+            "RecyclerView 0-2400\n TextView 1000-1200 clickable|Pay with Visa\n TextView 1200-1400 clickable|Pay by bank",
+            "TextView 1000-1200 clickable|Pay with Visa\nTextView 1200-1400 clickable|Cancel",
+            "RecyclerView 0-2400\n Frame 1000-1200 clickable\n  TextView 1000-1100|Subscribe\n  TextView 1100-1200|$4.99",
             "RecyclerView 0-2400\n TextView 1000-1200 clickable|Jetzt kaufen",
             "RecyclerView 0-2400\n TextView 1000-1200 clickable|Send $500",
             "RecyclerView 0-2400\n Frame 1000-1200 clickable\n  TextView 0,1050,200,1150 clickable|Buy the album",
@@ -97,7 +101,8 @@ fn the_name_of_a_note_or_an_app_does_not_spend() {
         &[
             "RecyclerView 0-2400\n TextView 1000-1200|Buy milk",
             "ListView 0-2400\n Frame 1000-1200 clickable\n  TextView 1000-1100|Milch kaufen\n  TextView 1100-1200|Today",
-            "RecyclerView 0-2400\n Frame 1000-1200 clickable\n  TextView 1000-1100|Shoes\n  TextView 1100-1200|$59",
+            "RecyclerView 0-2400\n Frame 1000-1200 clickable\n  TextView 1000-1100|Shoes\n  TextView 1100-1200|$59\n Frame 1200-1400 clickable",
+            "View 1000-1200 clickable|Buy milk\nView 1200-1400 clickable|Call Ann\nView 1400-1600 clickable|Post it",
             "CheckBox 1000-1200 clickable checkable|Buy milk",
             "TextView 1000-1200 clickable long-clickable|支付宝",
             "EditText 1000-1200 clickable|Pay $5",
@@ -117,6 +122,9 @@ fn a_thumb_spends_by_the_words_on_its_track_and_scrolling_does_not() {
     let in_list = "RecyclerView 0-2400\n Frame 1000-1200\n  ImageView 0,1000,200,1200 clickable\n  TextView 300,1070,800,1130|Slide to pay";
     check(true, &stroke(1000, 1100), &[nested, flat, in_list]);
     check(false, &stroke(1000, 1100), &["RecyclerView 0-2400\n TextView 1000-1200 clickable|Buy milk"]);
+    check(true, &stroke(1000, 2050), &[nested]);
+    let slow = Step::strokes(&[vec![(AT, 0), (Point { x: 100, y: 1145 }, 2000)]]);
+    check(true, &slow, &["ScrollView 0-2400 scrollable\n Button 1000-1200 clickable|Hold to pay"]);
     check(true, &stroke(100, 200), &["TextView 1000-1200|Swipe up to pay"]);
     check(false, &stroke(100, 200), &["ScrollView 0-2400 scrollable\n Button 1000-1200 clickable|Pay"]);
 }
@@ -137,7 +145,10 @@ fn any_key_that_may_press_or_submit_is_judged() {
     for step in [key(4), key(20), key(24), key(29), key(67), text("500")] {
         check(false, &step, &[button, form]);
     }
-    let search = "EditText 0-200 clickable focused\nRecyclerView 200-2400\n Button 1000-1200 clickable|Buy";
+    let search = "EditText 0-200 clickable focused\nRecyclerView 200-2400\n Button 1000-1200 clickable|Buy\n Button 1200-1400 clickable|Buy";
+    let in_list = "EditText 0-200 clickable focused\nRecyclerView 200-2400\n Button 1000-1200 clickable|Pay now";
+    let out_of_sight = "TextView 0-200|€\nEditText 200-400 clickable focused|500";
+    check(true, &key(66), &[in_list, out_of_sight]);
     check(
         false,
         &key(66),
@@ -188,10 +199,12 @@ fn the_owner_is_told_all_of_an_action() {
         "tap \"Alarm\" (now off) 10 times"
     );
     assert_eq!(words(Step::Key { code: 4, hold_ms: 800 }, vec![]), "press Back and hold it for 800 ms");
+    let turning = Step::strokes(&[vec![(switch, 0), (Point { x: 5, y: 200 }, 100), (Point { x: 900, y: 1900 }, 200)]]);
+    assert_eq!(words(turning, vec![]), "swipe up from \"Alarm\" (now off) by 5,200 to 900,1900");
     assert!(words(stroke(100, 200), vec![Step::MoreSwipes]).starts_with("swipe up from "));
     assert_eq!(
-        described(&serde_json::json!({"steps": [{"tool": "tap", "arguments": {"count": 2}}]})),
-        "steps: [1. tool: \"tap\", arguments: (count: 2)]"
+        described(&serde_json::json!({"steps": [{"tool": "tap", "arguments": {"count": 2, "key": 4}}]}), None),
+        "steps: [1. tool: \"tap\", arguments: (count: 2, key: 4 (Back))]"
     );
 }
 
@@ -233,6 +246,9 @@ fn only_a_clock_may_change_while_the_owner_decides() {
         ("Pay within 04:59", "Pay within 04:52"),
         ("12:00:01", "12:00:44"),
         ("Resend in 59s", "Resend in 53s"),
+        ("11:59 AM", "12:00 PM"),
+        ("23:59", "0:00"),
+        ("00h 05m 02s", "00h 04m 58s"),
         ("2 min ago", "3 min ago"),
         ("59秒后重发", "54秒后重发"),
     ] {
@@ -243,10 +259,19 @@ fn only_a_clock_may_change_while_the_owner_decides() {
         ("$5.00", "$6.00"),
         ("5 seats", "6 seats"),
         ("Leaves at 10:30", "Leaves at 11:00"),
+        ("10:30", "10:45"),
+        ("07:30", "19:30"),
+        ("19:30", "07:30"),
+        ("7:30 AM", "7:30 PM"),
         ("Ann 9:30", "Bob 9:31"),
     ] {
         assert!(!label(before, after), "{before} to {after}");
     }
+    let pressed = |before: &str, after: &str| {
+        let with = |text: &str| screen(&format!("Button 1000-1200 clickable|{text}"));
+        is_same_screen(&with(before), &with(after), &[AT], Duration::from_secs(40))
+    };
+    assert!(pressed("Confirm (0:59)", "Confirm (0:19)") && !pressed("Book 10:30", "Book 11:00"));
     assert!(!is_same("Switch 0-200 checkable", "Switch 0-200 checkable checked"));
     assert!(!is_same("EditText 0-200|9:30", "EditText 0-200|9:31"));
     assert!(!is_same("EditText 0-200 focused\nEditText 200-400", "EditText 0-200\nEditText 200-400 focused"));

@@ -9,16 +9,20 @@ use tapgate_sandbox::wit::scene::Detail;
 use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
 use tapgate_sandbox::wit::types::Point;
 
-/// Beyond the wait, for a clock that an app updates late. Less than the step between two slots in a timetable.
-const CLOCK_SLACK: u64 = 14;
+/// In seconds beyond the wait, for a clock that an app updates late. A time that goes up may be another slot of a
+/// timetable, so it gets less.
+const SLACK_DOWN: i64 = 15;
+const SLACK_UP: i64 = 4;
 
 /// Two readings of one picture place its text this many pixels apart.
 const JITTER: u32 = 8;
 
-/// `9:30`, `0:04:59` or `59 s`. One that is missed makes a yes void, which is safe.
+/// `9:30 PM`, `0:04:59`, `4m 59s`, `59 s` or `2 min`. One that is missed makes a yes void, which is safe.
 static CLOCK: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
     Regex::new(
-        r"(?i)(?:([0-9]{1,3}):)?([0-9]{1,3}):([0-9]{2})(?:\.[0-9]+)?|([0-9]{1,5})\s?(?:(?:s|se[ckg]|se[ckg][ou]nd\p{L}*|сек\p{L}*)\b|秒|초)|([0-9]{1,3})\s?(?:(?:min|mins|minut\p{L}*|мин\p{L}*)\b|分|분)",
+        r"(?ix) (?<colons> [0-9]{1,3} (?: :[0-9]{2} ){1,2} ) (?: \.[0-9]+ | \s?[ap]m\b )?
+        | (?<seconds> (?: [0-9]{1,3} [hm] \s? ){0,2} [0-9]{1,5} ) \s? (?: (?: s | se[ckg] | se[ckg][ou]nd\p{L}* | сек\p{L}* )\b | 秒 | 초 )
+        | (?<minutes> [0-9]{1,3} ) \s? (?: (?: mins? | minut\p{L}* | мин\p{L}* )\b | 分 | 분 )",
     )
 });
 
@@ -29,9 +33,13 @@ pub fn is_same_screen(before: &Reading, after: &Reading, points: &[Point], waite
         (screen.display.rotation, screen.display.locked, screen.app_in_front().map(String::from), activity)
     };
     let (old, new) = (compared(before), compared(after));
+    let pressed: Vec<usize> = points.iter().filter_map(|at| Touch::At(*at).control(before)).collect();
+    // A player's slider moves with its clock.
+    let is_playing = old.iter().zip(&new).any(|(old, new)| before.nodes[*old].text != after.nodes[*new].text);
     let is_same = |(old, new): (&usize, &usize)| {
+        let is_pressed = before.ancestry(*old).take(4).any(|outer| pressed.contains(&outer));
         let (was, is) = (&before.nodes[*old], &after.nodes[*new]);
-        let reads_same = |was: &str, is: &str| was == is || has_only_ticked(was, is, waited.as_secs());
+        let reads_same = |was: &str, is: &str| was == is || has_only_ticked(was, is, waited, is_pressed);
         let (said, says) = (detail(before, *old), detail(after, *new));
         (&was.class, &was.id, was.traits) == (&is.class, &is.id, is.traits)
             && was.bounds.top.abs_diff(is.bounds.top) <= JITTER
@@ -39,7 +47,7 @@ pub fn is_same_screen(before: &Reading, after: &Reading, points: &[Point], waite
                 || (!was.traits.contains(Traits::EDITABLE) && reads_same(&was.text, &is.text)))
             && reads_same(&was.description, &is.description)
             && was.hint == is.hint
-            && (is_progress(was) || said == says)
+            && (said == says || is_progress(was) || (is_playing && !is_pressed && was.class.ends_with("SeekBar")))
     };
     // A banner is not compared, and may come between a finger and its button.
     let under = |screen: &Reading, compared: &[usize], at: Point| {
@@ -77,23 +85,30 @@ fn detail(screen: &Reading, node: usize) -> Option<(&str, Option<f32>)> {
     Some((state, range.map(|range| range.value)))
 }
 
-/// Whether the texts differ only in times, and by no more than the wait explains.
-fn has_only_ticked(was: &str, is: &str, seconds: u64) -> bool {
+/// Whether the texts differ only in times, and as the wait explains. What is about to be pressed may only count down.
+fn has_only_ticked(was: &str, is: &str, waited: Duration, is_pressed: bool) -> bool {
     let Ok(clock) = &*CLOCK else { return false };
-    let is_near = |(was, is): (Captures, Captures)| {
-        let number =
-            |time: &Captures, group| time.get(group).and_then(|digits| digits.as_str().parse::<u64>().ok());
-        let value = |time: &Captures| {
-            let [hours, high, low, seconds, minutes] =
-                [1, 2, 3, 4, 5].map(|group| number(time, group).unwrap_or(0));
-            3600 * hours + 60 * (high + minutes) + low + seconds
+    let seconds = i64::try_from(waited.as_secs()).unwrap_or(0);
+    let minutes = seconds / 60 + 1;
+    let has_ticked = |(was, is): (Captures, Captures)| {
+        let change = |kind: &str| {
+            let value = |time: &Captures| {
+                let parts = time.name(kind)?.as_str().split(|sign: char| !sign.is_ascii_digit());
+                Some(parts.flat_map(str::parse::<i64>).fold(0, |sum, part| sum * 60 + part))
+            };
+            Some((value(&was)?, value(&is)? - value(&was)?))
         };
-        // With two parts it may count minutes, and go round at noon. Minutes alone change by a whole one.
-        let apart = value(&was).abs_diff(value(&is));
-        let is_time_of_day = was.get(1).is_none() && was.get(2).is_some();
-        let apart =
-            if is_time_of_day { apart.min(apart.abs_diff(720)).min(apart.abs_diff(1440)) } else { apart };
-        apart <= seconds + if is_time_of_day { CLOCK_SLACK } else { 60 }
+        let runs = |by: i64, down: i64, up: i64| (-down..0).contains(&by) || (!is_pressed && (1..=up).contains(&by));
+        match (change("colons"), change("seconds"), change("minutes")) {
+            _ if was[0] == is[0] => true,
+            // A time of day goes round from 12:59 to 1:00, and from 23:59 to 0:00.
+            (Some((from, by)), ..) if by < 0 && from % 60 + minutes >= 60 && [720, 1440].iter().any(|round| runs(by + round, 0, minutes)) => true,
+            (Some((_, by)), ..) if was["colons"].len() > "00:00".len() => runs(by, seconds + 60, seconds + 60),
+            (Some((_, by)), ..) => runs(by, seconds + SLACK_DOWN, seconds + SLACK_UP),
+            (_, Some((_, by)), _) => runs(by, seconds + 60, seconds + 60),
+            (.., Some((_, by))) => runs(by, minutes, minutes),
+            _ => false,
+        }
     };
-    clock.split(was).eq(clock.split(is)) && clock.captures_iter(was).zip(clock.captures_iter(is)).all(is_near)
+    clock.split(was).eq(clock.split(is)) && clock.captures_iter(was).zip(clock.captures_iter(is)).all(has_ticked)
 }

@@ -9,7 +9,7 @@ use tapgate_shared::text::{is_hidden, quoted};
 
 use crate::Action;
 use crate::buttons::stays_on_control;
-use crate::step::{Contact, ENTER, Step, is_upright};
+use crate::step::{ENTER, Step, TOUCH_SLOP, distance, is_upright};
 
 /// All of `text`, in quotes and on one line. What would not show is named, such as `<U+200B>`.
 pub fn shown(text: &str) -> String {
@@ -23,23 +23,30 @@ pub fn shown(text: &str) -> String {
     quoted(&text.chars().map(named).collect::<String>())
 }
 
-/// A tool's arguments, such as `steps: [1. tool: "tap", arguments: (label: "Send")]`.
-pub fn described(value: &Value) -> String {
-    let inner =
-        |value: &Value| if value.is_object() { format!("({})", described(value)) } else { described(value) };
+/// A tool's arguments, such as `steps: [1. tool: "tap", arguments: (ref: "e7" ("Send"))]`.
+pub fn described(value: &Value, screen: Option<&Reading>) -> String {
+    let field = |(name, value): (&String, &Value)| {
+        let named = |screen: &Reading| {
+            let number = value.as_str()?.strip_prefix('e')?.parse().ok()?;
+            Some(Touch::name_of(screen, screen.nodes.iter().position(|node| node.ref_ == Some(number))?))
+        };
+        let meaning = match name.as_str() {
+            "key" | "keycode" => value.as_u64().and_then(|code| Some(key_words(code.try_into().ok()?))),
+            "ref" => screen.and_then(named),
+            _ => None,
+        };
+        let (name, words) = (shown(name), described(value, screen));
+        let words = if value.is_object() { format!("({words})") } else { words };
+        format!("{}: {words}{}", name.trim_matches('"'), meaning.map(|meaning| format!(" ({meaning})")).unwrap_or_default())
+    };
     match value {
         Value::String(text) => shown(text),
         Value::Array(items) => {
-            let items = (1..).zip(items).map(|(number, item)| format!("{number}. {}", described(item)));
+            let items = (1..).zip(items).map(|(number, item)| format!("{number}. {}", described(item, screen)));
             format!("[{}]", items.collect::<Vec<_>>().join("; "))
         }
         Value::Object(fields) if fields.is_empty() => "nothing".into(),
-        Value::Object(fields) => {
-            let fields = fields
-                .iter()
-                .map(|(name, value)| format!("{}: {}", shown(name).trim_matches('"'), inner(value)));
-            fields.collect::<Vec<_>>().join(", ")
-        }
+        Value::Object(fields) => fields.iter().map(field).collect::<Vec<_>>().join(", "),
         other => other.to_string(),
     }
 }
@@ -63,8 +70,6 @@ impl Action {
 }
 
 fn step_words(step: &Step, screen: Option<&Reading>, field: &str) -> String {
-    let held =
-        |hold_ms: u32| if hold_ms > 0 { format!(" and hold it for {hold_ms} ms") } else { String::new() };
     let replacing = |replace: bool| if replace { ", replacing all that it holds" } else { "" };
     let focused = || screen.map(|screen| format!(" on {}", focus_name(screen, field))).unwrap_or_default();
     match step {
@@ -105,30 +110,28 @@ fn step_words(step: &Step, screen: Option<&Reading>, field: &str) -> String {
 }
 
 fn stroke_words(path: &[Point], hold_ms: u32, screen: Option<&Reading>) -> String {
-    let words = |contact| match contact {
-        Contact::Stroke(start, end) => {
-            let direction = match (is_upright(start, end), end.y > start.y, end.x > start.x) {
-                (true, true, _) => "down",
-                (true, false, _) => "up",
-                (false, _, true) => "right",
-                (false, _, false) => "left",
-            };
-            let verb = if hold_ms > 0 { "hold and drag" } else { "swipe" };
-            let turns =
-                if path.len() > 3 { format!(" by way of {} points", path.len() - 2) } else { String::new() };
-            let presses = screen.is_some_and(|screen| stays_on_control(screen, start, end));
-            let presses = if presses { ", which may also tap it" } else { "" };
-            format!(
-                "{verb} {direction} from {} to {},{}{turns}{presses}",
-                name_at(screen, start),
-                end.x,
-                end.y
-            )
-        }
-        _ => format!("tap {}", name_at(screen, path[0])),
+    let (start, end, name) = (path[0], path[path.len() - 1], name_at(screen, path[0]));
+    let Some(first) = path.iter().copied().find(|point| distance(start, *point) >= TOUCH_SLOP) else {
+        return format!("tap {name}{}", held(hold_ms));
     };
-    let contacts = Step::Strokes { paths: vec![path.into()], hold_ms }.contacts();
-    contacts.into_iter().rev().map(words).collect::<Vec<_>>().join(", come back and ")
+    let direction = match (is_upright(start, first), first.y > start.y, first.x > start.x) {
+        (true, true, _) => "down",
+        (true, false, _) => "up",
+        (false, _, true) => "right",
+        (false, _, false) => "left",
+    };
+    let verb = match hold_ms {
+        0 => format!("swipe {direction} from {name}"),
+        _ => format!("press {name} for {hold_ms} ms and drag {direction}"),
+    };
+    let turns = path[1..path.len() - 1].iter().filter(|turn| distance(**turn, start).min(distance(**turn, end)) >= TOUCH_SLOP);
+    let turns: String = turns.map(|Point { x, y }| format!(" by {x},{y}")).collect();
+    let may_tap = distance(start, end) < TOUCH_SLOP || screen.is_some_and(|screen| stays_on_control(screen, start, end));
+    format!("{verb}{turns} to {},{}{}", end.x, end.y, if may_tap { ", which may also tap it" } else { "" })
+}
+
+fn held(hold_ms: u32) -> String {
+    if hold_ms > 0 { format!(" and hold it for {hold_ms} ms") } else { String::new() }
 }
 
 fn name_at(screen: Option<&Reading>, at: Point) -> String {

@@ -126,11 +126,13 @@ pub(crate) struct Waiting<'a> {
 
 impl Waiting<'_> {
     /// `None` if the owner's time runs out.
-    pub async fn answer(&mut self, config: &Config) -> Option<Answer> {
+    pub async fn answer(&mut self, config: &Config, may_hold_text: bool) -> Option<Answer> {
         let Self { approvals, request, answered } = self;
         let text = format!("{request}. Run: tapgate answer {} yes", request.id);
         let json = json!(request).to_string();
-        announce(&text, &[("TAPGATE_REQUEST_ID", &request.id), ("TAPGATE_REQUEST_JSON", &json)], config);
+        // Other users of the machine can read a program's arguments, and whoever walks by a notification.
+        let brief = format!("{} wants to use {}. Run: tapgate requests", quoted(&request.client), request.tool);
+        announce(&text, if may_hold_text { &brief } else { &text }, &[("TAPGATE_REQUEST_ID", &request.id), ("TAPGATE_REQUEST_JSON", &json)], config);
         let answer = tokio::select! {
             answer = answered => answer.unwrap_or(Answer::No),
             Some(answer) = async { approvals.approver.as_ref()?.ask(request).await } => answer,

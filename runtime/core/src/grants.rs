@@ -32,7 +32,15 @@ struct Kept {
     session: Weak<OnceLock<Client>>,
     /// An upgrade of its pack ends it.
     origin: Origin,
-    reason: Reason,
+    scope: Scope,
+}
+
+/// What a grant does away with.
+#[derive(PartialEq)]
+pub(crate) struct Scope {
+    pub reason: Reason,
+    /// Such as ` in com.example.mail`, where the rules tell phones or apps apart. Otherwise empty.
+    pub place: String,
 }
 
 impl Grants {
@@ -41,25 +49,25 @@ impl Grants {
         self.kept.lock().iter().map(|kept| kept.grant.clone()).collect()
     }
 
-    pub fn keep(&self, session: &Holder, tool: &str, origin: &Origin, reason: Reason) {
+    pub fn keep(&self, session: &Holder, tool: &str, origin: &Origin, scope: Scope) {
         // Two calls may have waited for the same yes.
-        self.end(|kept| kept.is(session, tool, origin, &reason));
+        self.end(|kept| kept.is(session, tool, origin, &scope));
         let grant = Grant {
             id: self.last_id.fetch_add(1, Ordering::Relaxed) + 1,
             client: session.get().map(Client::name).unwrap_or_default().into(),
             tool: tool.into(),
-            reason: reason.to_string(),
+            reason: format!("{}{}", scope.reason, scope.place),
         };
         self.kept.lock().push(Kept {
             grant,
             session: Arc::downgrade(session),
             origin: origin.clone(),
-            reason,
+            scope,
         });
     }
 
-    pub fn has(&self, session: &Holder, tool: &str, origin: &Origin, reason: &Reason) -> bool {
-        self.kept.lock().iter().any(|kept| kept.is(session, tool, origin, reason))
+    pub fn has(&self, session: &Holder, tool: &str, origin: &Origin, scope: &Scope) -> bool {
+        self.kept.lock().iter().any(|kept| kept.is(session, tool, origin, scope))
     }
 
     /// With no id, all of them. Gives how many there were.
@@ -70,7 +78,7 @@ impl Grants {
     /// For a change to any rule of this tool's.
     pub fn end_for(&self, tool: &str) {
         self.end(|kept| {
-            kept.grant.tool == tool || matches!(&kept.reason, Reason::Rule(ruled) if ruled == tool)
+            kept.grant.tool == tool || matches!(&kept.scope.reason, Reason::Rule(ruled) if ruled == tool)
         });
     }
 
@@ -82,8 +90,8 @@ impl Grants {
 }
 
 impl Kept {
-    fn is(&self, session: &Holder, tool: &str, origin: &Origin, reason: &Reason) -> bool {
+    fn is(&self, session: &Holder, tool: &str, origin: &Origin, scope: &Scope) -> bool {
         self.session.as_ptr() == Arc::as_ptr(session)
-            && (&*self.grant.tool, &self.origin, &self.reason) == (tool, origin, reason)
+            && (&*self.grant.tool, &self.origin, &self.scope) == (tool, origin, scope)
     }
 }

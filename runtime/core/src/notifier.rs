@@ -15,15 +15,16 @@ const ANNOUNCING_LIMIT: Duration = Duration::from_secs(30);
 /// Why the latest notification was not shown. The desktop is the process's, whatever its runtimes.
 static PROBLEM: Mutex<Option<String>> = Mutex::new(None);
 
-/// `text` and `variables` reach each program as an argument or in its environment, never as part of a script.
-pub(crate) fn announce(text: &str, variables: &[(&str, &str)], config: &Config) {
+/// The texts and `variables` reach each program as an argument or in its environment, never as part of a script.
+pub(crate) fn announce(text: &str, on_desktop: &str, variables: &[(&str, &str)], config: &Config) {
     let prepare = |command: &mut Command| {
         command.envs(variables.iter().copied()).env("TAPGATE_REQUEST_TEXT", text);
         command.stdin(Stdio::null()).stdout(Stdio::null()).kill_on_drop(true);
     };
     if config.desktop_notifications {
-        let mut command = notification(text);
+        let mut command = notification(on_desktop);
         prepare(command.stderr(Stdio::piped()));
+        command.env("TAPGATE_REQUEST_TEXT", on_desktop);
         tokio::spawn(async move {
             let problem = run(command).await.err().map(|cause| {
                 format!(

@@ -75,6 +75,8 @@ pub struct SinceReading {
     pub written: bool,
     /// A client has had a picture, which may show what the tree does not.
     pub pictured: bool,
+    /// When the screen last gave no tree.
+    pub failed: Option<Instant>,
 }
 
 struct Life {
@@ -93,6 +95,7 @@ crate::messages! {
     pub(crate) See => see(reading: Reading, prints: Fingerprints) -> (Arc<Reading>, bool);
     pub(crate) NoteWrite => note_write() -> ();
     pub(crate) NotePicture => note_picture() -> ();
+    pub(crate) NoteUnreadable => note_unreadable() -> ();
     pub(crate) NoteTap => note_tap(tap: Tap) -> ();
     pub(crate) LastTap => last_tap() -> Option<Tap>;
     pub(crate) Reserve => reserve(holder: Holder) -> Result<(), Reserved>;
@@ -162,6 +165,10 @@ impl DeviceActor {
 
     fn note_picture(&mut self) {
         self.plugged.since.pictured = true;
+    }
+
+    fn note_unreadable(&mut self) {
+        self.plugged.since.failed = Some(Instant::now());
     }
 
     fn note_tap(&mut self, tap: Tap) {

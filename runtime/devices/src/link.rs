@@ -7,7 +7,7 @@ use tapgate_android::{Driver, Identity, Transport, Tree};
 use tapgate_home::{Error, Result, RouteName};
 
 use crate::actor::{
-    Attachment, Device, DeviceActor, GiveRefs, NotePicture, NoteWrite, Open, Outside, See, SinceReading,
+    Attachment, Device, DeviceActor, GiveRefs, NotePicture, NoteUnreadable, NoteWrite, Open, Outside, See, SinceReading,
 };
 use crate::actors::ask;
 use crate::choosing::{Chosen, NotChosen, Wanted};
@@ -86,6 +86,10 @@ impl Link {
     pub fn note_picture(&mut self) {
         self.since.pictured = true;
         self.actor.do_send(NotePicture());
+    }
+
+    pub fn note_unreadable(&self) {
+        self.actor.do_send(NoteUnreadable());
     }
 
     pub fn is_wireless(&self) -> bool {

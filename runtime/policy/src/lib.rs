@@ -42,7 +42,7 @@ pub enum Fact<'a> {
 }
 
 impl<'a> Fact<'a> {
-    fn value(self) -> Option<&'a str> {
+    pub fn value(self) -> Option<&'a str> {
         if let Self::Is(value) = self { Some(value) } else { None }
     }
 }

@@ -17,7 +17,7 @@ pub enum Reason {
 impl Reason {
     /// Whether a yes can hold for the rest of a session.
     pub fn can_be_granted(&self) -> bool {
-        !matches!(self, Self::Spends | Self::CutsLink)
+        !matches!(self, Self::Spends | Self::Unreadable | Self::CutsLink)
     }
 }
 

@@ -133,15 +133,17 @@ impl Naming {
         if let Some((name, _)) = self.known.iter().find(|(_, value)| folded(value) == folded(label)) {
             return self.place(name.clone());
         }
-        let is_words_of_label = |(_, value): &&Known| {
-            let stands_alone = |(start, _): (usize, &str)| {
-                !label[..start].ends_with(char::is_lowercase)
-                    && !label[start + value.len()..].starts_with(char::is_lowercase)
+        // An app may show it in another case.
+        let as_shown = |(name, value): &Known| {
+            let words_at = |(start, _): (usize, char)| {
+                let words = label.get(start..start + value.len())?;
+                let stands_alone = !label[..start].ends_with(char::is_lowercase)
+                    && !label[start + value.len()..].starts_with(char::is_lowercase);
+                (stands_alone && words.to_lowercase() == value.to_lowercase()).then(|| (name.clone(), words.into()))
             };
-            value.chars().count() >= SHORTEST_TELLING_TEXT
-                && label.match_indices(value.as_str()).any(stands_alone)
+            label.char_indices().find_map(words_at).filter(|_| value.chars().count() >= SHORTEST_TELLING_TEXT)
         };
-        let shown: Vec<Known> = self.known.iter().filter(is_words_of_label).cloned().collect();
+        let shown: Vec<Known> = self.known.iter().filter_map(as_shown).collect();
         self.around(label, &shown, hint, Self::unless_code)
     }
 

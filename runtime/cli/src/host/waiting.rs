@@ -60,9 +60,11 @@ async fn apply_one(owner: &Owner, line: &[u8], own_adb: Option<AdbAccess>) -> Re
         AnyOperation::Permit(Permit { narrowing, .. }) => narrowing.app.as_mut(),
         _ => None,
     };
+    let mut found = Ok(());
     if let Some(app) = app {
-        *app = FindApp { name: app.clone(), force: app.contains('.') }.run(owner, &caller).await?;
+        found = FindApp { name: app.clone(), force: false }.run(owner, &caller).await.map(|package| *app = package);
     }
+    // It may be for an app that is yet to be installed, so it is kept too.
     operation.run(owner, &caller).await?;
-    Ok(())
+    Ok(found?)
 }

@@ -21,9 +21,12 @@ impl Notes {
             return;
         }
         self.pressed_unknown |= labels.is_empty();
-        let has_digit = labels.iter().chain([&own_id(&node.id)]).any(|name| only_digit(name).is_some());
+        let id = labels.is_empty().then(|| own_id(&node.id));
+        let has_digit = labels.iter().chain(&id).any(|name| only_digit(name).is_some());
+        // A lone letter may be the X that closes something.
+        let is_key = |label: &&str| is_key_label(label) && (!is_letter(label) || shows_letters(screen));
         self.entered_secret |= screen.windows[node.window as usize].kind == WindowKind::Keyboard
-            || (!labels.is_empty() && labels.iter().all(|label| is_key_label(label)))
+            || (!labels.is_empty() && labels.iter().all(is_key))
             || (has_digit && shows_number_pad(screen));
     }
 
@@ -36,15 +39,20 @@ impl Notes {
 /// One letter, one digit, or what a telephone's keys have beside and below a digit, as in `2 ABC`.
 pub(super) fn is_key_label(label: &str) -> bool {
     let is_dialled = |rest: &str| {
-        let mut signs = rest.chars().filter(|sign| !sign.is_whitespace() && *sign != ',');
-        signs.clone().count() <= 4 && signs.all(|sign| sign.is_ascii_uppercase() || sign == '+')
+        let letters: String = rest.chars().filter(|sign| !sign.is_whitespace() && *sign != ',').collect();
+        ["", "+", "ABC", "DEF", "GHI", "JKL", "MNO", "PQRS", "TUV", "WXYZ"].contains(&letters.as_str())
     };
     let label = label.trim();
-    match label.strip_prefix(char::is_numeric) {
-        Some(rest) => is_dialled(rest),
-        None if label.len() == 1 => label.starts_with(|letter: char| letter.is_ascii_alphabetic()),
-        None => ["ABC", "DEF", "GHI", "JKL", "MNO", "PQRS", "TUV", "WXYZ"].contains(&label),
-    }
+    is_letter(label) || (!["", "+"].contains(&label) && is_dialled(label.strip_prefix(char::is_numeric).unwrap_or(label)))
+}
+
+fn is_letter(label: &str) -> bool {
+    matches!(label.trim().as_bytes(), [letter] if letter.is_ascii_alphabetic())
+}
+
+/// Whether there are enough lone letters to spell with.
+fn shows_letters(screen: &Reading) -> bool {
+    screen.nodes.iter().filter(|node| is_letter(&node.text) || is_letter(&node.description)).count() >= 6
 }
 
 /// Whether each of the ten digits names something, however the app words that.

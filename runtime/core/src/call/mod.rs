@@ -263,13 +263,13 @@ impl Call {
         }
         // A write is asked about when it comes, since only then can the host say what it is.
         let asks_later =
-            tool.delegates || (tool.origin != Origin::External && tool.manifest.effect == Effect::Write);
+            tool.delegates || tool.writes_through_gate();
         askers.retain(|asker| {
             !asks_later && (Arc::ptr_eq(asker, &tool) || tool.manifest.effect == Effect::Write)
         });
         if !askers.is_empty() {
-            let action = words_for(&tool, &arguments);
-            self.ask(&self.asking(&tool, &askers, Vec::new()), (action, None), || None).await?;
+            let action = words_for(&tool, &arguments, None);
+            self.ask(&self.asking(&tool, &askers, Vec::new(), place), (action, None), || None).await?;
             self.check(&tool, None, place)?;
         }
         tool.handler.call(self, &tool, arguments).await

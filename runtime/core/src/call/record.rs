@@ -153,8 +153,13 @@ impl Record {
 
 impl Drop for Record {
     fn drop(&mut self) {
-        let notes = self.call.notes.lock();
+        let mut notes = self.call.notes.lock();
         let tool = self.tool.as_deref().filter(|_| self.checked);
+        // Text that was meant to be typed is as private as text that was.
+        let meant = self.tool.iter().flat_map(|tool| tool.private_parameters());
+        for text in meant.filter_map(|name| self.arguments.get(name)?.as_str()).filter(|_| self.outcome != Outcome::Done) {
+            notes.note_secret_text(text);
+        }
         let tables = self.call.host.store.tables();
         let ended = Ended { tool, notes: &notes, arguments: &self.arguments, tables: &tables };
         let (arguments, message) = ended.for_log(self.message.take(), &self.call.typed_so_far(&notes));

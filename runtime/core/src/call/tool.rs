@@ -9,7 +9,7 @@ use tapgate_devices::Reading;
 use tapgate_home::DeviceId;
 use tapgate_sandbox::wit::observe::Action;
 use tapgate_schemas::{Signature, Validator, listing};
-use tapgate_shared::manifest::Entry;
+use tapgate_shared::manifest::{Capability, Entry};
 
 use super::Call;
 use super::record::Trace;
@@ -111,6 +111,20 @@ impl Tool {
     /// Whether it is a pack's, whose capability calls are each checked when the phone and the app are known.
     pub fn is_sandboxed(&self) -> bool {
         self.origin != Origin::External && self.pack != HOST_PACK
+    }
+
+    /// The parameters that hold what is to be typed.
+    pub fn private_parameters(&self) -> impl Iterator<Item = &String> {
+        let parameters = self.manifest.input_schema.get("properties").and_then(|all| all.as_object());
+        parameters.into_iter().flatten().filter(|(_, schema)| schema["writeOnly"] == true).map(|(name, _)| name)
+    }
+
+    /// Whether its writes reach more than its pack's own state, and so pass the gate.
+    pub fn writes_through_gate(&self) -> bool {
+        use Capability::{Info, Logs, Notifications, Observe, Screen, State};
+
+        let passes = |used: &Capability| ![Screen, Info, Logs, Notifications, Observe, State].contains(used);
+        self.origin != Origin::External && self.manifest.effect == Effect::Write && self.manifest.uses.iter().any(passes)
     }
 
     pub fn is_listed(&self, listed_packs: &[String]) -> bool {

@@ -71,8 +71,9 @@ impl Capabilities {
             Some(package) => Some(package.to_owned()),
             None => self.link_handler(url).await?,
         };
-        let intent =
+        let mut intent =
             Intent::new(About::of(handler.as_deref()), format!("open {}", shown(url))).like("open_url");
+        intent.like.extend(handler.is_some().then_some("launch_app"));
         let phone = self.gate.writer(Capability::Apps, &intent).await?;
         phone.wake().await?;
         phone.open_link(url, package).await

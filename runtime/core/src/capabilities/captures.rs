@@ -109,7 +109,9 @@ fn kept_texts(node: &Node) -> [String; 3] {
     let is_field = node.traits.intersects(Traits::EDITABLE | Traits::PASSWORD);
     let is_filled = is_field && !node.text.is_empty() && node.text != node.hint;
     [&node.text, &node.description, &node.hint].map(|text| {
-        if is_filled && text.contains(&node.text) { HIDDEN.into() } else { without_private(text) }
+        // A code may be shown one digit to a box.
+        let is_digit = text.trim().chars().count() == 1 && text.contains(char::is_numeric);
+        if is_digit || (is_filled && text.contains(&node.text)) { HIDDEN.into() } else { without_private(text) }
     })
 }
 

@@ -71,7 +71,8 @@ impl tapgate_sandbox::Input for Capabilities {
         at_most("`duration_ms` plus `hold_ms`", duration_ms as usize + hold_ms as usize, LONGEST_MS)?;
         let (duration, hold) = (milliseconds(duration_ms), milliseconds(hold_ms));
         let input = Input::Swipe { from: start.convert(), to: end.convert(), duration, hold };
-        Ok(self.send(input, Step::Strokes { paths: vec![vec![start, end]], hold_ms }).await?)
+        let path = vec![(start, 0), (start, hold_ms), (end, hold_ms + duration_ms)];
+        Ok(self.send(input, Step::strokes(&[path])).await?)
     }
 
     async fn gesture(&mut self, fingers: Vec<Vec<Waypoint>>) -> HostResult<()> {
@@ -90,7 +91,8 @@ impl tapgate_sandbox::Input for Capabilities {
             .into());
         }
         let latest = self.gate.latest_for_input().await?;
-        let paths = fingers.iter().map(|path| path.iter().map(|waypoint| waypoint.at).collect()).collect();
+        let timed = |path: &Vec<Waypoint>| path.iter().map(|waypoint| (waypoint.at, waypoint.time_ms)).collect();
+        let step = Step::strokes(&fingers.iter().map(timed).collect::<Vec<_>>());
         // On a lock screen it may be the unlock pattern.
         self.note_secret_if(latest, |snapshot| snapshot.display.locked);
         let waypoint = |waypoint: Waypoint| android::Waypoint {
@@ -98,7 +100,7 @@ impl tapgate_sandbox::Input for Capabilities {
             time: milliseconds(waypoint.time_ms),
         };
         let fingers = fingers.into_iter().map(|path| path.into_iter().map(waypoint).collect()).collect();
-        Ok(self.send(Input::Gesture { fingers }, Step::Strokes { paths, hold_ms: 0 }).await?)
+        Ok(self.send(Input::Gesture { fingers }, step).await?)
     }
 
     async fn key(&mut self, code: u32, hold_ms: u32) -> HostResult<()> {

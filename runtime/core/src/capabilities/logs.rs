@@ -44,7 +44,8 @@ impl tapgate_sandbox::Logs for Capabilities {
                 && sieve.matches(entry)
                 && sieve.may_show(entry)
         };
-        let phone = self.gate.reader(Capability::Logs, About::of(query.package.as_deref())).await?;
+        let intent = Intent::slight(About::of(query.package.as_deref())).like("logs");
+        let phone = self.gate.reader_to(Capability::Logs, &intent).await?;
         let read = phone.logs(async |logs| logs.entries(range, keep).await);
         Ok(convert(read.await?, |line| entry(line, &hidden)))
     }
@@ -61,7 +62,8 @@ impl tapgate_sandbox::Logs for Capabilities {
                 && (wanted.package.is_none() || wanted.package == crash.package)
                 && crash.lines.iter().any(|line| wanted.matches(line) && wanted.may_show(line))
         };
-        let phone = self.gate.reader(Capability::Logs, About::of(query.package.as_deref())).await?;
+        let intent = Intent::slight(About::of(query.package.as_deref())).like("logs");
+        let phone = self.gate.reader_to(Capability::Logs, &intent).await?;
         let read = phone.logs(async |logs| logs.crashes(range, keep).await);
         Ok(convert(read.await?, |crash| {
             // The report of an app that hangs lists other apps' processes.

@@ -66,7 +66,8 @@ impl tapgate_sandbox::Installer for Capabilities {
             if grant_permissions { ", with every permission that it asks for" } else { "" }
         );
         let package = self.package_of(&files).await?;
-        let intent = Intent::new(About::of(package.as_deref()), action).like("install_app");
+        let mut intent = Intent::new(About::of(package.as_deref()), action).like("install_app");
+        intent.like.extend(grant_permissions.then_some("grant_permission"));
         let phone = self.gate.writer(Capability::Packages, &intent).await?;
         // The owner may have blocked an app while they were asked.
         self.check_may_install(package.as_deref()).inspect_err(|_| self.call.note_nothing_lasts())?;

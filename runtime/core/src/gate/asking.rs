@@ -10,9 +10,9 @@ use tapgate_shared::manifest::Capability;
 
 use super::deciding::{Access, Decision};
 use super::{About, Gate, Intent};
-use crate::call::{Asking, Place};
+use crate::call::{Asking, Place, words_for};
 use crate::policy::Reason;
-use crate::{Effect, Result};
+use crate::{Arguments, Effect, Result};
 
 const CHANGED: &str =
     "the screen changed while the owner was asked, so nothing was sent. Look at `screen`, and call again.";
@@ -98,16 +98,15 @@ impl Gate {
 
     /// For a tool that runs others, each of which is judged when it comes. If they touch the screen, the yes is for
     /// the screen as it was.
-    pub async fn ask_before_steps(&mut self, action: impl FnOnce() -> (String, bool)) -> Result<()> {
+    pub async fn ask_before_steps(&mut self, arguments: &Arguments, touches_screen: impl FnOnce() -> bool) -> Result<()> {
         let askers = self.call.check(&self.tool, None, Place::PENDING)?;
         let is_asked = askers.last().is_some_and(|asker| Arc::ptr_eq(asker, &self.tool));
         let asking =
-            self.call.asking(&self.tool, &askers[askers.len() - usize::from(is_asked)..], Vec::new());
+            self.call.asking(&self.tool, &askers[askers.len() - usize::from(is_asked)..], Vec::new(), Place::PENDING);
         if asking.reasons.is_empty() {
             return Ok(());
         }
-        let (action, touches_screen) = action();
-        if touches_screen {
+        if touches_screen() {
             let device = self.call.device.clone().or_else(|| self.call.session.default_device());
             // Without a phone, the step that needs one says why.
             if let Ok(link) = self.phones().link(device.as_ref()).await {
@@ -115,7 +114,7 @@ impl Gate {
             }
         }
         let (before, began) = (self.look().await.ok().flatten(), Instant::now());
-        self.ask(&asking, (action, None), None).await?;
+        self.ask(&asking, (words_for(&self.tool, arguments, before.as_deref()), None), None).await?;
         if !is_same_screen(before.as_deref(), self.look().await.ok().flatten().as_deref(), &[], began) {
             return Err(self.refuse(CHANGED));
         }

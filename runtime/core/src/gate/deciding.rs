@@ -1,6 +1,7 @@
 //! Gathering the facts of one use of a phone, and putting them to the policy.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tapgate_actions::{Action, Step};
 use tapgate_devices::{Convert, Link, Reading};
@@ -12,6 +13,9 @@ use super::{About, Gate, Intent};
 use crate::call::{Asking, Place, Tool};
 use crate::policy::{Fact, PhoneUse};
 use crate::{Effect, Error, Result};
+
+/// A video that gave no tree a moment ago still gives none.
+const STAYS_UNREADABLE: Duration = Duration::from_secs(30);
 
 /// A capability, to read or to write.
 pub(super) type Use = (Capability, Effect);
@@ -160,7 +164,11 @@ impl Gate {
         let policy = self.call.policy();
         let is_ruled = Action::TOOLS.iter().any(|tool| policy.rules_like(tool).next().is_some());
         let is_outdated = link.since.pictured || (link.since.written && (is_ruled || action.goes_by_focus()));
-        action.may_press() && (link.latest.is_none() || is_outdated)
+        // Failing to read a screen that never holds still takes seconds, and would not stop a scroll.
+        let is_hopeless = link.since.failed.is_some_and(|failed| failed.elapsed() < STAYS_UNREADABLE)
+            && !is_ruled
+            && !action.needs_tree();
+        action.may_press() && (link.latest.is_none() || is_outdated) && !is_hopeless
     }
 
     pub(super) async fn front_app(&self, link: &Link) -> Result<Option<String>> {
@@ -201,7 +209,7 @@ impl Gate {
             may_cut_link: intent.may_cut_link,
         };
         reasons.extend(policy.check_phone(effect, using).map_err(refuse)?);
-        Ok(self.call.asking(&self.tool, &askers, reasons))
+        Ok(self.call.asking(&self.tool, &askers, reasons, place))
     }
 
     /// While the app is not known yet.

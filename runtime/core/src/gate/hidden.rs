@@ -31,8 +31,12 @@ impl Gate {
             let others = installed.into_iter().map(|app| app.package);
             packages.extend(others.filter(|package| !tables.policy.allowed_apps.contains(package)));
         }
-        let is_denied =
-            |app: &&String| self.check(capability, Effect::Read, Place::on(&device, Fact::Is(app))).is_err();
+        let is_denied = |app: &&String| {
+            let place = Place::on(&device, Fact::Is(app));
+            // The capabilities `logs` and `notifications` have the names of the tools whose rules bind them.
+            self.check(capability, Effect::Read, place).is_err()
+                || self.call.policy().check_like(self.call.subject(&self.tool, place), &capability.to_string()).is_err()
+        };
         let ruled = tables.policy.rules.iter().filter_map(|rule| rule.narrowing.app.as_ref());
         packages.extend(ruled.filter(is_denied).cloned());
         for secret in tables.secrets.values() {

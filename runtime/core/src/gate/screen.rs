@@ -9,7 +9,7 @@ use tapgate_shared::manifest::Capability;
 
 use super::deciding::Access;
 use super::{About, Gate, Intent};
-use crate::call::{Place, Trace};
+use crate::call::{Kind, Place, Trace};
 use crate::session::LastShown;
 use crate::{Effect, Error, Result};
 
@@ -20,7 +20,10 @@ impl Gate {
         let access = if self.tool.manifest.effect == Effect::Write { Access::Leased } else { Access::Shared };
         let link = self.link(Capability::Screen, Effect::Read).await?;
         // The tree itself says which app is in front.
-        self.pass_reading(&link, Capability::Screen, &Intent::slight(About::Phone), access).await?;
+        let mut intent = Intent::slight(About::Phone);
+        // An action cannot do without its tree, so only what merely looks is like `screen`.
+        intent.like.extend((access == Access::Shared && self.tool.kind != Kind::Observer).then_some("screen"));
+        self.pass_reading(&link, Capability::Screen, &intent, access).await?;
         self.read_tree(&link).await
     }
 
@@ -82,7 +85,12 @@ impl Gate {
     }
 
     async fn see(&mut self, link: &Link) -> Result<(Arc<Reading>, bool)> {
-        let ((tree, backdrop), mut link) = (self.whole_tree(link).await?, link.clone());
+        let (tree, backdrop) = self.whole_tree(link).await.inspect_err(|error| {
+            if error.kind == FailureKind::Unreadable {
+                link.note_unreadable();
+            }
+        })?;
+        let mut link = link.clone();
         let seen = link.see(tree, backdrop).await?;
         self.link = Some(link);
         Ok(seen)

@@ -16,7 +16,7 @@ use serde_json::Value;
 use tapgate_devices::Fleet;
 use tapgate_shared::manifest::{Capability, Entry};
 
-use crate::call::{Call, HOST_PACK, Handler, Tool, with_device, words_for};
+use crate::call::{Call, HOST_PACK, Handler, Tool, with_device};
 use crate::gate::{Gate, UNDOING};
 use crate::{Arguments, Effect, Error, Reply, Result};
 
@@ -102,9 +102,8 @@ struct Typed<T>(Arc<Fleet>, PhantomData<fn() -> T>);
 impl<T: HostTool> Handler for Typed<T> {
     async fn call(&self, call: &Call, tool: &Arc<Tool>, arguments: Arguments) -> Result<Reply> {
         if tool.delegates {
-            let action =
-                || (words_for(tool, &arguments), arguments.values().any(|value| names_input(call, value)));
-            Gate::new(call.clone(), Arc::clone(tool), Arc::clone(&self.0)).ask_before_steps(action).await?;
+            let mut gate = Gate::new(call.clone(), Arc::clone(tool), Arc::clone(&self.0));
+            gate.ask_before_steps(&arguments, || arguments.values().any(|value| names_input(call, value))).await?;
         }
         let running = serde_path_to_error::deserialize::<_, T>(arguments)
             .map_err(|error| {
