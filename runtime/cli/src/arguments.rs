@@ -132,6 +132,9 @@ pub enum Command {
     /// Compile the component on stdin into a cache folder
     #[command(hide = true)]
     CompilePack { cache: PathBuf },
+    /// Read the pictures that a host sends on stdin
+    #[command(hide = true)]
+    OcrWorker,
 }
 
 #[derive(Subcommand)]

@@ -103,6 +103,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Completions { shell } => manual::completions(host().ok(), shell)?,
         Command::Manual { markup } => manual::reference(markup)?,
         Command::CompilePack { cache } => tapgate_runtime::compile_pack(&cache)?,
+        Command::OcrWorker => tapgate_ocr::serve()?,
     }
     Ok(ExitCode::SUCCESS)
 }
