@@ -6,6 +6,7 @@
 mod engine;
 mod handle;
 mod models;
+mod networks;
 mod worker;
 
 use std::io;

@@ -82,6 +82,10 @@ impl Picture {
         &self.bytes.as_chunks().0[y * self.width..][..self.width]
     }
 
+    pub(super) fn row_mut(&mut self, y: usize) -> &mut [Pixel] {
+        &mut self.bytes.as_chunks_mut().0[y * self.width..][..self.width]
+    }
+
     pub(super) fn scaled(&self, part: Rect, width: usize, height: usize) -> Result<Self, Error> {
         let whole = ImageRef::new(self.width as u32, self.height as u32, &self.bytes, PixelType::U8x4);
         let mut scaled = Image::new(width as u32, height as u32, PixelType::U8x4);
@@ -104,4 +108,10 @@ fn check_size(width: usize, height: usize) -> Result<(), Error> {
 
 fn unusable(cause: impl ToString) -> Error {
     Error::Picture(cause.to_string().trim_end_matches(['.', '\n']).to_owned())
+}
+
+/// Whether any colour of any pixel differs by more than `noise`.
+pub(super) fn differ(these: &[Pixel], those: &[Pixel], noise: u8) -> bool {
+    let pairs = these.as_flattened().iter().zip(those.as_flattened());
+    pairs.fold(0, |most, (this, that)| this.abs_diff(*that).max(most)) > noise
 }

@@ -14,6 +14,10 @@ impl Rect {
         Self { left, top, right, bottom }
     }
 
+    pub(super) fn edges(self) -> [i32; 4] {
+        [self.left, self.top, self.right, self.bottom]
+    }
+
     pub(super) fn width(self) -> i32 {
         self.right - self.left
     }
@@ -43,6 +47,23 @@ impl Rect {
     pub(super) fn overlaps(self, other: Self) -> bool {
         !self.within(other).is_empty()
     }
+
+    pub(super) fn holds_middle_of(self, other: Self) -> bool {
+        (self.left..self.right).contains(&other.left.midpoint(other.right))
+            && (self.top..self.bottom).contains(&other.top.midpoint(other.bottom))
+    }
+}
+
+/// Rectangles that cover all of these, and that do not overlap.
+pub(super) fn merged(rects: impl Iterator<Item = Rect>) -> Vec<Rect> {
+    let mut apart: Vec<Rect> = Vec::new();
+    for mut rect in rects {
+        while let Some(at) = apart.iter().position(|other| other.overlaps(rect)) {
+            rect = rect.joined(apart.swap_remove(at));
+        }
+        apart.push(rect);
+    }
+    apart
 }
 
 /// The bounds of each group of marked cells that touch, in a grid of rows of `width`, with the group's cells.
