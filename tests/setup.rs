@@ -234,7 +234,10 @@ fn adding_to_an_entry_keeps_what_it_does_and_whatever_is_replaced_is_kept_in_a_c
     user.write(file, &json!({"mcpServers": {"tapgate": {"command": "old", "args": args}}}).to_string());
     user.write(skill, "My own rule");
     user.sets_up(&["cursor", "--unattended", "--skill"]);
-    assert_eq!((&entry()["args"], user.read(&format!("{skill}.before-tapgate"))), (&args, "My own rule".into()));
+    assert_eq!(
+        (&entry()["args"], user.read(&format!("{skill}.before-tapgate"))),
+        (&args, "My own rule".into())
+    );
     assert_mentions(&user.sets_up(&["cursor"]), &["arguments were", "--virtual", "before-tapgate"]);
     assert_eq!(entry()["args"], json!(["stdio", "--client", "intern"]));
 

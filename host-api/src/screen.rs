@@ -46,7 +46,8 @@ impl Screen {
         }
         let layout = touch::layout(&snapshot, &extras);
         let (elements, crashed_app, secrets, backdrop, picture_note) = Default::default();
-        let mut screen = Self { snapshot, extras, layout, elements, crashed_app, secrets, backdrop, picture_note, ends };
+        let mut screen =
+            Self { snapshot, extras, layout, elements, crashed_app, secrets, backdrop, picture_note, ends };
         screen.elements = Elements::of(&screen);
         screen
     }
@@ -178,8 +179,12 @@ impl Screen {
     pub fn why_unread(&self) -> Option<&str> {
         match &self.backdrop.as_ref()?.recognition {
             Recognition::Done => None,
-            Recognition::NoModels => Some("To have its text read, the phone's owner can run `tapgate ocr install`."),
-            Recognition::Secure => Some("The app forbids pictures of it (a secure screen), or it is all black."),
+            Recognition::NoModels => {
+                Some("To have its text read, the phone's owner can run `tapgate ocr install`.")
+            }
+            Recognition::Secure => {
+                Some("The app forbids pictures of it (a secure screen), or it is all black.")
+            }
             Recognition::Failed(why) => Some(why),
         }
     }

@@ -45,7 +45,8 @@ impl Phone {
         let mut changed = began;
         loop {
             // A splash screen is quiet, and not what the action was for. A game is blank before and after.
-            let is_blank = screen.frozen_app().is_some() || (!screen.has_content() && before.has_content())
+            let is_blank = screen.frozen_app().is_some()
+                || (!screen.has_content() && before.has_content())
                 || (screen.has_picture_text() && !screen.has_labels() && before.has_labels());
             let rests_at = if is_blank { acted + CAP } else { changed + QUIET };
             if began >= rests_at || acted.elapsed() >= CAP {

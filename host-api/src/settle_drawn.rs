@@ -59,6 +59,8 @@ impl Phone {
 }
 
 fn changed_cells(one: &[u8], other: &[u8]) -> usize {
-    let differs = |(one, other): &(&[u8], &[u8])| one.iter().zip(*other).any(|(one, other)| one.abs_diff(*other) > NOISE);
+    let differs = |(one, other): &(&[u8], &[u8])| {
+        one.iter().zip(*other).any(|(one, other)| one.abs_diff(*other) > NOISE)
+    };
     one.chunks(3).zip(other.chunks(3)).filter(differs).count()
 }

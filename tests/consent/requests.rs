@@ -170,9 +170,14 @@ fn a_tool_that_only_keeps_something_is_asked_about_with_what_it_keeps() {
     let Fixture { home, .. } = &Fixture::writable();
     let mut client = home.client();
     client.succeeds("tap", json!({"label": "Settings"}));
-    for (tool, arguments) in [("remember", json!({"note": "Kept words"})), ("save_routine", json!({"name": "kept"}))] {
+    for (tool, arguments) in
+        [("remember", json!({"note": "Kept words"})), ("save_routine", json!({"name": "kept"}))]
+    {
         home.succeeds(&["permit", tool, "ask"]);
         let (request, answer) = home.answering(&mut client, tool, arguments, "yes");
-        assert!(request["action"].as_str().unwrap().contains("ept") && !answer.is_error, "{request} {answer:?}");
+        assert!(
+            request["action"].as_str().unwrap().contains("ept") && !answer.is_error,
+            "{request} {answer:?}"
+        );
     }
 }

@@ -45,12 +45,18 @@ impl Model {
     fn allows(&self, tool: &str, client: &str, (phone, app): (&'static str, &str)) -> bool {
         let is_bundled = tool == "press_key";
         let fits = |(_, narrowing): &Scope| {
-            narrowing.iter().zip([client, phone, app]).all(|(wanted, is)| wanted.is_none_or(|wanted| wanted == is))
+            narrowing
+                .iter()
+                .zip([client, phone, app])
+                .all(|(wanted, is)| wanted.is_none_or(|wanted| wanted == is))
         };
-        let rules = || self.rules.iter().filter(|(scope, _)| fits(scope)).map(|((name, _), verdict)| (*name, *verdict));
+        let rules = || {
+            self.rules.iter().filter(|(scope, _)| fits(scope)).map(|((name, _), verdict)| (*name, *verdict))
+        };
         // Both press a key, so the rules for `press_key` bind both.
         (is_bundled || (self.serving.is_some() && rules().any(|(name, _)| name == tool)))
-            && rules().all(|(name, verdict)| verdict == Verdict::Allow || ![tool, "press_key"].contains(&name))
+            && rules()
+                .all(|(name, verdict)| verdict == Verdict::Allow || ![tool, "press_key"].contains(&name))
             && self.writes
             && !self.disabled.contains(if is_bundled { "ui" } else { "pack" })
             && !self.paused.contains(&None)

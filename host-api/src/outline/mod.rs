@@ -85,7 +85,8 @@ impl Screen {
             );
         }
         // Much of an ordinary page may be empty, and that is no reason to advise anything.
-        let is_wanted = !self.has_labels() || self.backdrop.as_ref().is_some_and(|backdrop| backdrop.was_asked_for);
+        let is_wanted =
+            !self.has_labels() || self.backdrop.as_ref().is_some_and(|backdrop| backdrop.was_asked_for);
         if let Some(why) = self.why_unread().filter(|_| is_wanted) {
             outline.push('\n');
             outline.push_str(why);

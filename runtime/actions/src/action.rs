@@ -79,7 +79,10 @@ impl Action {
         }
         let contacts = self.0[0].contacts();
         let is_read = |screen: &&Reading| {
-            screen.backdrop.as_ref().is_none_or(|backdrop| !matches!(backdrop.recognition, Recognition::Failed(_)))
+            screen
+                .backdrop
+                .as_ref()
+                .is_none_or(|backdrop| !matches!(backdrop.recognition, Recognition::Failed(_)))
         };
         let Some(screen) = screen.filter(is_read) else {
             return self.needs_tree().then_some(Risk::Unknown);

@@ -41,7 +41,12 @@ impl<'a> Buttons<'a> {
                 let mut controls = Touch::At(at).controls(screen);
                 // A picture's text stops no touch, so the control that it is drawn on counts too.
                 if controls.iter().any(|control| screen.nodes[*control].class == PICTURE_TEXT) {
-                    controls.extend(screen.layout().views_at((at.x, at.y)).filter(|node| is_control(&screen.nodes[*node])));
+                    controls.extend(
+                        screen
+                            .layout()
+                            .views_at((at.x, at.y))
+                            .filter(|node| is_control(&screen.nodes[*node])),
+                    );
                 }
                 controls.into_iter().any(|control| self.spends(Touch::At(at), control))
             }
@@ -67,7 +72,8 @@ impl<'a> Buttons<'a> {
                 && !node.traits.contains(Traits::LONG_CLICKABLE);
             is_offer || labels.iter().any(|label| self.words.are_all_of(label))
         } else if is_control(node) {
-            ((labels.len() <= MOST_LABELS_WITH_PRICE || self.is_marked_button(control)) && labels.iter().any(|label| has_price(label)))
+            ((labels.len() <= MOST_LABELS_WITH_PRICE || self.is_marked_button(control))
+                && labels.iter().any(|label| has_price(label)))
                 || labels.iter().any(|label| self.words.are_in(label))
                 || self.words.name(&node.id)
         } else {
@@ -100,14 +106,21 @@ impl<'a> Buttons<'a> {
             text.contains(char::is_numeric) && (has_price(text) || !text.contains(char::is_alphabetic))
         });
         let speaks_of_money = |label: &str| {
-            label.chars().count() <= LONGEST_PLAIN_LABEL && (self.words.are_in(label) || has_price(&format!("{label} 1")))
+            label.chars().count() <= LONGEST_PLAIN_LABEL
+                && (self.words.are_in(label) || has_price(&format!("{label} 1")))
         };
         (0..nodes.len()).any(|place| {
             let node = &nodes[place];
-            let is_beside_amount = holds_amount && list_of(place).is_none_or(|list| Some(list) == field.and_then(list_of));
+            let is_beside_amount =
+                holds_amount && list_of(place).is_none_or(|list| Some(list) == field.and_then(list_of));
             screen.windows[node.window as usize].kind == WindowKind::Application
-                && ((is_beside_amount && [&node.text, &node.description, &node.hint].iter().any(|label| speaks_of_money(label)))
-                    || (is_control(node) && self.spends(Touch::At(middle(node.bounds)), place) && !is_result(place)))
+                && ((is_beside_amount
+                    && [&node.text, &node.description, &node.hint]
+                        .iter()
+                        .any(|label| speaks_of_money(label)))
+                    || (is_control(node)
+                        && self.spends(Touch::At(middle(node.bounds)), place)
+                        && !is_result(place)))
         })
     }
 
@@ -159,8 +172,11 @@ impl<'a> Buttons<'a> {
         let node = &self.screen.nodes[place];
         let id = node.id.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
         // Compose gives a button's class to a child that has no label.
-        let is_role = |inner: &Node| inner.class.ends_with("Button") && !inner.traits.contains(Traits::CLICKABLE);
-        node.class.ends_with("Button") || self.inside(place).any(is_role) || ["button", "btn"].iter().any(|word| id.contains(word))
+        let is_role =
+            |inner: &Node| inner.class.ends_with("Button") && !inner.traits.contains(Traits::CLICKABLE);
+        node.class.ends_with("Button")
+            || self.inside(place).any(is_role)
+            || ["button", "btn"].iter().any(|word| id.contains(word))
     }
 
     /// A checkout may be a list too, but there the row that pays is the only one of its kind.
@@ -169,7 +185,8 @@ impl<'a> Buttons<'a> {
         let in_list = self.row_of(place).map(|(_, row)| row);
         let row = in_list.unwrap_or(place);
         let labels = |node: usize| self.inside(node).flat_map(|inner| [&inner.text, &inner.description]);
-        let others = (0..nodes.len()).filter(|other| *other != row && nodes[*other].parent == nodes[row].parent);
+        let others =
+            (0..nodes.len()).filter(|other| *other != row && nodes[*other].parent == nodes[row].parent);
         let others: Vec<usize> = others.collect();
         let shape = |node: usize| {
             let Node { class, id, bounds, traits, .. } = &nodes[node];

@@ -70,7 +70,9 @@ pub(crate) fn has_price(label: &str) -> bool {
         token.starts_with(is_currency_sign)
             || token.starts_with(CURRENCY_CHARACTERS)
             || CURRENCIES.split(' ').any(|currency| currency == token)
-            || CURRENCY_STEMS.split(' ').any(|stem| token.strip_prefix(stem).is_some_and(|end| end.chars().count() <= 2))
+            || CURRENCY_STEMS
+                .split(' ')
+                .any(|stem| token.strip_prefix(stem).is_some_and(|end| end.chars().count() <= 2))
     };
     (0..tokens.len()).filter(|place| tokens[*place].starts_with(char::is_numeric)).any(|place| {
         let before = place.checked_sub(1).map_or("", |before| tokens[before]);
@@ -85,8 +87,13 @@ pub(crate) fn has_price(label: &str) -> bool {
         (is_currency(before) && before != "try")
             || is_currency(after)
             || (has_cents && before != "v" && !MEASURES.contains(&after))
-            || ((before == "r" || before == "/") && place <= 2 && tokens[0].len() == 1 && tokens[0].starts_with(['r', 's']))
-            || [",-", ".-"].iter().any(|no_cents| label.contains(&format!("{}{no_cents}", tokens[place].trim_end_matches([',', '.']))))
+            || ((before == "r" || before == "/")
+                && place <= 2
+                && tokens[0].len() == 1
+                && tokens[0].starts_with(['r', 's']))
+            || [",-", ".-"].iter().any(|no_cents| {
+                label.contains(&format!("{}{no_cents}", tokens[place].trim_end_matches([',', '.'])))
+            })
     })
 }
 

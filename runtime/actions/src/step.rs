@@ -108,7 +108,9 @@ impl Step {
     pub(crate) fn contacts(&self) -> Vec<Contact> {
         match self {
             Self::Tap { at, .. } | Self::Slide { at, .. } => vec![Contact::Tap(*at)],
-            Self::Strokes { paths, hold_ms } => paths.iter().flat_map(|path| contacts_of(path, *hold_ms)).collect(),
+            Self::Strokes { paths, hold_ms } => {
+                paths.iter().flat_map(|path| contacts_of(path, *hold_ms)).collect()
+            }
             // A tab moves the focus, and a line break is the enter key.
             Self::Text { text, .. } if text.contains(['\n', '\t']) => vec![Contact::Submit],
             Self::Text { text, .. } if text.contains(' ') => vec![Contact::Space],
@@ -149,7 +151,8 @@ fn contacts_of(path: &[Point], hold_ms: u32) -> impl Iterator<Item = Contact> {
     let away = || path.iter().copied().filter(|point| distance(start, *point) >= TOUCH_SLOP);
     let farthest = away().max_by_key(|point| distance(start, *point));
     let widest = away().max_by_key(|point| start.x.abs_diff(point.x));
-    let widest = widest.filter(|widest| farthest.is_some_and(|farthest| farthest.x.abs_diff(widest.x) >= TOUCH_SLOP));
+    let widest =
+        widest.filter(|widest| farthest.is_some_and(|farthest| farthest.x.abs_diff(widest.x) >= TOUCH_SLOP));
     let presses = hold_ms > 0 || distance(start, path[path.len() - 1]) < TOUCH_SLOP;
     let strokes = farthest.into_iter().chain(widest).map(move |end| Contact::Stroke(start, end));
     presses.then_some(Contact::Tap(start)).into_iter().chain(strokes)

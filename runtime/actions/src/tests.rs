@@ -146,7 +146,8 @@ fn any_key_that_may_press_or_submit_is_judged() {
         check(false, &step, &[button, form]);
     }
     let search = "EditText 0-200 clickable focused\nRecyclerView 200-2400\n Button 1000-1200 clickable|Buy\n Button 1200-1400 clickable|Buy";
-    let in_list = "EditText 0-200 clickable focused\nRecyclerView 200-2400\n Button 1000-1200 clickable|Pay now";
+    let in_list =
+        "EditText 0-200 clickable focused\nRecyclerView 200-2400\n Button 1000-1200 clickable|Pay now";
     let out_of_sight = "TextView 0-200|€\nEditText 200-400 clickable focused|500";
     check(true, &key(66), &[in_list, out_of_sight]);
     check(
@@ -199,11 +200,15 @@ fn the_owner_is_told_all_of_an_action() {
         "tap \"Alarm\" (now off) 10 times"
     );
     assert_eq!(words(Step::Key { code: 4, hold_ms: 800 }, vec![]), "press Back and hold it for 800 ms");
-    let turning = Step::strokes(&[vec![(switch, 0), (Point { x: 5, y: 200 }, 100), (Point { x: 900, y: 1900 }, 200)]]);
+    let turning =
+        Step::strokes(&[vec![(switch, 0), (Point { x: 5, y: 200 }, 100), (Point { x: 900, y: 1900 }, 200)]]);
     assert_eq!(words(turning, vec![]), "swipe up from \"Alarm\" (now off) by 5,200 to 900,1900");
     assert!(words(stroke(100, 200), vec![Step::MoreSwipes]).starts_with("swipe up from "));
     assert_eq!(
-        described(&serde_json::json!({"steps": [{"tool": "tap", "arguments": {"count": 2, "key": 4}}]}), None),
+        described(
+            &serde_json::json!({"steps": [{"tool": "tap", "arguments": {"count": 2, "key": 4}}]}),
+            None
+        ),
         "steps: [1. tool: \"tap\", arguments: (count: 2, key: 4 (Back))]"
     );
 }

@@ -47,7 +47,9 @@ pub fn is_same_screen(before: &Reading, after: &Reading, points: &[Point], waite
                 || (!was.traits.contains(Traits::EDITABLE) && reads_same(&was.text, &is.text)))
             && reads_same(&was.description, &is.description)
             && was.hint == is.hint
-            && (said == says || is_progress(was) || (is_playing && !is_pressed && was.class.ends_with("SeekBar")))
+            && (said == says
+                || is_progress(was)
+                || (is_playing && !is_pressed && was.class.ends_with("SeekBar")))
     };
     // A banner is not compared, and may come between a finger and its button.
     let under = |screen: &Reading, compared: &[usize], at: Point| {
@@ -98,17 +100,27 @@ fn has_only_ticked(was: &str, is: &str, waited: Duration, is_pressed: bool) -> b
             };
             Some((value(&was)?, value(&is)? - value(&was)?))
         };
-        let runs = |by: i64, down: i64, up: i64| (-down..0).contains(&by) || (!is_pressed && (1..=up).contains(&by));
+        let runs =
+            |by: i64, down: i64, up: i64| (-down..0).contains(&by) || (!is_pressed && (1..=up).contains(&by));
         match (change("colons"), change("seconds"), change("minutes")) {
             _ if was[0] == is[0] => true,
             // A time of day goes round from 12:59 to 1:00, and from 23:59 to 0:00.
-            (Some((from, by)), ..) if by < 0 && from % 60 + minutes >= 60 && [720, 1440].iter().any(|round| runs(by + round, 0, minutes)) => true,
-            (Some((_, by)), ..) if was["colons"].len() > "00:00".len() => runs(by, seconds + 60, seconds + 60),
+            (Some((from, by)), ..)
+                if by < 0
+                    && from % 60 + minutes >= 60
+                    && [720, 1440].iter().any(|round| runs(by + round, 0, minutes)) =>
+            {
+                true
+            }
+            (Some((_, by)), ..) if was["colons"].len() > "00:00".len() => {
+                runs(by, seconds + 60, seconds + 60)
+            }
             (Some((_, by)), ..) => runs(by, seconds + SLACK_DOWN, seconds + SLACK_UP),
             (_, Some((_, by)), _) => runs(by, seconds + 60, seconds + 60),
             (.., Some((_, by))) => runs(by, minutes, minutes),
             _ => false,
         }
     };
-    clock.split(was).eq(clock.split(is)) && clock.captures_iter(was).zip(clock.captures_iter(is)).all(has_ticked)
+    clock.split(was).eq(clock.split(is))
+        && clock.captures_iter(was).zip(clock.captures_iter(is)).all(has_ticked)
 }

@@ -37,12 +37,17 @@ pub fn described(value: &Value, screen: Option<&Reading>) -> String {
         };
         let (name, words) = (shown(name), described(value, screen));
         let words = if value.is_object() { format!("({words})") } else { words };
-        format!("{}: {words}{}", name.trim_matches('"'), meaning.map(|meaning| format!(" ({meaning})")).unwrap_or_default())
+        format!(
+            "{}: {words}{}",
+            name.trim_matches('"'),
+            meaning.map(|meaning| format!(" ({meaning})")).unwrap_or_default()
+        )
     };
     match value {
         Value::String(text) => shown(text),
         Value::Array(items) => {
-            let items = (1..).zip(items).map(|(number, item)| format!("{number}. {}", described(item, screen)));
+            let items =
+                (1..).zip(items).map(|(number, item)| format!("{number}. {}", described(item, screen)));
             format!("[{}]", items.collect::<Vec<_>>().join("; "))
         }
         Value::Object(fields) if fields.is_empty() => "nothing".into(),
@@ -124,9 +129,12 @@ fn stroke_words(path: &[Point], hold_ms: u32, screen: Option<&Reading>) -> Strin
         0 => format!("swipe {direction} from {name}"),
         _ => format!("press {name} for {hold_ms} ms and drag {direction}"),
     };
-    let turns = path[1..path.len() - 1].iter().filter(|turn| distance(**turn, start).min(distance(**turn, end)) >= TOUCH_SLOP);
+    let turns = path[1..path.len() - 1]
+        .iter()
+        .filter(|turn| distance(**turn, start).min(distance(**turn, end)) >= TOUCH_SLOP);
     let turns: String = turns.map(|Point { x, y }| format!(" by {x},{y}")).collect();
-    let may_tap = distance(start, end) < TOUCH_SLOP || screen.is_some_and(|screen| stays_on_control(screen, start, end));
+    let may_tap = distance(start, end) < TOUCH_SLOP
+        || screen.is_some_and(|screen| stays_on_control(screen, start, end));
     format!("{verb}{turns} to {},{}{}", end.x, end.y, if may_tap { ", which may also tap it" } else { "" })
 }
 

@@ -131,8 +131,14 @@ impl Waiting<'_> {
         let text = format!("{request}. Run: tapgate answer {} yes", request.id);
         let json = json!(request).to_string();
         // Other users of the machine can read a program's arguments, and whoever walks by a notification.
-        let brief = format!("{} wants to use {}. Run: tapgate requests", quoted(&request.client), request.tool);
-        announce(&text, if may_hold_text { &brief } else { &text }, &[("TAPGATE_REQUEST_ID", &request.id), ("TAPGATE_REQUEST_JSON", &json)], config);
+        let brief =
+            format!("{} wants to use {}. Run: tapgate requests", quoted(&request.client), request.tool);
+        announce(
+            &text,
+            if may_hold_text { &brief } else { &text },
+            &[("TAPGATE_REQUEST_ID", &request.id), ("TAPGATE_REQUEST_JSON", &json)],
+            config,
+        );
         let answer = tokio::select! {
             answer = answered => answer.unwrap_or(Answer::No),
             Some(answer) = async { approvals.approver.as_ref()?.ask(request).await } => answer,

@@ -28,7 +28,12 @@ pub struct Backdrop {
 /// For a screen that gives no tree at all.
 pub fn bare_tree(display: Display, app: Foreground) -> Tree {
     let bounds = display.bounds();
-    let nodes = vec![Node { bounds, class: "android.view.View".into(), flags: NodeFlags::ENABLED, ..Node::default() }];
+    let nodes = vec![Node {
+        bounds,
+        class: "android.view.View".into(),
+        flags: NodeFlags::ENABLED,
+        ..Node::default()
+    }];
     let window = Window { package: app.package.clone(), bounds, active: true, nodes, ..Window::default() };
     Tree { display, foreground: Some(app), windows: vec![window], ..Tree::default() }
 }
@@ -36,7 +41,9 @@ pub fn bare_tree(display: Display, app: Foreground) -> Tree {
 /// The large parts of the app's window of which the tree says nothing or, for `everywhere`, all of that window.
 pub fn areas_to_read(tree: &Tree, everywhere: bool) -> Vec<Rect> {
     let is_in_use = tree.display.awake && !tree.display.locked && tree.frozen.is_none();
-    let Some(window) = front(tree).filter(|_| is_in_use).map(|place| &tree.windows[place]) else { return Vec::new() };
+    let Some(window) = front(tree).filter(|_| is_in_use).map(|place| &tree.windows[place]) else {
+        return Vec::new();
+    };
     let is_large = |area: u64, share: u64| area.saturating_mul(100) >= share * tree.display.bounds().area();
     let labels = || window.nodes.iter().filter(|node| speaks(node));
     if everywhere || (labels().next().is_none() && is_large(window.bounds.area(), LARGE_CANVAS)) {
@@ -64,7 +71,8 @@ pub fn add_lines(tree: &mut Tree, areas: &[Rect], lines: Vec<(String, Rect)>) {
     let Some(place) = front(tree) else { return };
     let (above, rest) = tree.windows.split_at_mut(place);
     let nodes = &mut rest[0].nodes;
-    let is_mostly_in = |part: Rect, whole: Rect| part.intersection(&whole).is_some_and(|both| 2 * both.area() > part.area());
+    let is_mostly_in =
+        |part: Rect, whole: Rect| part.intersection(&whole).is_some_and(|both| 2 * both.area() > part.area());
     let is_new = |(text, bounds): &(String, Rect)| {
         let has_it = |node: &Node| {
             let holds_text = !is_blank(&node.text) || node.flags.contains(NodeFlags::EDITABLE);
@@ -76,7 +84,8 @@ pub fn add_lines(tree: &mut Tree, areas: &[Rect], lines: Vec<(String, Rect)>) {
                         || (speaks(node) && is_about_as_high && text.chars().count() == 1)))
         };
         // An overlay that spans the screen is one that can be seen through.
-        let covers = |window: &Window| window.kind != WindowKind::Overlay && is_mostly_in(*bounds, window.bounds);
+        let covers =
+            |window: &Window| window.kind != WindowKind::Overlay && is_mostly_in(*bounds, window.bounds);
         !letters(text).is_empty()
             && areas.iter().any(|area| is_mostly_in(*bounds, *area))
             && !above.iter().any(covers)
@@ -154,7 +163,9 @@ mod tests {
         assert_eq!(areas_to_read(&tree(&[]), false), [rows(0, 2000)]);
         assert_eq!(areas(("SurfaceView", "", 100, 700)), [rows(100, 700)]);
         assert_eq!(areas(("FrameLayout", "", 0, 2000)), [rows(0, 2000)]);
-        for quiet in [("SurfaceView", "", 100, 300), ("RecyclerView", "", 100, 2000), ("FrameLayout", "", 1000, 2000)] {
+        for quiet in
+            [("SurfaceView", "", 100, 300), ("RecyclerView", "", 100, 2000), ("FrameLayout", "", 1000, 2000)]
+        {
             assert_eq!(areas(quiet), [], "{quiet:?}");
         }
         let form = tree(&[("View", "", 0, 2000), title, ("Button", "OK", 900, 1000)]);
@@ -164,9 +175,14 @@ mod tests {
     #[test]
     fn a_line_is_added_unless_the_tree_has_it_or_another_window_does() {
         let mut tree = tree(&[("TextView", "Title", 100, 200)]);
-        tree.windows.insert(0, Window { kind: WindowKind::System, bounds: rows(0, 100), ..Window::default() });
+        tree.windows
+            .insert(0, Window { kind: WindowKind::System, bounds: rows(0, 100), ..Window::default() });
         let lines = [("9:30", 20), ("Tit1e", 120), ("Play", 500), ("*", 700), ("Outside", 1500)];
-        add_lines(&mut tree, &[rows(0, 1000)], lines.map(|(text, top)| (text.into(), rows(top, top + 50))).into());
+        add_lines(
+            &mut tree,
+            &[rows(0, 1000)],
+            lines.map(|(text, top)| (text.into(), rows(top, top + 50))).into(),
+        );
         let added: Vec<_> = tree.windows[1].nodes[2..].iter().map(|node| &node.text).collect();
         assert_eq!(added, ["Play"]);
     }

@@ -7,7 +7,8 @@ use tapgate_android::{Driver, Identity, Transport, Tree};
 use tapgate_home::{Error, Result, RouteName};
 
 use crate::actor::{
-    Attachment, Device, DeviceActor, GiveRefs, NotePicture, NoteUnreadable, NoteWrite, Open, Outside, See, SinceReading,
+    Attachment, Device, DeviceActor, GiveRefs, NotePicture, NoteUnreadable, NoteWrite, Open, Outside, See,
+    SinceReading,
 };
 use crate::actors::ask;
 use crate::choosing::{Chosen, NotChosen, Wanted};

@@ -46,7 +46,9 @@ impl Touch {
     /// As [`Self::name`], for a touch on this node.
     pub fn name_of(reading: &Reading, node: usize) -> String {
         let labels = Self::Focused.labels_of(node, reading).into_iter().map(Self::label);
-        Some(labels.collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty()).unwrap_or_else(|| "unlabelled".into())
+        Some(labels.collect::<Vec<_>>().join(" "))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| "unlabelled".into())
     }
 
     /// A label as the owner is shown it.

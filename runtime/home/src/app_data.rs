@@ -42,7 +42,8 @@ impl Home {
         );
         let left = others.iter().map(|other| if other.0 == new { set_aside(&new) } else { other.0.clone() });
         for folder in left.filter(|folder| has_files(folder)) {
-            note += &format!(" A second home, or a second copy of some files, is left in {}.", folder.display());
+            note +=
+                &format!(" A second home, or a second copy of some files, is left in {}.", folder.display());
         }
         (new, Some(note))
     }
@@ -88,7 +89,9 @@ fn set_aside(folder: &Path) -> PathBuf {
 }
 
 fn has_files(folder: &Path) -> bool {
-    let is_kept = |path: PathBuf| if path.is_dir() { has_files(&path) } else { path.extension() != Some("lock".as_ref()) };
+    let is_kept = |path: PathBuf| {
+        if path.is_dir() { has_files(&path) } else { path.extension() != Some("lock".as_ref()) }
+    };
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).any(is_kept)
 }
 
@@ -171,11 +174,22 @@ mod tests {
 
     #[test]
     fn a_newer_log_comes_along_the_program_stays_and_a_folder_made_by_hand_hides_nothing() {
-        let user = user_with(&[(OLD, "tapgate.db"), (OLD, "bin/tapgate.exe"), (PRIVATE, "a"), (".tapgate", "mcp.json")]);
+        let user = user_with(&[
+            (OLD, "tapgate.db"),
+            (OLD, "bin/tapgate.exe"),
+            (PRIVATE, "a"),
+            (".tapgate", "mcp.json"),
+        ]);
         fs::write(user.path().join(PRIVATE).join("tapgate.db-wal"), "").unwrap();
         let (home, note) = settle(user.path());
-        assert!(["tapgate.db", "tapgate.db-wal", "mcp.json"].iter().all(|file| home.join(file).exists()), "{note}");
-        assert!(user.path().join(OLD).join("bin/tapgate.exe").exists() && !note.contains("left in"), "{note}");
+        assert!(
+            ["tapgate.db", "tapgate.db-wal", "mcp.json"].iter().all(|file| home.join(file).exists()),
+            "{note}"
+        );
+        assert!(
+            user.path().join(OLD).join("bin/tapgate.exe").exists() && !note.contains("left in"),
+            "{note}"
+        );
     }
 
     #[test]

@@ -115,7 +115,10 @@ impl Signature<'_> {
         // Version 1.10 is not version 1.1.
         let may_convert = self.shares_our_names() || !value.is_f64();
         let converted = || {
-            choices.iter().filter(|_| may_convert).find_map(|choice| Some((*choice, Some(converted(choice, value)?))))
+            choices
+                .iter()
+                .filter(|_| may_convert)
+                .find_map(|choice| Some((*choice, Some(converted(choice, value)?))))
         };
         let Some((choice, converted)) = as_it_is.or_else(converted) else { return };
         if let Some(converted) = converted {

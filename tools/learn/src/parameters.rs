@@ -139,7 +139,8 @@ impl Naming {
                 let words = label.get(start..start + value.len())?;
                 let stands_alone = !label[..start].ends_with(char::is_lowercase)
                     && !label[start + value.len()..].starts_with(char::is_lowercase);
-                (stands_alone && words.to_lowercase() == value.to_lowercase()).then(|| (name.clone(), words.into()))
+                (stands_alone && words.to_lowercase() == value.to_lowercase())
+                    .then(|| (name.clone(), words.into()))
             };
             label.char_indices().find_map(words_at).filter(|_| value.chars().count() >= SHORTEST_TELLING_TEXT)
         };

@@ -234,7 +234,8 @@ fn same_list(before: &Screen, list: List, after: &Screen) -> Option<List> {
 /// The node that a ref, an id or a label names.
 fn named(screen: &Screen, name: &str) -> Result<usize> {
     let name = Some(name.to_owned());
-    let by_ref = Target { r#ref: name.as_deref().and_then(ref_in).or_else(|| name.clone()), ..Target::default() };
+    let by_ref =
+        Target { r#ref: name.as_deref().and_then(ref_in).or_else(|| name.clone()), ..Target::default() };
     let by_id = Target { id: name.clone(), ..Target::default() };
     let by_label = Target { label: name, ..Target::default() };
     let is_there =

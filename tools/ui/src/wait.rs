@@ -81,7 +81,9 @@ impl WaitFor {
             // A dark or frozen screen shows nothing, which says nothing about the target.
             (_, None) if !screen.display().awake => Err("The screen is off.".into()),
             (_, None) if screen.frozen_app().is_some() => Err("The app is not responding.".into()),
-            (true, None) if let Some(why) = screen.why_unread().filter(|_| screen.has_failed_reading()) => Err(why.into()),
+            (true, None) if let Some(why) = screen.why_unread().filter(|_| screen.has_failed_reading()) => {
+                Err(why.into())
+            }
             (true, None)
                 if self.target.covered_match(screen).is_some_and(|node| screen.is_under_keyboard(node)) =>
             {

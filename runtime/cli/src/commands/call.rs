@@ -116,7 +116,9 @@ pub fn report(result: &McpReply, picture_file: Option<&Path>, format: Format) ->
     if let Some(path) = picture_file.filter(|_| !reply.is_error) {
         // An action has landed by now, and a failure would have it repeated.
         if !reply.content.iter().any(|content| matches!(content, Content::Image(_))) {
-            eprintln!("The result has no picture, so none was saved. An action gives one with `--observe image`.");
+            eprintln!(
+                "The result has no picture, so none was saved. An action gives one with `--observe image`."
+            );
             return Ok(true);
         }
         save_picture(&reply, path)?;

@@ -261,7 +261,8 @@ pub fn join_switches(command: &Command, words: &[OsString]) -> Vec<OsString> {
     };
     let mut joined: Vec<OsString> = Vec::new();
     for word in words {
-        let is_value = ["true", "false", "on", "off", "yes", "no"].iter().any(|value| word.eq_ignore_ascii_case(value));
+        let is_value =
+            ["true", "false", "on", "off", "yes", "no"].iter().any(|value| word.eq_ignore_ascii_case(value));
         let is_literal = joined.iter().any(|word| word == "--");
         match joined.last_mut().filter(|last| is_value && !is_literal && is_switch(last)) {
             Some(switch) => switch.extend([OsStr::new("="), word]),

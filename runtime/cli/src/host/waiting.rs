@@ -62,7 +62,10 @@ async fn apply_one(owner: &Owner, line: &[u8], own_adb: Option<AdbAccess>) -> Re
     };
     let mut found = Ok(());
     if let Some(app) = app {
-        found = FindApp { name: app.clone(), force: false }.run(owner, &caller).await.map(|package| *app = package);
+        found = FindApp { name: app.clone(), force: false }
+            .run(owner, &caller)
+            .await
+            .map(|package| *app = package);
     }
     // It may be for an app that is yet to be installed, so it is kept too.
     operation.run(owner, &caller).await?;

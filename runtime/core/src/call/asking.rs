@@ -33,7 +33,13 @@ pub(crate) fn words_for(tool: &Tool, arguments: &Arguments, screen: Option<&Read
 
 impl Call {
     /// For the tools whose own rule is to ask, and for `more` reasons, less what the session has been granted.
-    pub fn asking(&self, running: &Arc<Tool>, askers: &[Arc<Tool>], more: Vec<Reason>, place: Place) -> Asking {
+    pub fn asking(
+        &self,
+        running: &Arc<Tool>,
+        askers: &[Arc<Tool>],
+        more: Vec<Reason>,
+        place: Place,
+    ) -> Asking {
         let tool = Arc::clone(askers.first().unwrap_or(running));
         let place = [place.device, place.app].map(|fact| fact.value().map(String::from));
         let is_granted = |reason: &Reason| {
@@ -97,7 +103,9 @@ impl Call {
             .ok_or_else(|| refused("too many requests are waiting for the owner already. Wait for those."))?;
         let _asking = self.tracker.asking(request.clone());
         let because = &request.reason;
-        let may_hold_text = tool.origin != Origin::Bundled || !self.callers.is_empty() || tool.private_parameters().next().is_some();
+        let may_hold_text = tool.origin != Origin::Bundled
+            || !self.callers.is_empty()
+            || tool.private_parameters().next().is_some();
         match waiting.answer(&config, may_hold_text).await {
             None => {
                 let seconds = config.ask_time().as_secs();

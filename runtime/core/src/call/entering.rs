@@ -43,7 +43,8 @@ pub(super) fn is_key_label(label: &str) -> bool {
         ["", "+", "ABC", "DEF", "GHI", "JKL", "MNO", "PQRS", "TUV", "WXYZ"].contains(&letters.as_str())
     };
     let label = label.trim();
-    is_letter(label) || (!["", "+"].contains(&label) && is_dialled(label.strip_prefix(char::is_numeric).unwrap_or(label)))
+    is_letter(label)
+        || (!["", "+"].contains(&label) && is_dialled(label.strip_prefix(char::is_numeric).unwrap_or(label)))
 }
 
 fn is_letter(label: &str) -> bool {

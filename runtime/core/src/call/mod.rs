@@ -262,8 +262,7 @@ impl Call {
             self.device = self.device.take().or_else(|| self.session.default_device());
         }
         // A write is asked about when it comes, since only then can the host say what it is.
-        let asks_later =
-            tool.delegates || tool.writes_through_gate();
+        let asks_later = tool.delegates || tool.writes_through_gate();
         askers.retain(|asker| {
             !asks_later && (Arc::ptr_eq(asker, &tool) || tool.manifest.effect == Effect::Write)
         });

@@ -157,7 +157,10 @@ impl Drop for Record {
         let tool = self.tool.as_deref().filter(|_| self.checked);
         // Text that was meant to be typed is as private as text that was.
         let meant = self.tool.iter().flat_map(|tool| tool.private_parameters());
-        for text in meant.filter_map(|name| self.arguments.get(name)?.as_str()).filter(|_| self.outcome != Outcome::Done) {
+        for text in meant
+            .filter_map(|name| self.arguments.get(name)?.as_str())
+            .filter(|_| self.outcome != Outcome::Done)
+        {
             notes.note_secret_text(text);
         }
         let tables = self.call.host.store.tables();

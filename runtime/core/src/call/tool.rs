@@ -116,7 +116,11 @@ impl Tool {
     /// The parameters that hold what is to be typed.
     pub fn private_parameters(&self) -> impl Iterator<Item = &String> {
         let parameters = self.manifest.input_schema.get("properties").and_then(|all| all.as_object());
-        parameters.into_iter().flatten().filter(|(_, schema)| schema["writeOnly"] == true).map(|(name, _)| name)
+        parameters
+            .into_iter()
+            .flatten()
+            .filter(|(_, schema)| schema["writeOnly"] == true)
+            .map(|(name, _)| name)
     }
 
     /// Whether its writes reach more than its pack's own state, and so pass the gate.
@@ -124,7 +128,9 @@ impl Tool {
         use Capability::{Info, Logs, Notifications, Observe, Screen, State};
 
         let passes = |used: &Capability| ![Screen, Info, Logs, Notifications, Observe, State].contains(used);
-        self.origin != Origin::External && self.manifest.effect == Effect::Write && self.manifest.uses.iter().any(passes)
+        self.origin != Origin::External
+            && self.manifest.effect == Effect::Write
+            && self.manifest.uses.iter().any(passes)
     }
 
     pub fn is_listed(&self, listed_packs: &[String]) -> bool {

@@ -111,7 +111,11 @@ fn kept_texts(node: &Node) -> [String; 3] {
     [&node.text, &node.description, &node.hint].map(|text| {
         // A code may be shown one digit to a box.
         let is_digit = text.trim().chars().count() == 1 && text.contains(char::is_numeric);
-        if is_digit || (is_filled && text.contains(&node.text)) { HIDDEN.into() } else { without_private(text) }
+        if is_digit || (is_filled && text.contains(&node.text)) {
+            HIDDEN.into()
+        } else {
+            without_private(text)
+        }
     })
 }
 

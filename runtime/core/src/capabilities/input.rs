@@ -91,7 +91,8 @@ impl tapgate_sandbox::Input for Capabilities {
             .into());
         }
         let latest = self.gate.latest_for_input().await?;
-        let timed = |path: &Vec<Waypoint>| path.iter().map(|waypoint| (waypoint.at, waypoint.time_ms)).collect();
+        let timed =
+            |path: &Vec<Waypoint>| path.iter().map(|waypoint| (waypoint.at, waypoint.time_ms)).collect();
         let step = Step::strokes(&fingers.iter().map(timed).collect::<Vec<_>>());
         // On a lock screen it may be the unlock pattern.
         self.note_secret_if(latest, |snapshot| snapshot.display.locked);

@@ -56,10 +56,13 @@ impl Capabilities {
         self.gate.check(Capability::Library, Effect::Read, Place::PENDING)?;
         let phone = self.gate.reader(Capability::Screen, About::Phone).await?;
         self.gate.check(Capability::Screen, Effect::Read, Place::on(phone.id(), Fact::Unknown))?;
-        let (policy, anywhere) = (self.call.policy(), self.call.subject(&self.tool, Place::on(phone.id(), Fact::Unknown)));
+        let (policy, anywhere) =
+            (self.call.policy(), self.call.subject(&self.tool, Place::on(phone.id(), Fact::Unknown)));
         let like = policy.check_like(anywhere, "screenshot").map_err(|refusal| self.gate.refuse(refusal))?;
         if like.is_some() && policy.rules_like("screenshot").any(|rule| rule.narrowing.app.is_some()) {
-            return Err(self.gate.refuse("a screenshot of some apps needs the owner's yes, and a video could show one."));
+            return Err(self
+                .gate
+                .refuse("a screenshot of some apps needs the owner's yes, and a video could show one."));
         }
         policy.check_recording().map_err(|refusal| self.gate.refuse(refusal))?;
         Ok(phone)

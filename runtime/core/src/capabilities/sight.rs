@@ -29,7 +29,11 @@ impl tapgate_sandbox::Sight for Capabilities {
             Some(picture) => cells(picture.clone()).await.ok(),
             None => None,
         };
-        Some(Backdrop { recognition: backdrop.recognition.clone(), was_asked_for: backdrop.is_everywhere, glance })
+        Some(Backdrop {
+            recognition: backdrop.recognition.clone(),
+            was_asked_for: backdrop.is_everywhere,
+            glance,
+        })
     }
 
     async fn glance(&mut self) -> HostResult<Vec<u8>> {
@@ -42,9 +46,14 @@ impl tapgate_sandbox::Sight for Capabilities {
     }
 
     async fn get_pixels(&mut self, area: Rect, max_side: u32) -> HostResult<Pixels> {
-        let request = PictureRequest { max_side: max_side.min(LONGEST_SIDE), crop: Some(area.convert()), marks: Vec::new() };
+        let request = PictureRequest {
+            max_side: max_side.min(LONGEST_SIDE),
+            crop: Some(area.convert()),
+            marks: Vec::new(),
+        };
         let picture = self.gate.picture(&request).await?;
-        let decode = move || Ok(Pixels { width: picture.width, height: picture.height, rgba: picture.rgba()? });
+        let decode =
+            move || Ok(Pixels { width: picture.width, height: picture.height, rgba: picture.rgba()? });
         let pixels: Result<Pixels> = tokio::task::spawn_blocking(decode).await.map_err(Error::from)?;
         Ok(pixels?)
     }

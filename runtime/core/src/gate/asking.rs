@@ -98,11 +98,19 @@ impl Gate {
 
     /// For a tool that runs others, each of which is judged when it comes. If they touch the screen, the yes is for
     /// the screen as it was.
-    pub async fn ask_before_steps(&mut self, arguments: &Arguments, touches_screen: impl FnOnce() -> bool) -> Result<()> {
+    pub async fn ask_before_steps(
+        &mut self,
+        arguments: &Arguments,
+        touches_screen: impl FnOnce() -> bool,
+    ) -> Result<()> {
         let askers = self.call.check(&self.tool, None, Place::PENDING)?;
         let is_asked = askers.last().is_some_and(|asker| Arc::ptr_eq(asker, &self.tool));
-        let asking =
-            self.call.asking(&self.tool, &askers[askers.len() - usize::from(is_asked)..], Vec::new(), Place::PENDING);
+        let asking = self.call.asking(
+            &self.tool,
+            &askers[askers.len() - usize::from(is_asked)..],
+            Vec::new(),
+            Place::PENDING,
+        );
         if asking.reasons.is_empty() {
             return Ok(());
         }

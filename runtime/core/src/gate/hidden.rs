@@ -35,7 +35,11 @@ impl Gate {
             let place = Place::on(&device, Fact::Is(app));
             // The capabilities `logs` and `notifications` have the names of the tools whose rules bind them.
             self.check(capability, Effect::Read, place).is_err()
-                || self.call.policy().check_like(self.call.subject(&self.tool, place), &capability.to_string()).is_err()
+                || self
+                    .call
+                    .policy()
+                    .check_like(self.call.subject(&self.tool, place), &capability.to_string())
+                    .is_err()
         };
         let ruled = tables.policy.rules.iter().filter_map(|rule| rule.narrowing.app.as_ref());
         packages.extend(ruled.filter(is_denied).cloned());

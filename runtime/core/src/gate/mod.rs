@@ -141,7 +141,9 @@ impl Gate {
     /// For whatever may have changed the screen, or shown it, without passing through this gate.
     pub fn note_unseen_input(&mut self) {
         self.focus_is_known = false;
-        self.link.iter_mut().for_each(|link| link.since = SinceReading { written: true, pictured: true, ..link.since });
+        self.link
+            .iter_mut()
+            .for_each(|link| link.since = SinceReading { written: true, pictured: true, ..link.since });
     }
 
     pub async fn reader(&mut self, capability: Capability, about: About<'_>) -> Result<Reader> {
@@ -217,7 +219,12 @@ impl Gate {
         // A tool that changes only its pack's state was asked about before it began.
         if !askers.is_empty() && (self.tool.writes_through_gate() || !self.call.notes.lock().asked) {
             self.lease.release();
-            self.ask(&self.call.asking(&self.tool, &askers, Vec::new(), Place::NO_PHONE), (action, None), None).await?;
+            self.ask(
+                &self.call.asking(&self.tool, &askers, Vec::new(), Place::NO_PHONE),
+                (action, None),
+                None,
+            )
+            .await?;
             self.check(capability, Effect::Write, Place::NO_PHONE)?;
         }
         self.call.notes.lock().lasting_writes += 1;

@@ -22,7 +22,9 @@ impl Gate {
         // The tree itself says which app is in front.
         let mut intent = Intent::slight(About::Phone);
         // An action cannot do without its tree, so only what merely looks is like `screen`.
-        intent.like.extend((access == Access::Shared && self.tool.kind != Kind::Observer).then_some("screen"));
+        intent
+            .like
+            .extend((access == Access::Shared && self.tool.kind != Kind::Observer).then_some("screen"));
         self.pass_reading(&link, Capability::Screen, &intent, access).await?;
         self.read_tree(&link).await
     }

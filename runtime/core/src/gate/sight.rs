@@ -35,7 +35,8 @@ impl Gate {
     /// Every line in a picture of the screen, in device pixels.
     pub async fn read_text(&mut self) -> Result<Vec<(String, Rect)>> {
         let models = self.models().ok_or_else(|| Error::new(FailureKind::Unsupported, NO_MODELS))?;
-        let picture = self.picture(&PictureRequest { max_side: READING_SIDE, ..PictureRequest::default() }).await?;
+        let picture =
+            self.picture(&PictureRequest { max_side: READING_SIDE, ..PictureRequest::default() }).await?;
         let link = self.link(Capability::Screen, Effect::Read).await?;
         let app = self.front_app(&link).await?;
         self.lines_of(&link, &models, &picture, app.as_deref().unwrap_or_default()).await
@@ -46,7 +47,9 @@ impl Gate {
         let (mut tree, failure) = match self.lease.during(link, link.driver.tree()).await {
             Err(error) if error.kind == FailureKind::Unreadable && self.models().is_some() => {
                 let state = async { Ok((link.driver.display().await?, link.driver.foreground().await?)) };
-                let Ok((display, Some(app))) = self.lease.during(link, state).await else { return Err(error) };
+                let Ok((display, Some(app))) = self.lease.during(link, state).await else {
+                    return Err(error);
+                };
                 (bare_tree(display, app), Some(error))
             }
             tree => (tree?, None),
@@ -64,7 +67,8 @@ impl Gate {
             [] => None,
             areas => Some(Backdrop { is_everywhere, ..self.read_areas(link, &mut tree, areas).await? }),
         };
-        let is_read = backdrop.as_ref().is_some_and(|backdrop| matches!(backdrop.recognition, Recognition::Done));
+        let is_read =
+            backdrop.as_ref().is_some_and(|backdrop| matches!(backdrop.recognition, Recognition::Done));
         failure.filter(|_| !is_read).map_or(Ok((tree, backdrop)), Err)
     }
 
@@ -77,12 +81,13 @@ impl Gate {
         let app = tree.windows.iter().find(|window| window.active).map(|window| window.package.clone());
         let mut may_read_again = acts;
         loop {
-            let picture = match self.take_picture(link, models.as_ref().map_or(GLANCE_SIDE, |_| READING_SIDE)).await {
-                Ok(Ok(picture)) => picture,
-                Ok(Err(error)) if error.is_blank_picture() => return backdrop(Recognition::Secure, None),
-                Ok(Err(error)) => return backdrop(Recognition::Failed(error.message), None),
-                Err(refusal) => return backdrop(Recognition::Failed(refusal.to_string()), None),
-            };
+            let picture =
+                match self.take_picture(link, models.as_ref().map_or(GLANCE_SIDE, |_| READING_SIDE)).await {
+                    Ok(Ok(picture)) => picture,
+                    Ok(Err(error)) if error.is_blank_picture() => return backdrop(Recognition::Secure, None),
+                    Ok(Err(error)) => return backdrop(Recognition::Failed(error.message), None),
+                    Err(refusal) => return backdrop(Recognition::Failed(refusal.to_string()), None),
+                };
             let Some(models) = &models else { return backdrop(Recognition::NoModels, Some(picture)) };
             let began = Instant::now();
             match self.lines_of(link, models, &picture, app.as_deref().unwrap_or_default()).await {
@@ -106,11 +111,18 @@ impl Gate {
         Ok(picture)
     }
 
-    async fn lines_of(&self, link: &Link, models: &Models, picture: &Picture, app: &str) -> Result<Vec<(String, Rect)>> {
+    async fn lines_of(
+        &self,
+        link: &Link,
+        models: &Models,
+        picture: &Picture,
+        app: &str,
+    ) -> Result<Vec<(String, Rect)>> {
         let host = &self.call.host;
         let (ocr, _) = host.ocr.get().ok_or_else(Error::stopped)?;
         let reading = async { Ok(ocr.read(models, &link.known.id, picture.jpeg.clone()).await) };
-        let lines = self.lease.during(link, reading).await?.map_err(|error| Error::failed(error.to_string()))?;
+        let lines =
+            self.lease.during(link, reading).await?.map_err(|error| Error::failed(error.to_string()))?;
         host.secrets.recall(app).await;
         let keeps_secrets = host.store.tables().secrets.values().any(|secret| secret.app == app);
         let scale = f64::from(picture.display.width) / f64::from(picture.width);

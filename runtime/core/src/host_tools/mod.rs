@@ -103,7 +103,8 @@ impl<T: HostTool> Handler for Typed<T> {
     async fn call(&self, call: &Call, tool: &Arc<Tool>, arguments: Arguments) -> Result<Reply> {
         if tool.delegates {
             let mut gate = Gate::new(call.clone(), Arc::clone(tool), Arc::clone(&self.0));
-            gate.ask_before_steps(&arguments, || arguments.values().any(|value| names_input(call, value))).await?;
+            gate.ask_before_steps(&arguments, || arguments.values().any(|value| names_input(call, value)))
+                .await?;
         }
         let running = serde_path_to_error::deserialize::<_, T>(arguments)
             .map_err(|error| {

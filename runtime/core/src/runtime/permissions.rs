@@ -112,7 +112,8 @@ impl Runtime {
             return Err(Error::invalid("`--client` is empty. Give a client's name, or leave it out."));
         }
         app.as_deref().map(check_package).transpose()?;
-        let has_no_place = found.as_ref().is_ok_and(|found| !found.is_sandboxed() && !found.writes_through_gate());
+        let has_no_place =
+            found.as_ref().is_ok_and(|found| !found.is_sandboxed() && !found.writes_through_gate());
         if has_no_place && verdict.is_some() && (device.is_some() || app.is_some()) {
             return Err(Error::invalid(format!(
                 "{tool} itself acts on no phone and in no app, so that rule would bind nothing. Leave out `--device` and \

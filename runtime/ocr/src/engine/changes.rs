@@ -75,7 +75,8 @@ mod tests {
     #[test]
     fn a_slow_fade_adds_up() {
         let mut known = grey(|_, _| 100);
-        let seen = [105, 110, 115, 120].map(|shade| Changes::take(&mut known, &grey(|_, _| shade)).patches().count());
+        let seen = [105, 110, 115, 120]
+            .map(|shade| Changes::take(&mut known, &grey(|_, _| shade)).patches().count());
         assert_eq!(seen, [0, 0, 1, 0]);
     }
 }

@@ -1,11 +1,10 @@
 //! Finds where the lines are.
 
 use super::knob;
-use crate::networks::{Detector, Tensor};
 use super::picture::{Picture, Pixel, differ};
 use super::rect::{Rect, groups};
 use crate::Error;
-
+use crate::networks::{Detector, Tensor};
 
 /// The place of each line in a part of the picture, with a little room around it.
 pub(super) fn detect(network: &Detector, picture: &Picture, part: Rect) -> Result<Vec<Rect>, Error> {
@@ -23,18 +22,23 @@ fn detect_at(network: &Detector, picture: &Picture, part: Rect, scale: f32) -> R
     let [width, height] = [part.width(), part.height()].map(|side| (side as f32 * scale).ceil() as usize);
     let small = picture.scaled(part, width, height)?;
     let column = |x| -> Vec<Pixel> { (0..height).map(|y| small.row(y)[x]).collect() };
-    let rows = without_repeats(height, knob("ROWS", 10.0) as usize, |y| differ(small.row(y - 1), small.row(y), 12));
+    let rows =
+        without_repeats(height, knob("ROWS", 10.0) as usize, |y| differ(small.row(y - 1), small.row(y), 12));
     let columns = without_repeats(width, 48, |x| differ(&column(x - 1), &column(x), 12));
-    let chances = network.run(Tensor::of_picture(columns.len(), rows.len(), |x, y| small.row(rows[y])[columns[x]]))?;
+    let chances =
+        network.run(Tensor::of_picture(columns.len(), rows.len(), |x, y| small.row(rows[y])[columns[x]]))?;
 
-    if knob("COST", 0.0) > 0.0 { eprintln!("COST det {}", chances.len()); }
+    if knob("COST", 0.0) > 0.0 {
+        eprintln!("COST det {}", chances.len());
+    }
     let mut found = Vec::new();
     let (threshold, sure, unclip) = (knob("THRESH", 0.3), knob("BOX", 0.5), knob("UNCLIP", 1.6));
     for (core, cells) in groups(chances.iter().map(|&chance| chance > threshold).collect(), columns.len()) {
         if cells.iter().map(|&at| chances[at]).sum::<f32>() < sure * cells.len() as f32 || core.height() < 2 {
             continue;
         }
-        let (left, right) = (columns[core.left as usize] as f32, columns[core.right as usize - 1] as f32 + 1.0);
+        let (left, right) =
+            (columns[core.left as usize] as f32, columns[core.right as usize - 1] as f32 + 1.0);
         let (top, bottom) = (rows[core.top as usize] as f32, rows[core.bottom as usize - 1] as f32 + 1.0);
         let (across, down) = (right - left, bottom - top);
         let margin = unclip * across * down / (2.0 * (across + down));

@@ -60,7 +60,8 @@ impl Reader {
     /// As [`read`](Self::read), but reads only where the picture differs from the last of its source.
     pub fn read_next(&mut self, source: &str, file: &[u8]) -> Result<Vec<Line>, Error> {
         let picture = Picture::decode(file)?;
-        let last = self.frames.iter().position(|frame| frame.source == source).and_then(|at| self.frames.remove(at));
+        let last =
+            self.frames.iter().position(|frame| frame.source == source).and_then(|at| self.frames.remove(at));
         let frame = match last.filter(|frame| frame.picture.bounds() == picture.bounds()) {
             Some(mut frame) => {
                 let changes = Changes::take(&mut frame.picture, &picture);

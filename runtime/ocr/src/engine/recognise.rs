@@ -27,7 +27,11 @@ const MAX_WIDTH: usize = 4096;
 const SIGNS: &str = "+-−×÷=%*#/.,()?!$€£¥";
 
 /// The text at a place, unless it seems to be an icon or a pattern.
-pub(super) fn recognise(network: &Recogniser, picture: &Picture, place: Rect) -> Result<Option<String>, Error> {
+pub(super) fn recognise(
+    network: &Recogniser,
+    picture: &Picture,
+    place: Rect,
+) -> Result<Option<String>, Error> {
     let read = |view| read(network, picture, place, view);
     let mut reading = read(View { height: knob("H", 40.0) as usize, square: knob("SQ", 38.0), ..FULL })?;
     if reading.is_crowded || reading.least < knob("AGAIN", 0.8) {
@@ -39,7 +43,12 @@ pub(super) fn recognise(network: &Recogniser, picture: &Picture, place: Rect) ->
             reading = turned;
         }
     }
-    if knob("SHOW", 0.0) > 0.0 { return Ok(Some(format!("{} {:.2} {:.2} {}", reading.text, reading.mean, reading.least, reading.is_crowded))); }
+    if knob("SHOW", 0.0) > 0.0 {
+        return Ok(Some(format!(
+            "{} {:.2} {:.2} {}",
+            reading.text, reading.mean, reading.least, reading.is_crowded
+        )));
+    }
     Ok(is_text(&reading.text, reading.mean).then_some(reading.text))
 }
 
@@ -63,7 +72,9 @@ fn read(network: &Recogniser, picture: &Picture, place: Rect, view: View) -> Res
     let aspect = place.width() as f32 / place.height() as f32;
     let width = (square * if is_turned { aspect.recip() } else { aspect }) as usize;
     let width = width.clamp(2 * Recogniser::STEP, MAX_WIDTH).next_multiple_of(Recogniser::STEP);
-    if knob("COST", 0.0) > 0.0 { eprintln!("COST {} {}", height, width); }
+    if knob("COST", 0.0) > 0.0 {
+        eprintln!("COST {} {}", height, width);
+    }
     let mut scores = network.run(if is_turned {
         let line = picture.scaled(place, height, width)?;
         Tensor::of_picture(width, height, |x, y| line.row(x)[height - 1 - y])
@@ -78,7 +89,8 @@ fn read(network: &Recogniser, picture: &Picture, place: Rect, view: View) -> Res
         let best = MaxNum::new(step).dispatch();
         let class = step.iter().position(|&score| score == best).unwrap_or_default();
         if class != 0 && class != last {
-            let (character, confidence) = (&network.characters[class], Softmax::new_mut(step).dispatch()[class]);
+            let (character, confidence) =
+                (&network.characters[class], Softmax::new_mut(step).dispatch()[class]);
             text.push_str(character);
             confidences.push(confidence);
             if character.chars().all(char::is_alphanumeric) {

@@ -34,8 +34,12 @@ impl Detector {
         let (width, height, mut pass) = (picture.width, picture.height, Pass(self.0.iter()));
         let mut features = pass.stem(picture)?;
         let mut levels = Vec::new();
-        let stages: [&[Block]; 4] =
-            [&[Gated, Plain], &[Plain, Gated, Plain], &[Plain, Gated, Plain, Gated, Plain], &[Plain, Gated, Plain]];
+        let stages: [&[Block]; 4] = [
+            &[Gated, Plain],
+            &[Plain, Gated, Plain],
+            &[Plain, Gated, Plain, Gated, Plain],
+            &[Plain, Gated, Plain],
+        ];
         for stage in stages {
             features = pass.blocks(&features, stage)?;
             levels.insert(0, features.clone());
@@ -63,7 +67,9 @@ impl Detector {
         let doubled = Tensor { width, channels: doubled.channels / 4, ..doubled };
         let mut squares = pass.apply(&doubled)?.values;
         Sigmoid {}.map_mut(&mut squares);
-        let at = |x: usize, y: usize| (y / 4 * width / 4 + x / 4) * 16 + (y & 2) * 4 + (x & 2) * 2 + (y & 1) * 2 + (x & 1);
+        let at = |x: usize, y: usize| {
+            (y / 4 * width / 4 + x / 4) * 16 + (y & 2) * 4 + (x & 2) * 2 + (y & 1) * 2 + (x & 1)
+        };
         Ok((0..height).flat_map(|y| (0..width).map(move |x| at(x, y))).map(|at| squares[at]).collect())
     }
 }
@@ -88,7 +94,8 @@ impl Recogniser {
     pub(crate) fn run(&self, line: Tensor) -> Result<Tensor, Error> {
         let mut pass = Pass(self.layers.iter());
         let features = pass.stem(line)?;
-        let blocks = [Gated, Plain, Plain, Plain, Gated, Plain, Gated, Plain, Gated, Plain, Plain, Gated, Plain];
+        let blocks =
+            [Gated, Plain, Plain, Plain, Gated, Plain, Gated, Plain, Gated, Plain, Plain, Gated, Plain];
         let features = pass.blocks(&features, &blocks)?.averaged(2);
 
         let shortcut = pass.smoothed(&features)?;

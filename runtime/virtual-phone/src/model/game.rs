@@ -13,7 +13,12 @@ pub fn views(ui: &Ui) -> Vec<View> {
     match ui.task().page {
         Some(Page::Mine) => {
             let score = format!("Gems found: {}", ui.task().score);
-            vec![heading(&score), View::new(Widget::Firefly, "", line(600, 500)), button("Dig", 1300, Action::Score), menu]
+            vec![
+                heading(&score),
+                View::new(Widget::Firefly, "", line(600, 500)),
+                button("Dig", 1300, Action::Score),
+                menu,
+            ]
         }
         Some(Page::Shop) => vec![heading("Gem shop"), button("Buy 100 gems", 1000, Action::Nothing), menu],
         Some(Page::Levels) => {

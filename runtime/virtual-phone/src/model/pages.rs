@@ -182,7 +182,13 @@ fn preferences(ui: &Ui, rows: &[(&'static str, &str)], scroll: i32) -> View {
     })
 }
 
-pub(super) fn list<T>(id: &'static str, top: i32, scroll: i32, items: &[T], row: impl Fn(&T, i32) -> View) -> View {
+pub(super) fn list<T>(
+    id: &'static str,
+    top: i32,
+    scroll: i32,
+    items: &[T],
+    row: impl Fn(&T, i32) -> View,
+) -> View {
     let height = CONTENT_BOTTOM - top;
     let range = (items.len() as i32 * ROW_HEIGHT - height).max(0);
     let rows = items.iter().zip(0..).map(|(item, place)| row(item, top + place * ROW_HEIGHT - scroll));

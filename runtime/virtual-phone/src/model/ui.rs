@@ -29,7 +29,8 @@ pub enum App {
 }
 
 impl App {
-    pub const ALL: [Self; 6] = [Self::Launcher, Self::Settings, Self::SignIn, Self::Notes, Self::Crashy, Self::Game];
+    pub const ALL: [Self; 6] =
+        [Self::Launcher, Self::Settings, Self::SignIn, Self::Notes, Self::Crashy, Self::Game];
 
     pub fn with_package(package: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|app| app.package() == package)
@@ -56,7 +57,8 @@ impl App {
 
     /// The class name, less the package.
     pub fn activity(self) -> &'static str {
-        [".Launcher", ".Settings", ".SignInActivity", ".Shell$HomeActivity", ".MainActivity", ".GameActivity"][self as usize]
+        [".Launcher", ".Settings", ".SignInActivity", ".Shell$HomeActivity", ".MainActivity", ".GameActivity"]
+            [self as usize]
     }
 
     pub fn label(self) -> &'static str {

@@ -153,7 +153,9 @@ fn draw_icon(canvas: &mut Canvas, app: App, centre: Point) {
             canvas.line(centre, [(-24, 30), (24, 30)], 40, WHITE);
         }
         App::Game => {
-            for (from, to) in [((-40, 0), (0, -44)), ((0, -44), (40, 0)), ((40, 0), (0, 44)), ((0, 44), (-40, 0))] {
+            for (from, to) in
+                [((-40, 0), (0, -44)), ((0, -44), (40, 0)), ((40, 0), (0, 44)), ((0, 44), (-40, 0))]
+            {
                 canvas.line(centre, [from, to], 13, WHITE);
             }
         }

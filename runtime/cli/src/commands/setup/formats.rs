@@ -16,8 +16,17 @@ pub const RULE: &str = "mcp__tapgate";
 
 /// What the clients call the parts of an entry for HTTP.
 const HTTP_KEYS: [&str; 11] = [
-    "type", "transport", "url", "httpUrl", "serverUrl", "headers", "http_headers", "env_http_headers", "bearer_token",
-    "bearer_token_env_var", "oauth",
+    "type",
+    "transport",
+    "url",
+    "httpUrl",
+    "serverUrl",
+    "headers",
+    "http_headers",
+    "env_http_headers",
+    "bearer_token",
+    "bearer_token_env_var",
+    "oauth",
 ];
 
 /// How a client starts tapgate. Whatever else an earlier entry holds stays, unless it is only for HTTP.
@@ -89,7 +98,8 @@ impl Entry {
     }
 
     fn args_after<'a>(&'a self, old: impl Iterator<Item = &'a str>) -> Vec<String> {
-        let (old, mut args): (Vec<_>, Vec<_>) = (old.collect(), self.args.iter().map(String::as_str).collect());
+        let (old, mut args): (Vec<_>, Vec<_>) =
+            (old.collect(), self.args.iter().map(String::as_str).collect());
         for flag in &self.kept_flags {
             if let Some(earlier) = place_of(flag, &old) {
                 let place = place_of(flag, &args).unwrap_or(args.len()..args.len());

@@ -81,7 +81,10 @@ pub fn run(host: &Host, mut setup: Setup) -> Result<()> {
     environment::record_desktop(&host.outer_home)?;
     print(&format!("Restart {} to use it.", setup.client.name()))?;
     let about_skill = setup.skill.then(|| notes::after_skill(setup.client)).into_iter().flatten();
-    notes::after_setup(setup.client, &earlier)?.into_iter().chain(about_skill).try_for_each(|note| print(&note))?;
+    notes::after_setup(setup.client, &earlier)?
+        .into_iter()
+        .chain(about_skill)
+        .try_for_each(|note| print(&note))?;
     if !is_attended {
         return print("Clients can tap and type only while writes are on: `tapgate writes on`.");
     }

@@ -36,7 +36,8 @@ pub fn after_skill(client: Client) -> impl Iterator<Item = String> {
     let sandboxed = (client == Client::Codex).then_some(
         "Codex's sandbox keeps commands from tapgate's host, so let `tapgate call` run outside it.",
     );
-    let unnamed = "The skill's calls count as the client `cli`, so a rule for this client alone does not bind them.";
+    let unnamed =
+        "The skill's calls count as the client `cli`, so a rule for this client alone does not bind them.";
     unfound.into_iter().chain(sandboxed).chain([unnamed]).map(Into::into)
 }
 
@@ -52,7 +53,10 @@ fn surprises(entry: &Value, earlier: &Value) -> Vec<String> {
         notes.push("The entry is turned off in the client. Turn it on to use it.".into());
     }
     if has("TAPGATE_HOME") && !is_set("TAPGATE_HOME") && !is_set("XDG_DATA_HOME") {
-        notes.push("The entry sets TAPGATE_HOME and this shell does not, so your commands go to another home.".into());
+        notes.push(
+            "The entry sets TAPGATE_HOME and this shell does not, so your commands go to another home."
+                .into(),
+        );
     }
     notes.extend(SERVER_VARIABLES.iter().find(|name| is_set(name) && !has(name)).map(|name| {
         format!("The client may not pass on {name}. Add it to the entry's `env`, or set `adb_server` in config.toml.")
