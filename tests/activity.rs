@@ -48,7 +48,7 @@ fn no_route_leaves_a_password_in_the_home() {
             ("call_tool", json!({"name": "type_text", "arguments": typing.to_string()})),
             ("call_tool", json!({"name": "type_text", "arguments": format!("{{\"text\": \"{PASSWORD}")})),
             ("batch", json!({"steps": [{"tool": "type_text", "arguments": typing}]})),
-            ("batch", json!({"steps": [{"tool": "type_text", "text": PASSWORD}]})),
+            ("batch", json!({"steps": [{"tool": "type_text", "text": PASSWORD, "replace": true}]})),
         ];
         for switch in ["on", "off"] {
             home.succeeds(&["writes", switch]);

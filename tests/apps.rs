@@ -14,7 +14,7 @@ fn apps_are_listed_launched_and_stopped_by_name() {
         assert_mentions(&client.succeeds("list_apps", json!({"all": true})), &["dev.tapgate.launcher"]);
         assert_eq!(client.succeeds("list_apps", json!({"app": "sign in"})).lines().count(), 1);
         assert_mentions(&client.fails("launch_app", json!({"app": "Ntoes"})), &["`app`", NOTES, "list_apps"]);
-        assert_mentions(&client.fails("stop_app", json!({"app": "tapgate"})), &["3 apps", NOTES]);
+        assert_mentions(&client.fails("stop_app", json!({"app": "tapgate"})), &["4 apps", NOTES]);
 
         assert_mentions(&client.succeeds("launch_app", json!({"app": "notes"})), &["New note"]);
         assert_mentions(&client.succeeds("stop_app", json!({"app": NOTES})), &["dev.tapgate.launcher"]);

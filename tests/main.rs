@@ -17,6 +17,7 @@ mod desktop;
 mod device;
 mod devices;
 mod distribution;
+mod drawn;
 mod faults;
 mod gateway;
 mod helper;

@@ -5,6 +5,7 @@ mod blocks;
 mod cases;
 mod clients;
 mod corpus;
+mod drawn;
 mod field_faults;
 mod helper;
 mod learn;

@@ -129,6 +129,7 @@ impl<'a> Buttons<'a> {
         let screen = self.screen;
         let under: Vec<usize> = screen.layout().views_at((start.x, start.y)).collect();
         let pulls_label = !under.iter().any(|node| scrolls(&screen.nodes[*node]))
+            && !Touch::At(start).control(screen).is_some_and(|control| self.row_of(control).is_some() && self.is_entry(control))
             && Touch::At(start).labels(screen).iter().any(|label| self.words.are_in(label));
         if pulls_label || only_goes_upright(start, end) {
             return pulls_label;

@@ -6,11 +6,11 @@ use tapgate_shared::text::normalized;
 /// most used currencies, then everyday names. In the form that `normalized` gives.
 const CURRENCIES: &str = "aed ars aud bdt bgn brl btc cad chf clp cny cop czk dkk egp eth eur gbp ghs hkd huf idr ils inr \
     isk jpy kes krw kwd kzt lkr mad mxn myr ngn nok nzd pen php pkr pln qar rmb ron rsd rub sar sek sgd thb try twd tzs uah \
-    ugx usd usdt vnd xaf xof zar din dollar dollars euro euros fcfa ft kc kč kr ksh lei peso pesos rm rp rs rupees tl zł \
+    ugx usd usdt vnd xaf xof zar din dollar dollars euro euros fcfa ft kc kč kr ksh lei peso pesos rand rm rp rs rupees tl zł \
     đ đồng грн дин лв р руб сом тг ج د ر درهم دينار ريال ریال جنيه تومان ש रु रुपये টাকা บาท";
 
 /// Names that take endings.
-const CURRENCY_STEMS: &str = "baht dirham dinar forint franc franken korun kron kroon lira lire naira pound rand reais \
+const CURRENCY_STEMS: &str = "baht dirham dinar forint franc franken korun kron kroon lira lire naira pound reais \
     riyal rupi shekel shilling yen yuan złot dólar гривен гривн доллар евро рубл тенге";
 
 /// Scripts without spaces run these into the next word.

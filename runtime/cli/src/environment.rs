@@ -16,8 +16,13 @@ const DESKTOP_VARIABLES: [&str; 5] = [BUS, "DISPLAY", "WAYLAND_DISPLAY", "XAUTHO
 /// In the home: those of them that `setup` last saw.
 const DESKTOP_FILE: &str = "desktop.json";
 
+/// Where the home is, or would be.
+pub fn home() -> Result<PathBuf> {
+    env::var_os("TAPGATE_HOME").filter(|path| !path.is_empty()).map_or_else(usual_home, |path| Ok(path.into()))
+}
+
 /// Where the home is without `TAPGATE_HOME`.
-pub fn usual_home() -> Result<PathBuf> {
+fn usual_home() -> Result<PathBuf> {
     let folders = directories::BaseDirs::new().context("There is no home folder. Set TAPGATE_HOME.")?;
     if !cfg!(windows) {
         return Ok(folders.data_local_dir().join("tapgate"));

@@ -6,6 +6,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use tapgate_mcp::Client;
+use tapgate_ocr::Models;
 use tapgate_runtime::{Home, Reply};
 
 use super::picture::save_picture;
@@ -23,7 +24,10 @@ pub fn run(picture_file: &Path) -> Result<()> {
 
 async fn tour(host: &Host, picture_file: &Path) -> Result<()> {
     print("An MCP client starts `tapgate stdio --virtual` in a temporary home.")?;
-    let client = Client::start(host.command(&["stdio"]).into()).await?;
+    let models = crate::environment::home().ok().and_then(|home| Models::find(&home));
+    let mut command = host.command(&["stdio"]);
+    command.envs(models.iter().map(|models| (Models::VARIABLE, models.folder())));
+    let client = Client::start(command.into()).await?;
     print(&format!("Tools: {}", client.tool_names().await?.join(", ")))?;
     let sign_in = json!([
         {"tool": "type_text", "arguments": {"label": "Name", "text": "Ada", "observe": "none"}},
@@ -45,6 +49,13 @@ async fn tour(host: &Host, picture_file: &Path) -> Result<()> {
         call(&client, tool, arguments).await?;
     }
     save_picture(&call(&client, "screenshot", json!({"marks": true})).await?, picture_file)?;
+    if models.is_some() {
+        call(&client, "launch_app", json!({"app": "Game"})).await?;
+        call(&client, "tap", json!({"label": "Play"})).await?;
+        call(&client, "tap", json!({"label": "Dig"})).await?;
+    } else {
+        print("\nAfter `tapgate ocr install`, the demo also plays a game that has no tree.")?;
+    }
     print(&format!("\nSaved {}", picture_file.display()))?;
     Ok(client.close().await?)
 }

@@ -28,11 +28,7 @@ pub struct Host {
 
 impl Host {
     pub fn from_environment(virtual_phone: bool) -> Result<Self> {
-        let path = match std::env::var_os("TAPGATE_HOME").filter(|path| !path.is_empty()) {
-            Some(path) => path.into(),
-            None => crate::environment::usual_home()?,
-        };
-        Self::at(Home::open(&path)?, virtual_phone)
+        Self::at(Home::open(&crate::environment::home()?)?, virtual_phone)
     }
 
     pub fn at(outer_home: Home, virtual_phone: bool) -> Result<Self> {

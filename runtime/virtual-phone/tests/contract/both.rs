@@ -241,7 +241,7 @@ async fn apps_are_listed_launched_and_stopped(bench: &Bench) {
         apps.iter().map(|app| (&*app.package, app.launcher_activity.is_some(), app.system)).collect();
     assert_eq!(
         summary,
-        [(LAUNCHER, false, true), (NOTES, true, false), (SETTINGS, true, true), (SIGN_IN, true, false)]
+        [("dev.tapgate.game", true, false), (LAUNCHER, false, true), (NOTES, true, false), (SETTINGS, true, true), (SIGN_IN, true, false)]
     );
     assert!(apps[1].launcher_activity.as_ref().unwrap().contains('$'));
 

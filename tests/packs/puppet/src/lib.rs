@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use tapgate_host_api::bindings::exports::tapgate::host::provider::Guest;
 use tapgate_host_api::host::state::Scope;
-use tapgate_host_api::{Error, Point, Reply, Result, host};
+use tapgate_host_api::{Error, Point, Rect, Reply, Result, host};
 
 /// Tests write their own manifest over these bytes.
 static MANIFEST: [u8; 4096] = [b'~'; 4096];
@@ -55,6 +55,13 @@ fn perform(step: &str) -> Result<String> {
             host::scene::read()?;
             return Ok(format!("{:?} {:?}", host::scene::get_reach(number(first))?, host::scene::hidden()?));
         }
+        "text" => return Ok(host::sight::read_text()?.into_iter().map(|line| line.text + "\n").collect()),
+        "pixels" => {
+            let area = Rect { left: 0, top: 0, right: number(first) as i32, bottom: number(others) as i32 };
+            let pixels = host::sight::get_pixels(area, 100)?;
+            return Ok(format!("{}x{} {}", pixels.width, pixels.height, pixels.rgba.len()));
+        }
+        "glance" => drop(host::sight::glance()?),
         "crashed" => return Ok(host::health::has_crashed(rest, 60_000)?.to_string()),
         "slide" => host::controls::set_progress(number(first), 1.0)?,
         "open-in" => host::links::open_in(others, first)?,
