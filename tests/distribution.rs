@@ -1,6 +1,6 @@
 //! Signing packs, and moving them through files, web servers and registries.
 
-mod servers;
+pub mod servers;
 
 use std::fs;
 use std::process::Command;

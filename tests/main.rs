@@ -27,6 +27,7 @@ mod layers;
 mod learn;
 mod library;
 mod many_phones;
+mod ocr;
 mod packs;
 mod permissions;
 mod privacy;

@@ -331,6 +331,13 @@ fn setup_records_the_adb_that_it_sees_unless_the_config_names_one_that_exists() 
 }
 
 #[test]
+fn setup_tells_of_the_text_recogniser_and_downloads_nothing_unasked() {
+    let user = User::new();
+    assert_mentions(&user.sets_up(&["cursor"]), &["tapgate ocr install"]);
+    assert!(!user.fixture.home.path().join("ocr").exists());
+}
+
+#[test]
 fn doctor_finds_a_taken_port_and_a_broken_file() {
     let Fixture { home, .. } = &Fixture::new();
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tapgate_runtime::Arguments;
 
-use crate::commands::{call, credentials, learned, manual, packs, permit, server, setup};
+use crate::commands::{call, credentials, learned, manual, ocr, packs, permit, server, setup};
 
 /// Lets AI assistants operate Android phones over MCP, through sandboxed tools.
 #[derive(Parser)]
@@ -105,6 +105,9 @@ pub enum Command {
     /// Install, approve and write tool packs
     #[command(subcommand)]
     Pack(packs::Command),
+    /// Install and try the text recogniser, which reads screens that have no tree
+    #[command(subcommand)]
+    Ocr(ocr::Command),
     /// Offer the tools of the other MCP servers in mcp.json
     #[command(subcommand)]
     Server(server::Command),

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use comfy_table::{Table, presets};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use tapgate_runtime::text::is_hidden;
 
@@ -24,6 +25,12 @@ pub fn confirm(question: &str) -> Result<bool> {
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
+/// A bar of bytes on stderr, if that is a terminal. It vanishes when dropped.
+pub fn progress_bar(message: &'static str) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}")?;
+    Ok(ProgressBar::no_length().with_style(style).with_message(message).with_finish(ProgressFinish::AndClear))
 }
 
 /// Prints `value` as JSON if that was asked for, else as `word` puts it.

@@ -12,7 +12,7 @@ mod source;
 pub use artifact::publish;
 pub use http::{is_loopback, tls_config};
 pub use signing::{SigningKey, is_outdated, signature_path};
-pub use source::{fetch, read_file};
+pub use source::{fetch, get, read_file};
 
 /// A component, and the signature that came with it.
 #[derive(Debug, PartialEq)]

@@ -17,12 +17,23 @@ use crate::{Download, Progress, artifact, body, signature_path};
 pub fn fetch(source: &str, limit: u64, progress: Progress) -> Result<Download> {
     match Source::parse(source)? {
         Source::File(path) => read_file(path, limit, progress),
-        Source::Url(url) => download(&url, limit, progress)
-            .with_context(|| format!("Cannot download {}{}", url.origin().ascii_serialization(), url.path())),
+        Source::Url(url) => download(&url, limit, progress).with_context(|| cannot_download(&url)),
         Source::Registry(reference) => {
             artifact::pull(&reference, limit, progress).with_context(|| format!("Cannot pull {reference}"))
         }
     }
+}
+
+/// Downloads any file of at most `limit` bytes.
+pub fn get(url: &str, limit: u64, progress: Progress) -> Result<Vec<u8>> {
+    let url = url.parse().context("That is not a valid URL")?;
+    let answer = Client::new().send(Method::GET, &url, &[], &[]);
+    answer.and_then(|answer| answer.success()?.read(limit, progress)).with_context(|| cannot_download(&url))
+}
+
+/// Without the address's credentials and query.
+fn cannot_download(url: &Url) -> String {
+    format!("Cannot download {}{}", url.origin().ascii_serialization(), url.path())
 }
 
 /// Reads a component and the signature beside it.

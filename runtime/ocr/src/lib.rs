@@ -34,10 +34,11 @@ pub struct Line {
 pub enum Error {
     #[error("The picture cannot be read: {0}.")]
     Picture(String),
-    #[error("Cannot read the model {}: {cause}. Run `tapgate ocr install`.", path.display())]
-    MissingModel { path: PathBuf, cause: io::Error },
-    #[error("{} is damaged, or is another model. Run `tapgate ocr install`.", .0.display())]
-    WrongModel(PathBuf),
+    #[error(
+        "Cannot use {}: {cause}. Run `tapgate ocr install`, or correct TAPGATE_OCR_MODELS if it is set.",
+        path.display()
+    )]
+    Model { path: PathBuf, cause: io::Error },
     #[error("The text recogniser failed: {0}.")]
     Failed(String),
     #[error(
@@ -47,6 +48,13 @@ pub enum Error {
     /// One of the above, as the child process worded it.
     #[error("{0}")]
     Reported(String),
+}
+
+fn check_length(picture: &[u8]) -> Result<(), Error> {
+    if picture.len() > MAX_PICTURE_BYTES {
+        return Err(Error::Picture(format!("it is larger than {} MB", MAX_PICTURE_BYTES >> 20)));
+    }
+    Ok(())
 }
 
 impl Error {

@@ -1,7 +1,7 @@
 //! Which files the models are, and where they are kept.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use sha2::{Digest, Sha256};
 
@@ -40,6 +40,15 @@ impl Models {
     pub fn folder(&self) -> &Path {
         &self.folder
     }
+
+    /// Reads both files, and compares their digests.
+    pub fn check(&self) -> Result<(), Error> {
+        Self::FILES.into_iter().try_for_each(|file| self.read(file).map(drop))
+    }
+
+    pub(crate) fn read(&self, file: ModelFile) -> Result<Vec<u8>, Error> {
+        file.read(&self.folder).map_err(|cause| Error::Model { path: self.folder.join(file.name), cause })
+    }
 }
 
 /// One of PaddleOCR's PP-OCRv6 models, as RapidOCR publishes it.
@@ -67,16 +76,12 @@ impl ModelFile {
     };
 
     /// The file's content, if it is the pinned one.
-    pub fn read(&self, folder: &Path) -> Result<Vec<u8>, Error> {
+    pub fn read(&self, folder: &Path) -> io::Result<Vec<u8>> {
         let path = folder.join(self.name);
-        let missing = |cause| Error::MissingModel { path: path.clone(), cause };
-        if fs::metadata(&path).map_err(missing)?.len() == self.size {
-            let content = fs::read(&path).map_err(missing)?;
-            if self.matches(&content) {
-                return Ok(content);
-            }
-        }
-        Err(Error::WrongModel(path))
+        let content = (fs::metadata(&path)?.len() == self.size).then(|| fs::read(&path)).transpose()?;
+        let content = content.filter(|content| self.matches(content));
+        content
+            .ok_or_else(|| io::Error::other("it has the wrong digest, so it is damaged or is another model"))
     }
 
     pub fn matches(&self, content: &[u8]) -> bool {

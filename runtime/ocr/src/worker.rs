@@ -1,7 +1,6 @@
 //! The child process. A request is a line of JSON and then the picture; an answer is a line of JSON.
 
 use std::io::{self, BufRead, Read, Write};
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +16,7 @@ pub(crate) type Answer = Result<Vec<Line>, String>;
 
 /// Answers an [`Ocr`](crate::Ocr) on stdin and stdout, until stdin ends.
 pub fn serve() -> io::Result<()> {
-    let mut reader = Reader::load(&Models { folder: Models::named_folder().unwrap_or_else(PathBuf::new) });
+    let mut reader = Reader::load(&Models { folder: Models::named_folder().unwrap_or_default() });
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     loop {
         let mut line = String::new();

@@ -6,6 +6,7 @@ mod harness;
 mod http;
 mod learning;
 mod library;
+mod ocr;
 mod packs;
 mod peers;
 mod soak;
@@ -26,6 +27,7 @@ const PARTS: &[Part] = &[
     ("packs", packs::run, "what packs add to start-up and to a call"),
     ("library", library::run, "searching 20,000 items, and a large transfer"),
     ("learning", learning::run, "what learning adds to an action"),
+    ("ocr", ocr::run, "reading text from pictures, beside RapidOCR"),
     ("everywhere", everywhere::run, "every tool and command, on usual inputs and on ten times those"),
     ("soak", soak::run, "16 phones and 64 clients, for ten minutes or $SOAK_SECONDS"),
     ("peers", peers::run, "side by side with other servers"),

@@ -7,7 +7,7 @@ use tapgate_owner::operations::*;
 use tapgate_owner::{PhoneCheck, Status};
 use tapgate_runtime::{NO_PHONE, PackState, PackSummary};
 
-use super::server;
+use super::{ocr, server};
 use crate::host::Host;
 use crate::output::{print, table};
 
@@ -20,7 +20,7 @@ pub fn check_set_up(host: Result<Host>) -> Result<bool> {
     match host {
         Err(error) => findings.push(problem("home", error)),
         Ok(host) => {
-            findings.extend([home(&host), cache(&host)]);
+            findings.extend([home(&host), cache(&host), ("ocr", ocr::check(&host.outer_home))]);
             findings.extend(ask_host(&host).unwrap_or_else(|error| vec![problem("host", error)]));
         }
     }

@@ -12,6 +12,7 @@ pub mod learned;
 pub mod library;
 mod listings;
 pub mod manual;
+pub mod ocr;
 pub mod packs;
 pub mod permit;
 mod picture;
@@ -91,6 +92,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Permit(command) => permit::run(&host()?, command)?,
         Command::Credentials(command) => credentials::run(&host()?, command)?,
         Command::Pack(command) => packs::run(host, command)?,
+        Command::Ocr(command) => return ocr::run(&host()?.outer_home, command).map(exit_status),
         Command::Server(command) => return server::run(&host()?, command).map(exit_status),
         Command::Setup(arguments) => setup::run(&host()?, arguments)?,
         Command::Learned(learned::Options { command, device }) => {

@@ -6,14 +6,13 @@ use anyhow::{Result, ensure};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use clap::Subcommand;
-use indicatif::{ProgressBar, ProgressStyle};
 use tapgate_owner::operations::*;
 use tapgate_runtime::{LARGEST_PACK, PackReview, PackState, PackSummary};
 
 use super::{authoring, tell};
 use crate::arguments::{Format, Switch};
 use crate::host::Host;
-use crate::output::{confirm, print, show, table};
+use crate::output::{confirm, print, progress_bar, show, table};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -101,11 +100,7 @@ pub fn run(host: impl Fn() -> Result<Host>, command: Command) -> Result<()> {
 }
 
 pub fn install(host: &Host, source: &str, key: Option<String>) -> Result<PackSummary> {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}")?;
-    let bar = ProgressBar::no_length()
-        .with_style(style)
-        .with_message("Fetching")
-        .with_finish(indicatif::ProgressFinish::AndClear);
+    let bar = progress_bar("Fetching")?;
     let download = tapgate_distribution::fetch(source, LARGEST_PACK as u64, &mut |done, total| {
         bar.set_length(total.unwrap_or(done));
         bar.set_position(done);

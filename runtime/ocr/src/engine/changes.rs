@@ -5,8 +5,6 @@ use super::rect::{Rect, groups};
 
 /// The side of the squares that are compared, as in a JPEG.
 const TILE: usize = 16;
-/// How far a colour may be off, of 255, and count as the same. Text this faint cannot be read.
-const NOISE: u8 = 12;
 
 pub(super) struct Changes {
     /// For each tile, row by row.
@@ -22,10 +20,10 @@ impl Changes {
         let mut is_changed = vec![false; columns * picture.height.div_ceil(TILE)];
         for (band, is_changed) in is_changed.chunks_mut(columns).enumerate() {
             let rows = band * TILE..picture.height.min((band + 1) * TILE);
-            for y in rows.clone().filter(|&y| differ(known.row(y), picture.row(y), NOISE)) {
+            for y in rows.clone().filter(|&y| differ(known.row(y), picture.row(y))) {
                 let tiles = known.row(y).chunks(TILE).zip(picture.row(y).chunks(TILE));
                 for ((old, new), is_changed) in tiles.zip(&mut *is_changed) {
-                    *is_changed = *is_changed || differ(old, new, NOISE);
+                    *is_changed = *is_changed || differ(old, new);
                 }
             }
             for y in rows {
@@ -75,7 +73,8 @@ mod tests {
     #[test]
     fn a_slow_fade_adds_up() {
         let mut known = grey(|_, _| 100);
-        let seen = [105, 110, 115, 120].map(|shade| Changes::take(&mut known, &grey(|_, _| shade)).patches().count());
+        let seen = [105, 110, 115, 120]
+            .map(|shade| Changes::take(&mut known, &grey(|_, _| shade)).patches().count());
         assert_eq!(seen, [0, 0, 1, 0]);
     }
 }

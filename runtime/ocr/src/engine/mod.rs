@@ -47,8 +47,7 @@ struct Spot {
 
 impl Reader {
     pub fn load(models: &Models) -> Result<Self, Error> {
-        let (detector, recogniser) =
-            rayon::join(|| Detector::load(models.folder()), || Recogniser::load(models.folder()));
+        let (detector, recogniser) = rayon::join(|| Detector::load(models), || Recogniser::load(models));
         Ok(Self { detector: detector?, recogniser: recogniser?, frames: VecDeque::new() })
     }
 
@@ -60,7 +59,8 @@ impl Reader {
     /// As [`read`](Self::read), but reads only where the picture differs from the last of its source.
     pub fn read_next(&mut self, source: &str, file: &[u8]) -> Result<Vec<Line>, Error> {
         let picture = Picture::decode(file)?;
-        let last = self.frames.iter().position(|frame| frame.source == source).and_then(|at| self.frames.remove(at));
+        let last =
+            self.frames.iter().position(|frame| frame.source == source).and_then(|at| self.frames.remove(at));
         let frame = match last.filter(|frame| frame.picture.bounds() == picture.bounds()) {
             Some(mut frame) => {
                 let changes = Changes::take(&mut frame.picture, &picture);
@@ -80,7 +80,8 @@ impl Reader {
     }
 
     fn read_whole(&self, picture: &Picture) -> Result<Vec<Spot>, Error> {
-        self.read_places(picture, detect(&self.detector, picture, picture.bounds())?)
+        // On the pool's threads, so that no layer has to wake them.
+        rayon::scope(|_| self.read_places(picture, detect(&self.detector, picture, picture.bounds())?))
     }
 
     fn read_changes(&self, picture: &Picture, changes: &Changes, old: Vec<Spot>) -> Result<Vec<Spot>, Error> {
@@ -138,10 +139,6 @@ fn sort_for_reading(mut lines: &mut [Line]) {
         row.sort_by_key(|line| line.bounds[0]);
         lines = rest;
     }
-}
-
-fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(usual)
 }
 
 #[cfg(test)]

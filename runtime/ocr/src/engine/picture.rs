@@ -10,10 +10,12 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::rect::Rect;
-use crate::Error;
+use crate::{Error, check_length};
 
 /// Twice the side of a 4K screen.
 const MAX_SIDE: usize = 8192;
+/// How far a colour may be off, of 255, and count as the same. Text this faint can hardly be seen.
+const NOISE: u8 = 12;
 
 /// Red, green, blue and a byte that means nothing.
 pub(super) type Pixel = [u8; 4];
@@ -26,6 +28,7 @@ pub(super) struct Picture {
 
 impl Picture {
     pub(super) fn decode(file: &[u8]) -> Result<Self, Error> {
+        check_length(file)?;
         match file {
             [0xff, 0xd8, ..] => Self::from_jpeg(file),
             [0x89, b'P', b'N', b'G', ..] => Self::from_png(file),
@@ -52,6 +55,9 @@ impl Picture {
         let mut reader = decoder.read_info().map_err(unusable)?;
         let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
         reader.next_frame(&mut samples).map_err(unusable)?;
+        if let size @ (2 | 4) = reader.output_color_type().0.samples() {
+            samples.chunks_exact_mut(size).for_each(lay_on_grey);
+        }
         Self::from_samples(width, height, samples)
     }
 
@@ -99,6 +105,16 @@ impl Picture {
     }
 }
 
+/// Against grey, both dark and light text on a transparent ground can be read.
+fn lay_on_grey(pixel: &mut [u8]) {
+    if let [colours @ .., alpha @ 0..=254] = pixel {
+        let opacity = u16::from(std::mem::replace(alpha, 255));
+        for colour in colours {
+            *colour = ((u16::from(*colour) * opacity + 128 * (255 - opacity)) / 255) as u8;
+        }
+    }
+}
+
 fn check_size(width: usize, height: usize) -> Result<(), Error> {
     if [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
         return Ok(());
@@ -110,8 +126,8 @@ fn unusable(cause: impl ToString) -> Error {
     Error::Picture(cause.to_string().trim_end_matches(['.', '\n']).to_owned())
 }
 
-/// Whether any colour of any pixel differs by more than `noise`.
-pub(super) fn differ(these: &[Pixel], those: &[Pixel], noise: u8) -> bool {
+/// Whether any colour of any pixel differs by more than noise.
+pub(super) fn differ(these: &[Pixel], those: &[Pixel]) -> bool {
     let pairs = these.as_flattened().iter().zip(those.as_flattened());
-    pairs.fold(0, |most, (this, that)| this.abs_diff(*that).max(most)) > noise
+    pairs.fold(0, |most, (this, that)| this.abs_diff(*that).max(most)) > NOISE
 }

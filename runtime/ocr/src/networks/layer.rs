@@ -50,7 +50,9 @@ impl Layer {
     pub(super) fn apply(&self, input: &Tensor, activate: Activation) -> Result<Tensor, Error> {
         self.in_batches(input, &|pixels, output| {
             match &self.weights {
-                Weights::Depthwise(weights) => Depthwise { layer: self, weights, input, pixels, output }.dispatch(),
+                Weights::Depthwise(weights) => {
+                    Depthwise { layer: self, weights, input, pixels, output }.dispatch()
+                }
                 Weights::Dense(_) if self.size == [1, 1] => {
                     self.multiply(input.pixels(pixels.start, 0, pixels.len()), output)?;
                 }
@@ -84,12 +86,15 @@ impl Layer {
         let (height, width) = (input.height.div_ceil(self.stride[0]), input.width.div_ceil(self.stride[1]));
         let (channels, mut values) = (self.bias.len(), self.bias.repeat(width * height));
         let batches = values.par_chunks_mut(BATCH * channels).enumerate();
-        batches.try_for_each(|(at, output)| work(at * BATCH..at * BATCH + output.len() / channels, output))?;
+        batches
+            .try_for_each(|(at, output)| work(at * BATCH..at * BATCH + output.len() / channels, output))?;
         Ok(Tensor { width, height, channels, values })
     }
 
     fn multiply(&self, rows: &[f32], output: &mut [f32]) -> Result<(), Error> {
-        let Weights::Dense(weights) = &self.weights else { return Err(Error::failed("a layer is not dense")) };
+        let Weights::Dense(weights) = &self.weights else {
+            return Err(Error::failed("a layer is not dense"));
+        };
         let count = output.len() / self.bias.len();
         let rows = Matrix::from_data([count, rows.len() / count], rows);
         add_product(output, rows, GemmInputB::Packed(weights), 1.0)
@@ -107,14 +112,19 @@ impl Layer {
 
     /// The rows of the input under the kernel for one output pixel, each with where it starts in the kernel.
     #[inline(always)]
-    fn window<'a>(&self, input: &'a Tensor, pixel: usize) -> impl Iterator<Item = (usize, &'a [f32])> + Clone {
+    fn window<'a>(
+        &self,
+        input: &'a Tensor,
+        pixel: usize,
+    ) -> impl Iterator<Item = (usize, &'a [f32])> + Clone {
         let width = input.width.div_ceil(self.stride[1]);
         let span = |axis: usize, at: usize, length: usize| {
             let (middle, before) = (at * self.stride[axis], (self.size[axis] - 1) / 2);
             let inside = middle.saturating_sub(before)..length.min(middle + self.size[axis] - before);
             (before.saturating_sub(middle), inside)
         };
-        let ((top, rows), (left, columns)) = (span(0, pixel / width, input.height), span(1, pixel % width, input.width));
+        let ((top, rows), (left, columns)) =
+            (span(0, pixel / width, input.height), span(1, pixel % width, input.width));
         let across = self.size[1];
         rows.enumerate().map(move |(row, y)| {
             (((top + row) * across + left) * input.channels, input.pixels(columns.start, y, columns.len()))
@@ -141,7 +151,8 @@ impl SimdOp for Depthwise<'_> {
         for (pixel, output) in self.pixels.zip(self.output.chunks_exact_mut(self.input.channels)) {
             taps.clear();
             for (at, row) in self.layer.window(self.input, pixel) {
-                let (mut values, mut weights) = (row.as_chunks::<LANES>().0, self.weights[at..].as_chunks::<LANES>().0);
+                let (mut values, mut weights) =
+                    (row.as_chunks::<LANES>().0, self.weights[at..].as_chunks::<LANES>().0);
                 while !values.is_empty() {
                     taps.push((&values[..groups], &weights[..groups]));
                     (values, weights) = (&values[groups..], &weights[groups..]);
@@ -168,11 +179,22 @@ pub(super) fn attend(input: &Tensor, heads: usize) -> Result<Tensor, Error> {
     let all = Matrix::from_data([steps, input.channels], &input.values[..]);
     let mut values = vec![0.0; steps * channels];
     for head in (0..channels).step_by(size) {
-        let [queries, keys, worths] = [0, 1, 2].map(|part| part * channels + head).map(|at| all.slice((.., at..at + size)));
+        let [queries, keys, worths] =
+            [0, 1, 2].map(|part| part * channels + head).map(|at| all.slice((.., at..at + size)));
         let (mut shares, mut mixed) = (vec![0.0; steps * steps], vec![0.0; steps * size]);
-        add_product(&mut shares, queries, GemmInputB::Unpacked(keys.transposed()), (size as f32).sqrt().recip())?;
+        add_product(
+            &mut shares,
+            queries,
+            GemmInputB::Unpacked(keys.transposed()),
+            (size as f32).sqrt().recip(),
+        )?;
         shares.chunks_exact_mut(steps).for_each(|row| _ = Softmax::new_mut(row).dispatch());
-        add_product(&mut mixed, Matrix::from_data([steps, steps], &shares[..]), GemmInputB::Unpacked(worths), 1.0)?;
+        add_product(
+            &mut mixed,
+            Matrix::from_data([steps, steps], &shares[..]),
+            GemmInputB::Unpacked(worths),
+            1.0,
+        )?;
         for (step, mixed) in values.chunks_exact_mut(channels).zip(mixed.chunks_exact(size)) {
             step[head..][..size].copy_from_slice(mixed);
         }

@@ -8,7 +8,6 @@ mod layer;
 mod onnx;
 mod tensor;
 
-use std::path::Path;
 use std::slice;
 
 use rten_simd::SimdUnaryOp;
@@ -17,7 +16,7 @@ use rten_vecmath::{Sigmoid, Silu};
 use self::Block::{Gated, Plain};
 use self::layer::{Layer, attend};
 pub(crate) use self::tensor::Tensor;
-use crate::{Error, ModelFile};
+use crate::{Error, ModelFile, Models};
 
 pub(crate) struct Detector(Vec<Layer>);
 
@@ -25,8 +24,8 @@ impl Detector {
     /// The sides of its input are multiples of this.
     pub(crate) const STEP: usize = 32;
 
-    pub(crate) fn load(folder: &Path) -> Result<Self, Error> {
-        Ok(Self(onnx::load(ModelFile::DETECTOR.read(folder)?)?.0))
+    pub(crate) fn load(models: &Models) -> Result<Self, Error> {
+        Ok(Self(onnx::load(models.read(ModelFile::DETECTOR)?)?.0))
     }
 
     /// For each pixel, row by row, the chance that it is in the core of a line.
@@ -34,8 +33,12 @@ impl Detector {
         let (width, height, mut pass) = (picture.width, picture.height, Pass(self.0.iter()));
         let mut features = pass.stem(picture)?;
         let mut levels = Vec::new();
-        let stages: [&[Block]; 4] =
-            [&[Gated, Plain], &[Plain, Gated, Plain], &[Plain, Gated, Plain, Gated, Plain], &[Plain, Gated, Plain]];
+        let stages: [&[Block]; 4] = [
+            &[Gated, Plain],
+            &[Plain, Gated, Plain],
+            &[Plain, Gated, Plain, Gated, Plain],
+            &[Plain, Gated, Plain],
+        ];
         for stage in stages {
             features = pass.blocks(&features, stage)?;
             levels.insert(0, features.clone());
@@ -63,7 +66,9 @@ impl Detector {
         let doubled = Tensor { width, channels: doubled.channels / 4, ..doubled };
         let mut squares = pass.apply(&doubled)?.values;
         Sigmoid {}.map_mut(&mut squares);
-        let at = |x: usize, y: usize| (y / 4 * width / 4 + x / 4) * 16 + (y & 2) * 4 + (x & 2) * 2 + (y & 1) * 2 + (x & 1);
+        let at = |x: usize, y: usize| {
+            (y / 4 * width / 4 + x / 4) * 16 + (y & 2) * 4 + (x & 2) * 2 + (y & 1) * 2 + (x & 1)
+        };
         Ok((0..height).flat_map(|y| (0..width).map(move |x| at(x, y))).map(|at| squares[at]).collect())
     }
 }
@@ -78,8 +83,8 @@ impl Recogniser {
     /// It gives one answer for this many columns.
     pub(crate) const STEP: usize = 8;
 
-    pub(crate) fn load(folder: &Path) -> Result<Self, Error> {
-        let (layers, characters) = onnx::load(ModelFile::RECOGNISER.read(folder)?)?;
+    pub(crate) fn load(models: &Models) -> Result<Self, Error> {
+        let (layers, characters) = onnx::load(models.read(ModelFile::RECOGNISER)?)?;
         let characters = [""].into_iter().chain(characters.lines()).chain([" "]);
         Ok(Self { layers, characters: characters.map(str::to_owned).collect() })
     }
@@ -88,7 +93,8 @@ impl Recogniser {
     pub(crate) fn run(&self, line: Tensor) -> Result<Tensor, Error> {
         let mut pass = Pass(self.layers.iter());
         let features = pass.stem(line)?;
-        let blocks = [Gated, Plain, Plain, Plain, Gated, Plain, Gated, Plain, Gated, Plain, Plain, Gated, Plain];
+        let blocks =
+            [Gated, Plain, Plain, Plain, Gated, Plain, Gated, Plain, Gated, Plain, Plain, Gated, Plain];
         let features = pass.blocks(&features, &blocks)?.averaged(2);
 
         let shortcut = pass.smoothed(&features)?;

@@ -24,7 +24,8 @@ impl Tensor {
     /// The channels of all the parts, each enlarged by a whole factor to `width`.
     pub(super) fn stacked(parts: &[&Self], width: usize) -> Self {
         let factors: Vec<_> = parts.iter().map(|part| (width / part.width).ilog2()).collect();
-        let (height, channels) = (parts[0].height << factors[0], parts.iter().map(|part| part.channels).sum());
+        let (height, channels) =
+            (parts[0].height << factors[0], parts.iter().map(|part| part.channels).sum());
         let mut values = Vec::with_capacity(width * height * channels);
         for y in 0..height {
             for x in 0..width {
@@ -82,7 +83,8 @@ impl Tensor {
         let mut values = self.values.clone();
         for pixel in values.chunks_exact_mut(self.channels) {
             let mean = pixel.iter().sum::<f32>() / self.channels as f32;
-            let variance = pixel.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / self.channels as f32;
+            let variance =
+                pixel.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / self.channels as f32;
             pixel.iter_mut().for_each(|value| *value = (*value - mean) / (variance + epsilon).sqrt());
         }
         Self { values, ..*self }

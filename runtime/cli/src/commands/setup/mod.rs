@@ -16,7 +16,7 @@ use tapgate_runtime::link_scheme;
 
 use self::clients::{Client, Lifting};
 use self::formats::{Entry, extend_lists, put_adb, put_rule, read};
-use super::{skill, tell};
+use super::{ocr, skill, tell};
 use crate::environment;
 use crate::host::Host;
 use crate::output::{confirm, print, printable};
@@ -79,9 +79,11 @@ pub fn run(host: &Host, mut setup: Setup) -> Result<()> {
     let about_skill = setup.skill.then(|| notes::after_skill(setup.client)).into_iter().flatten();
     notes::after_setup(setup.client)?.into_iter().chain(about_skill).try_for_each(|note| print(&note))?;
     if !is_attended {
+        ocr::mention(&host.outer_home)?;
         return print("Clients can tap and type only while writes are on: `tapgate writes on`.");
     }
-    offer_writes(host)
+    offer_writes(host)?;
+    ocr::offer(&host.outer_home)
 }
 
 /// One file's part in the set-up.
