@@ -18,7 +18,9 @@ const DESKTOP_FILE: &str = "desktop.json";
 
 /// Where the home is, or would be.
 pub fn home() -> Result<PathBuf> {
-    env::var_os("TAPGATE_HOME").filter(|path| !path.is_empty()).map_or_else(usual_home, |path| Ok(path.into()))
+    env::var_os("TAPGATE_HOME")
+        .filter(|path| !path.is_empty())
+        .map_or_else(usual_home, |path| Ok(path.into()))
 }
 
 /// Where the home is without `TAPGATE_HOME`.

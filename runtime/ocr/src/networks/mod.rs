@@ -8,7 +8,6 @@ mod layer;
 mod onnx;
 mod tensor;
 
-use std::path::Path;
 use std::slice;
 
 use rten_simd::SimdUnaryOp;
@@ -17,7 +16,7 @@ use rten_vecmath::{Sigmoid, Silu};
 use self::Block::{Gated, Plain};
 use self::layer::{Layer, attend};
 pub(crate) use self::tensor::Tensor;
-use crate::{Error, ModelFile};
+use crate::{Error, ModelFile, Models};
 
 pub(crate) struct Detector(Vec<Layer>);
 
@@ -25,8 +24,8 @@ impl Detector {
     /// The sides of its input are multiples of this.
     pub(crate) const STEP: usize = 32;
 
-    pub(crate) fn load(folder: &Path) -> Result<Self, Error> {
-        Ok(Self(onnx::load(ModelFile::DETECTOR.read(folder)?)?.0))
+    pub(crate) fn load(models: &Models) -> Result<Self, Error> {
+        Ok(Self(onnx::load(models.read(ModelFile::DETECTOR)?)?.0))
     }
 
     /// For each pixel, row by row, the chance that it is in the core of a line.
@@ -84,8 +83,8 @@ impl Recogniser {
     /// It gives one answer for this many columns.
     pub(crate) const STEP: usize = 8;
 
-    pub(crate) fn load(folder: &Path) -> Result<Self, Error> {
-        let (layers, characters) = onnx::load(ModelFile::RECOGNISER.read(folder)?)?;
+    pub(crate) fn load(models: &Models) -> Result<Self, Error> {
+        let (layers, characters) = onnx::load(models.read(ModelFile::RECOGNISER)?)?;
         let characters = [""].into_iter().chain(characters.lines()).chain([" "]);
         Ok(Self { layers, characters: characters.map(str::to_owned).collect() })
     }
