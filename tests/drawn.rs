@@ -130,7 +130,7 @@ fn a_pictures_text_is_searched_and_given_to_packs_unless_it_is_secret_or_blocked
     assert_mentions(&client.succeeds("probe_look", script("text")), &["Gem Quest\nPlay\n"]);
 
     home.keep_secret(GAME, "Gem Quest");
-    let said = client.call("screen", json!({})).text + &client.call("probe_look", script("text")).text;
+    let said = client.finish("screen", json!({})).text + &client.finish("probe_look", script("text")).text;
     assert!(!said.contains("Quest"), "{said}");
     home.succeeds(&["app", "block", GAME]);
     for (tool, arguments) in [("screen", json!({"ocr": true})), ("probe_look", script("text"))] {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::host::screen::PictureRequest;
+use crate::host::sight::{Backdrop, Recognition};
 use crate::{
     DEFAULT_PICTURE_SIDE, Detail, Error, ErrorKind, Reply, Result, Screen, Target, Traits, Wanted, changes,
     host,
@@ -177,7 +178,7 @@ impl Phone {
             return Ok(None);
         }
         if !host::screen::notices_changes()? {
-            return Ok(last_shown());
+            return Ok(last_shown().map(with_glance));
         }
         match self.screen() {
             // The action may be the way out of a blocked app, and is checked by itself.
@@ -221,6 +222,15 @@ impl Phone {
 
 fn last_shown() -> Option<Screen> {
     host::scene::last_shown().ok().flatten().map(Screen::from)
+}
+
+/// A screen that its tree says nothing of is compared by its picture.
+fn with_glance(mut screen: Screen) -> Screen {
+    if !screen.has_labels() || screen.has_picture_text() {
+        let glance = host::sight::glance().ok();
+        screen.backdrop = Some(Backdrop { recognition: Recognition::Done, was_asked_for: false, glance });
+    }
+    screen
 }
 
 fn crash_notice(app: &str) -> String {

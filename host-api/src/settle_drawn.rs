@@ -43,7 +43,7 @@ impl Phone {
                 let is_blank = !screen.has_content() && before.has_content();
                 if (is_steady && !is_blank && (has_reacted || is_late)) || acted.elapsed() >= CAP {
                     screen.picture_note = match (is_still, whole) {
-                        (true, 0) => " The picture did not change.",
+                        (true, 0) if !has_reacted => " The picture did not change.",
                         (true, _) => " The picture changed.",
                         (false, _) if is_large(whole) => " The picture changed, and part of it keeps moving.",
                         (false, _) => " Part of the picture keeps moving.",

@@ -45,7 +45,7 @@ fn a_tap_by_label_lands_inside_the_label() {
                     continue;
                 }
                 tried += 1;
-                let answer = client.call("tap", json!({"label": node.text, "observe": "none"}));
+                let answer = client.finish("tap", json!({"label": node.text, "observe": "none"}));
                 let Rect { left, top, right, bottom } = node.bounds;
                 let is_inside = |tap: &serde_json::Value| {
                     let at = |axis: &str| tap[axis].as_f64().unwrap() as i32;

@@ -61,7 +61,8 @@ fn a_dump_that_outlasts_the_client_is_an_error_and_no_job() {
     on_rig(&["--cost", "typical"], || {
         let (home, phone) = (rig_home("shell"), RigPhone::reset(1));
         phone.set_quirks(&["never_idle"]);
-        assert_mentions(&home.client().fails("screen", json!({})), &["screenshot"]);
+        let answer = home.client().call("screen", json!({}));
+        assert!(answer.is_error && answer.text.contains("screenshot"), "{answer:?}");
     });
 }
 

@@ -70,7 +70,7 @@ impl Client {
     /// The text of a call that must succeed.
     #[track_caller]
     pub fn succeeds(&mut self, tool: &str, arguments: Value) -> String {
-        let answer = self.call(tool, arguments.clone());
+        let answer = self.finish(tool, arguments.clone());
         assert!(!answer.is_error, "{tool} {arguments} failed: {}", answer.text);
         answer.text
     }
@@ -78,9 +78,16 @@ impl Client {
     /// The text of a call that must be refused or fail.
     #[track_caller]
     pub fn fails(&mut self, tool: &str, arguments: Value) -> String {
-        let answer = self.call(tool, arguments.clone());
+        let answer = self.finish(tool, arguments.clone());
         assert!(answer.is_error, "{tool} {arguments} succeeded: {}", answer.text);
         answer.text
+    }
+
+    /// On a busy machine any call may go on as a job.
+    #[track_caller]
+    pub fn finish(&mut self, tool: &str, arguments: Value) -> ToolResult {
+        let answer = self.call(tool, arguments);
+        self.outcome(answer)
     }
 
     #[track_caller]

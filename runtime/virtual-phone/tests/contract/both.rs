@@ -249,7 +249,7 @@ async fn apps_are_listed_launched_and_stopped(bench: &Bench) {
             (SIGN_IN, true, false)
         ]
     );
-    assert!(apps[1].launcher_activity.as_ref().unwrap().contains('$'));
+    assert!(apps[2].launcher_activity.as_ref().unwrap().contains('$'));
 
     bench.apps.launch(NOTES).await.unwrap();
     assert_eq!(bench.driver.foreground().await.unwrap().unwrap().package, NOTES);
