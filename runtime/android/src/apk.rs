@@ -76,7 +76,7 @@ fn string(pool: &[u8], index: usize) -> Option<String> {
     let string = pool.get(number(pool, 20, 4)?..)?.get(offset..)?;
     if number(pool, 16, 4)? & UTF8_FLAG == 0 {
         let units = string.get(2..2 + 2 * number(string, 0, 2).filter(|length| *length < 0x8000)?)?;
-        let units = units.chunks_exact(2).map(|unit| u16::from_le_bytes([unit[0], unit[1]]));
+        let units = units.as_chunks().0.iter().copied().map(u16::from_le_bytes);
         return char::decode_utf16(units).collect::<Result<_, _>>().ok();
     }
     // Its length in characters and then in bytes, each in one byte or, with the top bit set, in two.

@@ -180,7 +180,7 @@ impl Trail {
             } else if screen.focused_field().is_some()
                 || touched.is_some_and(|(_, element)| is_field(screen, element))
             {
-                self.edited = Some(key).filter(|_| !action.only_tapped || is_edited);
+                self.edited = (!action.only_tapped || is_edited).then_some(key);
             }
             if let Some(step) = step.as_mut().filter(|step| touched.is_some() || step.needs_its_screen()) {
                 (step.in_app, step.on_screen) = (Some(signature.app), signature.title);

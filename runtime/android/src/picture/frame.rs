@@ -82,7 +82,7 @@ impl Frame {
         Resizer::new().resize(&source, &mut scaled, &options).map_err(unusable)?;
         let mut pixels = scaled.into_vec();
         if self.blue_first {
-            pixels.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
+            pixels.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel.swap(0, 2));
         }
         Ok(Canvas { width, height, pixels })
     }
