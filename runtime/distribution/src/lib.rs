@@ -1,4 +1,5 @@
-//! Fetches, signs and publishes packs. Everything here blocks. Signatures are carried, and checked by the runtime.
+//! Fetches, signs and publishes packs, and downloads other files. Everything here blocks. Signatures are carried,
+//! and checked by the runtime.
 
 mod artifact;
 mod body;

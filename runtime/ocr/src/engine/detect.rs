@@ -1,12 +1,12 @@
 //! Finds where the lines are.
 
 use super::picture::{Picture, Pixel, differ};
-use super::rect::{Rect, groups};
+use super::rect::{Rect, groups, merged};
 use crate::Error;
 use crate::networks::{Detector, Tensor};
 
-/// The picture's short side as the network sees it. A phone's smallest print is then about 12 pixels high.
-const SIDE: f32 = 512.0;
+/// The picture's short side as the network sees it. A phone's smallest print is then about 14 pixels high.
+const SIDE: f32 = 576.0;
 /// Where lines come out lower than this, as on a tablet, others may have been missed.
 const SMALL_PRINT: f32 = 12.0;
 /// How much of a run of equal rows, and of equal columns, is shown. Either keeps its neighbours apart.
@@ -59,7 +59,16 @@ fn detect_at(network: &Detector, picture: &Picture, part: Rect, scale: f32) -> R
         Rect::new(x(left - margin), y(top - margin), x(right + margin), y(bottom + margin))
             .within(picture.bounds())
     });
-    Ok(places.filter(|place| !place.is_empty()).collect())
+    Ok(merged(places.filter(|place| !place.is_empty()), are_one_line))
+}
+
+/// A core may break inside a word, or before a smaller unit such as the "s" of "10s". The pieces then overlap.
+fn are_one_line(this: Rect, that: Rect) -> bool {
+    let (shared, both) = (this.within(that), this.joined(that));
+    let lower = if this.height() < that.height() { this } else { that };
+    let is_level = shared.height() * 3 >= both.height() * 2;
+    let is_set_in = shared.height() == lower.height() && shared.width() * 3 >= lower.width();
+    this.overlaps(that) && (is_level || (is_set_in && lower.height() * 4 >= both.height()))
 }
 
 /// Which rows or columns to show: those near one that differs from the one before it. Much of a screen is blank.

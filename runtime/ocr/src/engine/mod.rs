@@ -91,7 +91,7 @@ impl Reader {
         let is_near = |spot: &Spot| patches.iter().any(|patch| patch.overlaps(spot.place));
         let (near, mut spots): (Vec<_>, Vec<_>) = old.into_iter().partition(is_near);
         let parts = patches.iter().copied().chain(near.iter().map(|spot| spot.place));
-        let parts = merged(parts.map(|part| part.grown(gap, gap).within(picture.bounds())));
+        let parts = merged(parts.map(|part| part.grown(gap, gap).within(picture.bounds())), Rect::overlaps);
         let found = parts.into_par_iter().map(|part| detect(&self.detector, picture, part));
         let mut places = found.collect::<Result<Vec<_>, _>>()?.concat();
 

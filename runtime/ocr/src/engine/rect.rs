@@ -54,11 +54,11 @@ impl Rect {
     }
 }
 
-/// Rectangles that cover all of these, and that do not overlap.
-pub(super) fn merged(rects: impl Iterator<Item = Rect>) -> Vec<Rect> {
+/// Joins pairs that belong together, until there are none.
+pub(super) fn merged(rects: impl Iterator<Item = Rect>, belong: impl Fn(Rect, Rect) -> bool) -> Vec<Rect> {
     let mut apart: Vec<Rect> = Vec::new();
     for mut rect in rects {
-        while let Some(at) = apart.iter().position(|other| other.overlaps(rect)) {
+        while let Some(at) = apart.iter().position(|other| belong(*other, rect)) {
             rect = rect.joined(apart.swap_remove(at));
         }
         apart.push(rect);
