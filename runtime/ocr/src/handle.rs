@@ -160,7 +160,8 @@ impl Worker {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::pin::pin;
     use std::task::{Context, Waker};

@@ -33,6 +33,8 @@ enum Weights {
 
 /// Is applied to a part of a layer's output while that is in the cache.
 type Activation = fn(&mut [f32]);
+/// Adds to a run of the output's pixels.
+type Work<'a> = dyn Fn(Range<usize>, &mut [f32]) -> Result<(), Error> + Sync + 'a;
 
 impl Layer {
     /// The weights go by row, column, input channel and output channel. With one input channel, it is depthwise.
@@ -77,12 +79,8 @@ impl Layer {
         })
     }
 
-    /// Has `work` add to each run of the output's pixels, which start as the bias.
-    fn in_batches(
-        &self,
-        input: &Tensor,
-        work: &(dyn Fn(Range<usize>, &mut [f32]) -> Result<(), Error> + Sync),
-    ) -> Result<Tensor, Error> {
+    /// The output starts as the bias, and the cores share out its pixels.
+    fn in_batches(&self, input: &Tensor, work: &Work) -> Result<Tensor, Error> {
         let (height, width) = (input.height.div_ceil(self.stride[0]), input.width.div_ceil(self.stride[1]));
         let (channels, mut values) = (self.bias.len(), self.bias.repeat(width * height));
         let batches = values.par_chunks_mut(BATCH * channels).enumerate();
