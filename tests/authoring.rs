@@ -68,7 +68,7 @@ fn a_new_pack_builds_and_runs_inside_a_strangers_workspace() {
     let greeting =
         home.succeeds(&["pack", "test", &component, "hello", r#"{"name": "Ada"}"#, "--screen", &screen]);
     assert_mentions(&greeting, &["Hello, Ada! The screen shows 2 elements."]);
-    assert_mentions(&home.fails(&["pack", "test", &component, "hello", r#"{"name": 1}"#]), &["name"]);
+    assert_mentions(&home.fails(&["pack", "test", &component, "hello", r#"{"name": {}}"#]), &["name"]);
     assert!(!home.succeeds(&["pack", "list"]).contains("firstpack"));
 }
 

@@ -118,6 +118,13 @@ mod models {
                 let (request, answer) = home.answering(client, "tap", target, "no");
                 assert!(answer.is_error && request["action"] == "tap \"Buy 100 gems\"", "{request}");
             }
+            // Inside the button, and beside its text.
+            let edge = json!({"x": 260, "y": 1020, "device_pixels": true});
+            assert!(home.answering(client, "tap", edge, "no").1.is_error);
+            assert_mentions(
+                &client.fails("type_text", json!({"label": "Menu", "text": "a"})),
+                &["no target"],
+            );
             assert_eq!(phone.take_events(), []);
             assert!(!home.answering(client, "tap", json!({"label": "Buy 100 gems"}), "yes").1.is_error);
             assert_eq!(take_hits(phone), ["Buy 100 gems"]);
@@ -143,6 +150,23 @@ mod models {
         home.succeeds(&["app", "block", GAME]);
         for (tool, arguments) in [("screen", json!({"ocr": true})), ("probe_look", script("text"))] {
             assert_mentions(&client.fails(tool, arguments), &["blocked"]);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the models in TAPGATE_OCR_MODELS"]
+    fn a_picture_is_not_read_against_a_rule_or_where_a_window_was_withheld() {
+        let Fixture { home, phone, .. } = &Fixture::new();
+        install_models(home);
+        phone.launch(GAME);
+        let mut client = home.client();
+        home.succeeds(&["app", "block", "dev.tapgate.notes"]);
+        let outline = client.succeeds("screen", json!({}));
+        assert!(outline.contains("Gem Quest") && !outline.contains("9:30"), "{outline}");
+        for verdict in ["ask", "deny"] {
+            home.succeeds(&["permit", "screenshot", verdict, "--app", GAME]);
+            let outline = client.succeeds("screen", json!({"ocr": true}));
+            assert!(outline.contains("rule for `screenshot`") && !outline.contains("Gem Quest"), "{outline}");
         }
     }
 

@@ -172,7 +172,10 @@ impl Screen {
 
     /// Whether its picture should have been read and could not be, so that a missing label says nothing.
     pub fn has_failed_reading(&self) -> bool {
-        self.backdrop.as_ref().is_some_and(|backdrop| matches!(backdrop.recognition, Recognition::Failed(_)))
+        self.backdrop.as_ref().is_some_and(|backdrop| match backdrop.recognition {
+            Recognition::Failed(_) | Recognition::Secure => !self.has_labels(),
+            Recognition::Done | Recognition::NoModels => false,
+        })
     }
 
     /// Why text that may be in the picture is missing, if it is.

@@ -45,10 +45,11 @@ impl Phone {
         let mut changed = began;
         loop {
             // A splash screen is quiet, and not what the action was for. A game is blank before and after.
-            let is_blank = screen.frozen_app().is_some()
-                || (!screen.has_content() && before.has_content())
-                || (screen.has_picture_text() && !screen.has_labels() && before.has_labels());
-            let rests_at = if is_blank { acted + CAP } else { changed + QUIET };
+            let is_blank = screen.frozen_app().is_some() || (!screen.has_content() && before.has_content());
+            // A splash screen that is drawn has text too, and gives way soon.
+            let is_newly_drawn = screen.has_picture_text() && !screen.has_labels() && before.has_labels();
+            let rest = if is_newly_drawn { REACTION } else { QUIET };
+            let rests_at = if is_blank { acted + CAP } else { changed + rest };
             if began >= rests_at || acted.elapsed() >= CAP {
                 return Ok(screen);
             }

@@ -38,12 +38,16 @@ impl Phone {
             if is_still || began - jumped >= RESTLESS {
                 let mut screen = self.screen_after(before, before)?;
                 let is_steady = is_still || read.as_ref().is_some_and(|read| screen.looks_like(read));
-                let has_reacted = is_large(whole) || (is_still && whole > 0) || !screen.looks_like(before);
+                // Beside a tree, a small change is often only the pressed button's highlight.
+                let has_reacted = is_large(whole)
+                    || (is_still && whole > 0 && !before.has_labels())
+                    || !screen.looks_like(before);
                 // A page that is loading is often only a colour.
-                let is_blank = !screen.has_content() && before.has_content();
+                let is_blank =
+                    screen.frozen_app().is_some() || (!screen.has_content() && before.has_content());
                 if (is_steady && !is_blank && (has_reacted || is_late)) || acted.elapsed() >= CAP {
                     screen.picture_note = match (is_still, whole) {
-                        (true, 0) if !has_reacted => " The picture did not change.",
+                        (true, 0) if screen.looks_like(before) => " The picture did not change.",
                         (true, _) => " The picture changed.",
                         (false, _) if is_large(whole) => " The picture changed, and part of it keeps moving.",
                         (false, _) => " Part of the picture keeps moving.",

@@ -24,6 +24,11 @@ fn show_drawn(phone: &RigPhone, picture: &Path, bounds: Rect) {
     phone.show(copy.with_extension("").to_str().unwrap());
 }
 
+fn show_shop(phone: &RigPhone) {
+    let shop = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/ocr/shop.png");
+    show_drawn(phone, &shop, Rect { left: 0, top: 0, right: 720, bottom: 1280 });
+}
+
 #[test]
 #[ignore = "needs ../shared and the models in TAPGATE_OCR_MODELS"]
 fn a_tap_by_label_lands_inside_the_label() {
@@ -63,20 +68,41 @@ fn a_tap_by_label_lands_inside_the_label() {
 
 #[test]
 #[ignore = "needs ../shared and the models in TAPGATE_OCR_MODELS"]
+fn typed_text_that_an_app_draws_is_kept_in_neither_the_map_nor_the_library() {
+    on_rig(&["--app-process", HELPER], || {
+        let (home, phone) = (rig_home("helper"), RigPhone::reset(1));
+        install_models(&home);
+        let mut client = home.client();
+        show_shop(&phone);
+        client.succeeds("type_text", json!({"text": "Potion shop"}));
+        client.succeeds("screenshot", json!({"save": true}));
+        let mut search = |query| client.succeeds("search_library", json!({"query": query}));
+        assert_mentions(&search("Coins"), &["com.example.game"]);
+        assert_mentions(&search("Potion shop"), &["Nothing matches"]);
+        assert!(!home.succeeds(&["learned", "show"]).contains("Potion shop"));
+    });
+}
+
+#[test]
+#[ignore = "needs ../shared and the models in TAPGATE_OCR_MODELS"]
 fn a_tap_on_buy_asks_and_a_secure_screen_is_reported() {
     on_rig(&["--app-process", HELPER], || {
         for driver in crate::support::DRIVERS {
             let (home, phone) = (rig_home(driver), RigPhone::reset(1));
             install_models(&home);
-            let shop = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/ocr/shop.png");
-            show_drawn(&phone, &shop, Rect { left: 0, top: 0, right: 720, bottom: 1280 });
+            show_shop(&phone);
             let mut client = home.client();
             for label in ["Buy", "立即购买"] {
                 assert!(home.answering(&mut client, "tap", json!({"label": label}), "no").1.is_error);
             }
-            assert_eq!(phone.take_events("tap").len(), 0);
             phone.set_quirks(&["secure"]);
+            // The last reading has nothing there, and the screen has changed by itself since.
+            let blank = json!({"x": 600, "y": 700, "device_pixels": true, "observe": "none"});
+            assert!(home.answering(&mut client, "tap", blank, "no").1.is_error);
+            assert_eq!(phone.take_events("tap").len(), 0);
             assert_mentions(&client.succeeds("screen", json!({})), &["a secure screen"]);
+            let gone = json!({"label": "Buy", "gone": true, "timeout_ms": 0});
+            assert_mentions(&client.fails("wait_for", gone), &["a secure screen"]);
             home.succeeds(&["stop"]);
         }
     });

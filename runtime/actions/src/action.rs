@@ -1,8 +1,10 @@
 //! An input, with those that its pack has said will follow.
 
 use tapgate_devices::{Reading, Touch};
+use tapgate_sandbox::wit::screen::Node;
 use tapgate_sandbox::wit::sight::Recognition;
 use tapgate_sandbox::wit::types::Point;
+use tapgate_shared::PICTURE_TEXT;
 
 use crate::buttons::{Buttons, is_on_keyboard, stays_on_control};
 use crate::step::{Contact, Step, only_goes_upright};
@@ -78,13 +80,7 @@ impl Action {
             return None;
         }
         let contacts = self.0[0].contacts();
-        let is_read = |screen: &&Reading| {
-            screen
-                .backdrop
-                .as_ref()
-                .is_none_or(|backdrop| !matches!(backdrop.recognition, Recognition::Failed(_)))
-        };
-        let Some(screen) = screen.filter(is_read) else {
+        let Some(screen) = screen else {
             return self.needs_tree().then_some(Risk::Unknown);
         };
         // A later step is judged when it comes. Where its form is on this screen, the owner hears of it now.
@@ -92,7 +88,21 @@ impl Action {
         let submits = later.filter(|contact| !matches!(contact, Contact::Space)).map(|_| Contact::Submit);
         let submits = submits.take(usize::from(self.field(screen).is_some()));
         let buttons = Buttons::new(screen, words);
-        contacts.into_iter().chain(submits).any(|contact| buttons.spend(contact)).then_some(Risk::Spends)
+        if contacts.into_iter().chain(submits).any(|contact| buttons.spend(contact)) {
+            return Some(Risk::Spends);
+        }
+        (self.needs_tree() && self.touches_unread(screen)).then_some(Risk::Unknown)
+    }
+
+    /// Whether it may land on text that only the picture has, and that could not be read or had to be masked.
+    fn touches_unread(&self, screen: &Reading) -> bool {
+        let Some(backdrop) = &screen.backdrop else { return false };
+        let touch = self.aim().map_or(Touch::Focused, Touch::At);
+        let is_masked = |node: &Node| node.class == PICTURE_TEXT && node.text.chars().all(|sign| sign == '•');
+        match backdrop.recognition {
+            Recognition::Failed(_) | Recognition::Secure => touch.labels(screen).is_empty(),
+            _ => touch.control(screen).is_some_and(|control| is_masked(&screen.nodes[control])),
+        }
     }
 
     /// The field that its text goes into, if that is on this screen: the one that it taps, or the one with focus.

@@ -49,6 +49,7 @@ impl<'a> Buttons<'a> {
                     );
                 }
                 controls.into_iter().any(|control| self.spends(Touch::At(at), control))
+                    || self.is_near_drawn_offer(at)
             }
             Contact::Stroke(start, end) => {
                 (stays_on_control(screen, start, end) && self.spend(Contact::Tap(start)))
@@ -82,6 +83,33 @@ impl<'a> Buttons<'a> {
             labels.retain(|label| label.chars().count() <= LONGEST_PLAIN_LABEL);
             labels.iter().any(|label| self.words.are_in(label) || (has_price(label) && marks_nothing()))
         }
+    }
+
+    /// A picture does not say where a button ends, so the lines around a touch may all be its label.
+    fn is_near_drawn_offer(&self, at: Point) -> bool {
+        let screen = self.screen;
+        let hit = Touch::At(at).control(screen).map(|control| &screen.nodes[control]);
+        let hit_line = hit.filter(|node| node.class == PICTURE_TEXT).map(|node| node.bounds);
+        if screen.backdrop.is_none() || (hit_line.is_none() && !Touch::At(at).labels(screen).is_empty()) {
+            return false;
+        }
+        let lines = screen.nodes.iter().filter(|node| node.class == PICTURE_TEXT);
+        lines.filter(|line| line.text.chars().count() <= LONGEST_PLAIN_LABEL).any(
+            |Node { text, bounds, .. }| {
+                let is_within =
+                    |top: i32, bottom: i32, gap: i32| top - gap < bounds.bottom && bounds.top < bottom + gap;
+                let (height, spends) =
+                    (bounds.bottom - bounds.top, has_price(text) || self.words.are_in(text));
+                match hit_line {
+                    None => spends && is_within(at.y, at.y, 2 * height),
+                    Some(hit) if hit.left < bounds.right && bounds.left < hit.right => {
+                        spends && is_within(hit.top, hit.bottom, height)
+                    }
+                    // A row has its price at its end, while "Buy" beside "Cancel" is another button.
+                    Some(hit) => has_price(text) && is_within(hit.top, hit.bottom, 0),
+                }
+            },
+        )
     }
 
     /// The enter key may do what any button of its form does. The rows of a search's results are no part of that.
@@ -163,7 +191,10 @@ impl<'a> Buttons<'a> {
             return true;
         }
         // Android's own rows of settings hold the app's words, and nobody's content.
-        if self.is_marked_button(place) || self.inside(place).any(|inner| inner.id == "android:id/title") {
+        if node.class == PICTURE_TEXT
+            || self.is_marked_button(place)
+            || self.inside(place).any(|inner| inner.id == "android:id/title")
+        {
             return false;
         }
         node.traits.contains(Traits::LONG_CLICKABLE)

@@ -11,8 +11,9 @@ const LARGE_CANVAS: u64 = 20;
 const LARGE_LAYOUT: u64 = 60;
 
 const CANVASES: [&str; 4] = ["SurfaceView", "TextureView", "WebView", "Canvas"];
-/// Empty, these are only empty.
-const CONTAINERS: [&str; 6] = ["ListView", "GridView", "RecyclerView", "ScrollView", "ViewPager", "EditText"];
+/// With no label, these are only empty or a backdrop.
+const PLAIN_VIEWS: [&str; 8] =
+    ["ImageView", "TextView", "ListView", "GridView", "RecyclerView", "ScrollView", "ViewPager", "EditText"];
 
 /// More than fit on a screen at a size that can be read.
 const MOST_LINES: usize = 500;
@@ -55,7 +56,7 @@ pub fn areas_to_read(tree: &Tree, everywhere: bool) -> Vec<Rect> {
         let is_leaf = window.nodes.get(place + 1).is_none_or(|next| next.parent != Some(*place as u32));
         // Over other labels, a view that takes taps is a scrim.
         let share = match () {
-            () if !is_leaf || node.flags.contains(NodeFlags::UNSEEN) || is(&CONTAINERS) => return false,
+            () if !is_leaf || node.flags.contains(NodeFlags::UNSEEN) || is(&PLAIN_VIEWS) => return false,
             () if is(&CANVASES) => LARGE_CANVAS,
             () if node.flags.contains(NodeFlags::CLICKABLE) || !node.text.is_empty() => return false,
             () => LARGE_LAYOUT,
@@ -86,7 +87,8 @@ pub fn add_lines(tree: &mut Tree, areas: &[Rect], lines: Vec<(String, Rect)>) {
         // An overlay that spans the screen is one that can be seen through.
         let covers =
             |window: &Window| window.kind != WindowKind::Overlay && is_mostly_in(*bounds, window.bounds);
-        !letters(text).is_empty()
+        // A line that was masked keeps its place.
+        (!letters(text).is_empty() || text.starts_with("••"))
             && areas.iter().any(|area| is_mostly_in(*bounds, *area))
             && !above.iter().any(covers)
             && !nodes.iter().any(has_it)

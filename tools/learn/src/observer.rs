@@ -1,5 +1,7 @@
 //! Learning from each action: its screens, the edge between them, and the step that would repeat it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tapgate_host_api::host::observe::Action;
@@ -30,6 +32,8 @@ pub struct Trail {
     open_edge: Option<(String, Option<Trace>)>,
     /// The screen that was just typed on. A tap that leaves it may submit the text.
     edited: Option<String>,
+    /// The apps that were typed in. In a picture, a field's text cannot be told from a title.
+    typed_in: BTreeSet<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -72,6 +76,7 @@ impl Trail {
             steps.filter_map(|step| step.text("text")).chain(fields.map(|field| field.text.as_str()));
         signature.title.take_if(|title| {
             if without_private(title) != *title
+                || (screen.has_picture_text() && self.typed_in.contains(&signature.app))
                 || title.matches(char::is_numeric).count() >= DIGITS_OF_A_SHORT_CODE
             {
                 return true;
@@ -91,6 +96,9 @@ impl Trail {
         let (before, after) = host::scene::observed()?;
         let before = action.before.take().map(|snapshot| Screen::with_extras(snapshot, before));
         let after = action.after.take().map(|snapshot| Screen::with_extras(snapshot, after));
+        if action.tool == "type_text" {
+            self.typed_in.extend(before.iter().chain(&after).filter_map(Screen::app).map(String::from));
+        }
         if action.writes > 0 {
             let from = self.arrive(before.as_ref())?;
             if action.succeeded {

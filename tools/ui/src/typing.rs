@@ -149,6 +149,11 @@ fn focus(phone: &Phone, before: Screen, target: &Target) -> Result<Screen> {
     if before.focused_field() == Some(control) {
         return Ok(before);
     }
+    if before.nodes()[control].is_picture_text() {
+        let advice =
+            "A picture does not say what is a field. `tap` it, then call `type_text` with no target.";
+        return Err(Error::failed(format!("Nothing was typed into {name}. {advice}")));
+    }
     let is_button =
         before.nodes()[control].class.ends_with("Button") || before.nodes()[control].has(Traits::CHECKABLE);
     // A tap may open a field, as a search bar's does. It would move a slider, and land anywhere in a list.
@@ -175,8 +180,6 @@ fn focus(phone: &Phone, before: Screen, target: &Target) -> Result<Screen> {
             }
             Ok(after)
         }
-        // A drawn field is in no tree, and only the keyboard shows that it has focus.
-        None if before.nodes()[control].is_picture_text() && after.keyboard().is_some() => Ok(after),
         _ => Err(phone
             .failure_on(&after, &format!("Tapped {name}, but no field took focus, so nothing was typed."))),
     }

@@ -216,6 +216,11 @@ impl Call {
         if notes.entered_secret { HIDDEN.into() } else { without_typed(printed, &self.typed_so_far(&notes)) }
     }
 
+    /// The text, unless it repeats what was typed.
+    pub fn unless_typed(&self, text: &str) -> String {
+        without_typed(text, &self.typed_so_far(&self.notes.lock()))
+    }
+
     /// In the whole session, this call included. A later call may look for what this one typed, or tap it.
     fn typed_so_far(&self, notes: &Notes) -> MutexGuard<'_, Vec<String>> {
         let mut typed = self.session.typed.lock();

@@ -6,11 +6,12 @@ use tapgate_home::check_package;
 use tapgate_library::{Item, ItemKind, Library, MOST_INDEXED_BYTES, NewItem, Shows, Viewer};
 use tapgate_sandbox::wit::library::{TextCapture, TextKind};
 use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
+use tapgate_shared::PICTURE_TEXT;
 use tapgate_shared::manifest::Capability;
 use tapgate_shared::private::{HIDDEN, without_private};
 
 use super::{Capabilities, at_most};
-use crate::call::Place;
+use crate::call::{Call, Place};
 use crate::{Effect, Error, Result};
 
 /// Several times all that a phone's log holds by default.
@@ -47,11 +48,13 @@ impl Capabilities {
         let mut staged = Vec::new();
         if let Some(snapshot) = self.gate.read_last() {
             let toasts = snapshot.toasts.iter().map(|toast| without_private(toast));
-            let labels = snapshot.nodes.iter().flat_map(kept_texts).chain(toasts);
+            let labels = snapshot.nodes.iter().flat_map(|node| kept_texts(node, &self.call)).chain(toasts);
             let labels: Vec<String> = labels.filter(|label| !label.is_empty() && label != HIDDEN).collect();
             picture.text = start_of(&labels.join(" · ")).into();
             let tree = self.capture_of(ItemKind::Tree, &format!("{name}.json"), apps);
-            staged.push(library.stage(tree, format!("{:#}\n", tree_of(snapshot)).as_bytes()).await?);
+            staged.push(
+                library.stage(tree, format!("{:#}\n", tree_of(snapshot, &self.call)).as_bytes()).await?,
+            );
         }
         let place = staged.len();
         staged.push(library.stage(picture, &jpeg).await?);
@@ -105,7 +108,7 @@ fn apps_on(snapshot: &Reading) -> Vec<String> {
 }
 
 /// Its text, description and hint. What a field holds was typed, and some fields repeat that in their description.
-fn kept_texts(node: &Node) -> [String; 3] {
+fn kept_texts(node: &Node, call: &Call) -> [String; 3] {
     let is_field = node.traits.intersects(Traits::EDITABLE | Traits::PASSWORD);
     let is_filled = is_field && !node.text.is_empty() && node.text != node.hint;
     [&node.text, &node.description, &node.hint].map(|text| {
@@ -113,15 +116,18 @@ fn kept_texts(node: &Node) -> [String; 3] {
         let is_digit = text.trim().chars().count() == 1 && text.contains(char::is_numeric);
         if is_digit || (is_filled && text.contains(&node.text)) {
             HIDDEN.into()
+        } else if node.class == PICTURE_TEXT {
+            // A picture does not say what is a field.
+            without_private(&call.unless_typed(text))
         } else {
             without_private(text)
         }
     })
 }
 
-fn tree_of(snapshot: &Reading) -> Value {
+fn tree_of(snapshot: &Reading, call: &Call) -> Value {
     let node = |node: &Node| {
-        let [text, description, hint] = kept_texts(node);
+        let [text, description, hint] = kept_texts(node, call);
         let mut fields = json!({
             "app": snapshot.windows[node.window as usize].package,
             "parent": node.parent,

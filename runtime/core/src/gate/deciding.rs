@@ -6,6 +6,7 @@ use std::time::Duration;
 use tapgate_actions::{Action, Step};
 use tapgate_devices::{Convert, Link, Reading};
 use tapgate_home::{DeviceId, Rule};
+use tapgate_sandbox::wit::sight::Recognition;
 use tapgate_sandbox::wit::types::{Display, Point};
 use tapgate_shared::manifest::Capability;
 
@@ -163,7 +164,13 @@ impl Gate {
         let Some(link) = &self.link else { return true };
         let policy = self.call.policy();
         let is_ruled = Action::TOOLS.iter().any(|tool| policy.rules_like(tool).next().is_some());
-        let is_outdated = link.since.pictured || (link.since.written && (is_ruled || action.goes_by_focus()));
+        // A game changes by itself, so only a picture that this call has just read will do.
+        let backdrop = link.latest.as_ref().and_then(|latest| latest.backdrop.as_ref());
+        let is_drawn =
+            backdrop.is_some_and(|backdrop| !matches!(backdrop.recognition, Recognition::NoModels));
+        let is_outdated = (is_drawn && !self.focus_is_known && action.needs_tree())
+            || link.since.pictured
+            || (link.since.written && (is_ruled || action.goes_by_focus()));
         // Failing to read a screen that never holds still takes seconds, and would not stop a scroll.
         let is_hopeless = link.since.failed.is_some_and(|failed| failed.elapsed() < STAYS_UNREADABLE)
             && !is_ruled

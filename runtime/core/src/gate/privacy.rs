@@ -16,6 +16,8 @@ const WHOLE_SCREEN: u64 = 80;
 pub(super) struct Withheld {
     app: bool,
     secret: bool,
+    /// Where the windows that were taken out show their text.
+    pub areas: Vec<Rect>,
 }
 
 impl Gate {
@@ -53,6 +55,7 @@ impl Gate {
                 Withheld {
                     app: self.shows_blocked_app(link, true).await?,
                     secret: tables.secrets.values().any(|secret| Some(&secret.app) == front.as_ref()),
+                    ..Withheld::default()
                 }
             }
             Err(error) => return Err(error),
@@ -178,6 +181,15 @@ impl Gate {
                 withheld.app |= !seen
                     && (window.kind == WindowKind::Application
                         || policy.blocked_apps.contains(&window.package));
+                match window.kind {
+                    _ if seen => {}
+                    // An overlay may span the screen, and be seen through.
+                    WindowKind::Overlay => {
+                        let labels = window.nodes.iter().filter(|node| !node.text.is_empty());
+                        withheld.areas.extend(labels.map(|node| node.bounds));
+                    }
+                    _ => withheld.areas.push(window.bounds),
+                }
                 seen
             });
         }

@@ -11,6 +11,7 @@ use tapgate_shared::manifest::Capability;
 
 use super::deciding::Access;
 use super::{About, Gate, Intent};
+use crate::call::Place;
 use crate::{Effect, Error, Result};
 
 /// The largest that a phone gives. Small text needs it.
@@ -25,7 +26,7 @@ const NO_MODELS: &str =
     "Text cannot be read from pictures yet. The phone's owner can run `tapgate ocr install`.";
 
 impl Gate {
-    /// A picture too small to read, which is no screenshot to the owner's rules.
+    /// A picture too small to read.
     pub async fn small_picture(&mut self) -> Result<Picture> {
         let link = self.link(Capability::Screen, Effect::Read).await?;
         self.pass_reading(&link, Capability::Screen, &Intent::slight(About::Front), Access::Shared).await?;
@@ -54,7 +55,7 @@ impl Gate {
             }
             tree => (tree?, None),
         };
-        self.withhold(&mut tree).await?;
+        let withheld = self.withhold(&mut tree).await?.areas;
         // The refs that a client was given for a picture's text have to be there when it taps one.
         let was_everywhere = self.latest().is_some_and(|latest| {
             let app = latest.app.as_ref().map(|app| (&app.package, &app.activity));
@@ -65,14 +66,22 @@ impl Gate {
         let areas = areas_to_read(&tree, is_everywhere);
         let backdrop = match &areas[..] {
             [] => None,
-            areas => Some(Backdrop { is_everywhere, ..self.read_areas(link, &mut tree, areas).await? }),
+            areas => {
+                Some(Backdrop { is_everywhere, ..self.read_areas(link, &mut tree, areas, &withheld).await? })
+            }
         };
         let is_read =
             backdrop.as_ref().is_some_and(|backdrop| matches!(backdrop.recognition, Recognition::Done));
         failure.filter(|_| !is_read).map_or(Ok((tree, backdrop)), Err)
     }
 
-    async fn read_areas(&self, link: &Link, tree: &mut Tree, areas: &[Rect]) -> Result<Backdrop> {
+    async fn read_areas(
+        &self,
+        link: &Link,
+        tree: &mut Tree,
+        areas: &[Rect],
+        withheld: &[Rect],
+    ) -> Result<Backdrop> {
         let (models, acts) = (self.models(), self.tool.manifest.effect == Effect::Write);
         let backdrop = |recognition, picture| Ok(Backdrop { recognition, picture, is_everywhere: false });
         if models.is_none() && !acts {
@@ -85,6 +94,7 @@ impl Gate {
                 match self.take_picture(link, models.as_ref().map_or(GLANCE_SIDE, |_| READING_SIDE)).await {
                     Ok(Ok(picture)) => picture,
                     Ok(Err(error)) if error.is_blank_picture() => return backdrop(Recognition::Secure, None),
+                    _ if models.is_none() => return backdrop(Recognition::NoModels, None),
                     Ok(Err(error)) => return backdrop(Recognition::Failed(error.message), None),
                     Err(refusal) => return backdrop(Recognition::Failed(refusal.to_string()), None),
                 };
@@ -94,7 +104,8 @@ impl Gate {
                 Err(error) => return backdrop(Recognition::Failed(error.to_string()), Some(picture)),
                 // The second reading has only the changes to do.
                 Ok(_) if std::mem::take(&mut may_read_again) && began.elapsed() > FRESH => {}
-                Ok(lines) => {
+                Ok(mut lines) => {
+                    lines.retain(|(_, line)| withheld.iter().all(|area| area.intersection(line).is_none()));
                     add_lines(tree, areas, lines);
                     return backdrop(Recognition::Done, Some(picture));
                 }
@@ -102,13 +113,30 @@ impl Gate {
         }
     }
 
-    /// The outer error is a refusal, for a picture that may show a blocked app or a secret.
+    /// The outer error is a refusal, for a picture that the owner's rules forbid or that may show what they hide.
     async fn take_picture(&self, link: &Link, max_side: u32) -> Result<android::Result<Picture>> {
+        self.check_screenshot_rules(link).await?;
         self.check_fit_to_picture(link).await?;
         let request = PictureRequest { max_side, ..PictureRequest::default() };
         let picture = self.lease.during(link, async { Ok(link.driver.picture(&request).await) }).await?;
         self.check_fit_to_picture(link).await?;
         Ok(picture)
+    }
+
+    /// These pictures are many and nobody sees them, so a rule to ask stops them too.
+    async fn check_screenshot_rules(&self, link: &Link) -> Result<()> {
+        if self.call.policy().rules_like("screenshot").next().is_none() {
+            return Ok(());
+        }
+        let app = self.front_app(link).await?;
+        let subject = self.call.subject(&self.tool, Place::on(&link.known.id, app.as_deref().into()));
+        match self.call.policy().check_like(subject, "screenshot") {
+            Ok(None) => Ok(()),
+            _ => {
+                Err(self
+                    .refuse("the owner's rule for `screenshot` keeps this screen's picture from being read."))
+            }
+        }
     }
 
     async fn lines_of(
