@@ -155,7 +155,7 @@ fn pictures_suit_every_client(Scene { client, phone, .. }: &mut Scene) {
     assert!(picture.size.1 == 1568 && picture.jpeg.len() <= 700_000);
 }
 
-fn taps_land_after_scaling_and_rotation(Scene { client, phone, .. }: &mut Scene) {
+fn taps_land_after_scaling_and_rotation(Scene { client, phone, home }: &mut Scene) {
     for (screen, label) in
         [(SIGN_IN, "Pay now"), ("screens/landscape-ko-drawer", "Discord"), (SIGN_IN, "Continue")]
     {
@@ -163,7 +163,13 @@ fn taps_land_after_scaling_and_rotation(Scene { client, phone, .. }: &mut Scene)
         // As shares of the screen, so that this does not lean on the outline's coordinates.
         let ((x, y), bounds) = middle_of(phone, label);
         let (width, height) = client.call("screenshot", json!({})).picture().size;
-        client.succeeds("tap", json!({"x": x * width as f64, "y": y * height as f64, "observe": "none"}));
+        let point = json!({"x": x * width as f64, "y": y * height as f64, "observe": "none"});
+        let answer = if label == "Pay now" {
+            home.answering(client, "tap", point, "yes").1
+        } else {
+            client.finish("tap", point)
+        };
+        assert!(!answer.is_error, "{answer:?}");
         assert_eq!(phone.take_hits(), [bounds]);
     }
 }

@@ -4,12 +4,13 @@ use std::fs::{File, OpenOptions};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once, OnceLock, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::StreamCommon;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tapgate_mcp::shim;
 use tapgate_owner::Operation;
@@ -92,8 +93,11 @@ impl Host {
         ensure!(connection.greeting.operations == OPERATIONS, OTHER_VERSION);
         let answer = connection.ask(envelope);
         if let Ok(Some(warning)) = receive::<Option<String>>(&mut connection.read) {
-            static WARNED: Once = Once::new();
-            WARNED.call_once(|| eprintln!("{}", printable(&warning)));
+            // A command of several requests repeats no warning, but its last may have news.
+            static WARNED: Mutex<String> = Mutex::new(String::new());
+            if std::mem::replace(&mut *WARNED.lock(), warning.clone()) != warning {
+                eprintln!("{}", printable(&warning));
+            }
         }
         answer
     }
