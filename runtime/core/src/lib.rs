@@ -62,24 +62,19 @@
 //! Whoever holds a [`Runtime`] or a [`Session`] is the owner. Let a client reach only a session's tools, prompts
 //! and resources.
 
-mod approvals;
 mod call;
 mod capabilities;
 mod gate;
-mod grants;
 mod host_tools;
-mod notifier;
 mod packs;
 mod runtime;
 mod session;
 mod undo;
 
-pub use approvals::{Answer, Approver, Request};
 pub use call::{
-    ExternalTool, JOB_AFTER, Presence, Progress, PromptSummary, ResourceSummary, Running, ToolCall,
-    ToolHandler, ToolSummary, Turn,
+    ExternalTool, JOB_AFTER, Presence, PromptSummary, ResourceSummary, Running, ToolCall, ToolHandler,
+    ToolSummary, Turn,
 };
-pub use grants::Grant;
 pub use packs::{LARGEST_PACK, PackReview, PackState, PackSummary, PackUpload, Packs};
 pub use runtime::{
     AppStanding, Choices, Options, Permissions, Runtime, SecretSummary, Session, TokenSummary,
@@ -99,6 +94,7 @@ pub use tapgate_library::{
     Usage,
 };
 use tapgate_policy as policy;
+pub use tapgate_requests::{Answer, Approver, Grant, Progress, Request};
 pub use tapgate_sandbox::wit::types::{Content, Reply};
 pub use tapgate_schemas::Arguments;
 pub use tapgate_shared::manifest::{Effect, Verdict};

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use tapgate_actions::described;
 use tapgate_devices::{PendingView, Reading};
+use tapgate_requests::{Answer, Request, Scope};
 
 use super::tool::Tool;
 use super::{Call, Place};
-use crate::approvals::{Answer, Request};
-use crate::grants::Scope;
 use crate::policy::{Origin, Reason};
 use crate::{Arguments, Result};
 

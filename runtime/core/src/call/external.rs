@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::Value;
+use tapgate_requests::Progress;
 use tapgate_shared::manifest::Entry;
 
 use super::Call;
 use super::tool::{Handler, Tool, is_invisible};
-use super::tracker::Progress;
 use crate::policy::Origin;
 use crate::{Arguments, Effect, Reply, Result};
 

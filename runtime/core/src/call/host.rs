@@ -10,6 +10,7 @@ use tapgate_devices::actors::Actors;
 use tapgate_home::{ConfigFile, Event, Home, Secrets, Store};
 use tapgate_library::{LazyLibrary, Library};
 use tapgate_ocr::Ocr;
+use tapgate_requests::{Approvals, Grants};
 use tapgate_shared::manifest::Manifest;
 use tokio_util::task::TaskTracker;
 
@@ -17,8 +18,6 @@ use super::catalog::Catalog;
 use super::jobs::Jobs;
 use super::tool::Tool;
 use crate::Result;
-use crate::approvals::Approvals;
-use crate::grants::Grants;
 
 pub(crate) struct Host {
     pub home: Home,

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use tapgate_requests::Tracker;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::running::Running;
-use super::tracker::Tracker;
 use super::{Call, Presence};
 use crate::text::quoted;
 use crate::{Error, Reply, Result};

@@ -12,7 +12,6 @@ mod record;
 mod redact;
 mod running;
 mod tool;
-mod tracker;
 
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
@@ -25,6 +24,7 @@ use serde_json::Value;
 use tapgate_devices::Wanted;
 use tapgate_home::{Config, DeviceId};
 use tapgate_library::Library;
+use tapgate_requests::{Progress, Tracker};
 use tapgate_shared::manifest::Capability;
 
 pub(crate) use asking::{Asking, words_for};
@@ -39,8 +39,6 @@ use record::{Notes, Record};
 pub use running::{JOB_AFTER, Running, Turn};
 pub use tool::ToolSummary;
 pub(crate) use tool::{HOST_PACK, Handler, Kind, Tool, is_invisible, is_portable_name, with_device};
-pub use tracker::Progress;
-use tracker::Tracker;
 
 use crate::policy::{Fact, Origin, Permit, Policy, Subject};
 use crate::session::SessionHandle;

@@ -3,11 +3,10 @@
 use std::time::{Duration, Instant};
 
 use futures::future::BoxFuture;
+use tapgate_requests::{Progress, Request, Status};
 use tokio::sync::watch;
 
 use super::Call;
-use super::tracker::{Progress, Status};
-use crate::approvals::Request;
 use crate::{Arguments, Reply};
 
 /// Some clients give up on a call after 10 s, so one that is still running by now should become a job.

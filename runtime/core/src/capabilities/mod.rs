@@ -26,10 +26,11 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tapgate_devices::{Reading, Setting, Template, is_read_only_command};
 use tapgate_home::DeviceId;
+use tapgate_requests::Progress;
 use tapgate_sandbox::wit::observe::{Action, Shown};
 use tapgate_shared::manifest::{Capability, Entry};
 
-use crate::call::{Call, Progress, Tool};
+use crate::call::{Call, Tool};
 use crate::gate::Gate;
 use crate::text::quoted;
 use crate::{Effect, Error, Result};

@@ -7,13 +7,14 @@ use async_trait::async_trait;
 use tapgate_android::{Apk, InstallOptions};
 use tapgate_home::expanded;
 use tapgate_library::{HostPath, Listed, Usage};
+use tapgate_requests::Progress;
 use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::installer::Options;
 use tapgate_sandbox::wit::library::Source;
 use tapgate_shared::manifest::Capability;
 
 use super::{Capabilities, at_most};
-use crate::call::{Place, Progress};
+use crate::call::Place;
 use crate::gate::{About, Intent};
 use crate::text::{quoted, size_in_words};
 use crate::{Effect, Error, Result};

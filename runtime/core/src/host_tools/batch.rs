@@ -7,10 +7,11 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 use tapgate_devices::Fleet;
+use tapgate_requests::Progress;
 use tapgate_sandbox::MOST_REPLY_BYTES;
 
 use super::HostTool;
-use crate::call::{Call, Progress};
+use crate::call::Call;
 use crate::{Arguments, Content, Reply, Result};
 
 /// Leaves room for the steps' headings and notes.

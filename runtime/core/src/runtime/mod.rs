@@ -10,23 +10,21 @@ mod tools;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+pub use credentials::{SecretSummary, TokenSummary};
+pub use permissions::{AppStanding, Permissions, ToolPermission};
 use serde_json::{Value, json};
+pub use session::{Choices, Session};
 use tapgate_devices::actors::Actors;
 use tapgate_devices::{AdbAccess, Fleet, Phones, View};
 use tapgate_home::{
     Activity, ActivityPage, Compiler, ConfigFile, Event, Home, Secrets, Store, Tables, UndoEntry,
 };
 use tapgate_library::LazyLibrary;
+use tapgate_requests::{Answer, Approvals, Approver, Grants, Request};
 use tokio::sync::broadcast;
-
-pub use credentials::{SecretSummary, TokenSummary};
-pub use permissions::{AppStanding, Permissions, ToolPermission};
-pub use session::{Choices, Session};
 pub use tools::bundled_tools;
 
-use crate::approvals::{Answer, Approvals, Approver, Request};
 use crate::call::{Host, Jobs, Sources};
-use crate::grants::Grants;
 use crate::host_tools::host_tools;
 use crate::packs::Packs;
 use crate::undo::{Undoer, choose_entry};
@@ -137,7 +135,7 @@ impl Runtime {
 
     /// Why the latest request raised no desktop notification, with the remedy.
     pub fn notifier_problem(&self) -> Option<String> {
-        crate::notifier::problem(&*self.host.config.current().ok()?)
+        tapgate_requests::notifier_problem(&*self.host.config.current().ok()?)
     }
 
     /// Recordings count too: a host that left would discard them.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tapgate_home::{Client, DeviceId};
+use tapgate_requests::Answer;
 
 use super::Runtime;
-use crate::approvals::Answer;
 use crate::call::{Call, Catalog, Presence, PromptSummary, ResourceSummary, Running, ToolSummary};
 use crate::session::{Choose, DeviceChoice, SessionHandle, SessionOptions};
 use crate::text::quoted;

@@ -9,12 +9,11 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tapgate_devices::{PendingView, View};
-use tapgate_home::{Config, Event, Store};
+use tapgate_home::{Config, Error, Event, Result, Store};
+use tapgate_shared::text::quoted;
 use tokio::sync::oneshot;
 
 use crate::notifier::announce;
-use crate::text::quoted;
-use crate::{Error, Result};
 
 /// More than a person can weigh. Past it, a looping client is refused and the owner is spared.
 const MOST_WAITING: usize = 32;
@@ -60,7 +59,7 @@ struct Asker {
     screen: Option<PendingView>,
 }
 
-pub(crate) struct Approvals {
+pub struct Approvals {
     waiting: Mutex<Vec<(Request, Asker)>>,
     approver: Option<Arc<dyn Approver>>,
     store: Arc<Store>,
@@ -118,7 +117,7 @@ impl Approvals {
 }
 
 /// Takes the request off the list however its call ends.
-pub(crate) struct Waiting<'a> {
+pub struct Waiting<'a> {
     approvals: &'a Approvals,
     request: &'a Request,
     answered: oneshot::Receiver<Answer>,

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tapgate_home::Config;
+use tapgate_shared::text::quoted;
 use tokio::process::Command;
-
-use crate::text::quoted;
 
 /// A command that announces a request has no business running longer.
 const ANNOUNCING_LIMIT: Duration = Duration::from_secs(30);
@@ -47,7 +46,7 @@ pub(crate) fn announce(text: &str, on_desktop: &str, variables: &[(&str, &str)],
 }
 
 /// With its remedy, until a notification is shown or the owner turns them off.
-pub(crate) fn problem(config: &Config) -> Option<String> {
+pub fn problem(config: &Config) -> Option<String> {
     PROBLEM.lock().clone().filter(|_| config.desktop_notifications)
 }
 

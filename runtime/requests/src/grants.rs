@@ -7,8 +7,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tapgate_devices::Holder;
 use tapgate_home::Client;
-
-use crate::policy::{Origin, Reason};
+use tapgate_policy::{Origin, Reason};
 
 /// A yes to one tool, for one reason for asking, in one session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +20,7 @@ pub struct Grant {
 }
 
 #[derive(Default)]
-pub(crate) struct Grants {
+pub struct Grants {
     kept: Mutex<Vec<Kept>>,
     last_id: AtomicU32,
 }
@@ -37,7 +36,7 @@ struct Kept {
 
 /// What a grant does away with.
 #[derive(PartialEq)]
-pub(crate) struct Scope {
+pub struct Scope {
     pub reason: Reason,
     /// Such as ` in com.example.mail`, where the rules tell phones or apps apart. Otherwise empty.
     pub place: String,

@@ -15,10 +15,10 @@ pub struct Progress {
 
 /// Shared by a call and the calls that it makes.
 #[derive(Clone, Default)]
-pub(crate) struct Tracker(watch::Sender<Status>);
+pub struct Tracker(watch::Sender<Status>);
 
 #[derive(Clone, Default)]
-pub(crate) struct Status {
+pub struct Status {
     /// By depth: a batch's step, then that step's own progress.
     stages: Vec<Option<Progress>>,
     pub asking: Option<Request>,
@@ -98,7 +98,7 @@ impl Tracker {
     }
 }
 
-pub(crate) struct Asking<'a>(&'a Tracker);
+pub struct Asking<'a>(&'a Tracker);
 
 impl Drop for Asking<'_> {
     fn drop(&mut self) {
