@@ -95,7 +95,8 @@ fn doctor_reports_what_matches_nothing_until_its_remedy_is_followed() {
         let report = home.fails(&["doctor"]);
         assert_eq!(report.matches("matches nothing").count(), 4, "{report}");
         assert_mentions(&report, &[&format!("Closest: {SETTINGS}"), "com.example.bank", "\"later\""]);
-        for remedy in report.split('`').filter_map(|part| part.strip_prefix("tapgate ")) {
+        let remedies = report.split('`').filter_map(|part| part.strip_prefix("tapgate "));
+        for remedy in remedies.filter(|remedy| remedy.starts_with("app ") || remedy.starts_with("permit ")) {
             home.succeeds(&remedy.split(' ').collect::<Vec<_>>());
         }
         home.succeeds(&["doctor"]);
