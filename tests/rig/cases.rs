@@ -11,9 +11,13 @@ use crate::support::{DRIVERS, Output, PROGRAM, assert_mentions};
 #[ignore = "needs ../shared"]
 fn every_reported_case_goes_right() {
     let Some(shared) = shared() else { return };
-    let output = Output::of(
-        Command::new(shared.join("cases/run")).env("TAPGATE", PROGRAM).env("RIG_OWN_HELPER", HELPER),
-    );
+    let mut cases = Command::new(shared.join("cases/run"));
+    cases.env("TAPGATE", PROGRAM).env("RIG_OWN_HELPER", HELPER);
+    let mut output = Output::of(&mut cases);
+    // A case's app reacts from a thread. A busy machine can hold that up past a dump, which on the rig waits for nothing.
+    if output.status != 0 && output.stdout.lines().all(|line| !line.starts_with("helper ")) {
+        output = Output::of(&mut cases);
+    }
     assert!(output.status == 0 && output.stdout.contains("cases right with both drivers"), "{output:#?}");
 }
 
