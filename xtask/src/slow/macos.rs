@@ -8,9 +8,9 @@ use crate::{command, run as run_command, target};
 
 const TARGET: &str = "aarch64-apple-darwin";
 
-/// Stands in for the C compiler and the archiver, whose output only a linker would read.
-const NO_COMPILER: &str =
-    "#!/bin/sh\nfor word; do case $word in *.o | *.a) [ -e \"$word\" ] || : >\"$word\" ;; esac; done\n";
+/// Stands in for the C compiler and the archiver, whose output only a linker would read. One that takes `-?`
+/// would pass for Microsoft's.
+const NO_COMPILER: &str = "#!/bin/sh\nfor word; do case $word in '-?') exit 1 ;; *.o | *.a) [ -e \"$word\" ] || : >\"$word\" ;; esac; done\n";
 
 pub fn run() -> Result<()> {
     run_command(command("rustup").args(["target", "add", TARGET]))?;
