@@ -26,8 +26,10 @@
 
 mod captions;
 mod changes;
+mod crashes;
 mod elements;
 mod geometry;
+mod launch;
 mod library;
 mod lists;
 mod matching;
@@ -63,6 +65,7 @@ pub mod bindings {
 
 /// The host's capabilities, as `wit/` defines them.
 pub use bindings::tapgate::host;
+pub use crashes::CrashWatch;
 pub use elements::Element;
 pub use geometry::{DEFAULT_PICTURE_SIDE, Space};
 pub use host::screen::{Node, Traits};

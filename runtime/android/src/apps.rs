@@ -20,6 +20,14 @@ pub struct App {
     pub system: bool,
 }
 
+/// An extra of the intent that starts an app.
+pub struct Extra {
+    /// What `am` calls its type, such as `--es`.
+    pub option: &'static str,
+    pub name: String,
+    pub value: String,
+}
+
 /// What a phone's launcher shows, then a television's.
 const CATEGORIES: [&str; 2] =
     ["android.intent.category.LAUNCHER", "android.intent.category.LEANBACK_LAUNCHER"];
@@ -57,7 +65,7 @@ impl Apps {
     }
 
     /// Starts the app as its launcher icon would. `monkey` could too, but it turns auto-rotate on.
-    pub async fn launch(&self, package: &str) -> Result<()> {
+    pub async fn launch(&self, package: &str, extras: &[Extra]) -> Result<()> {
         check_package(package)?;
         let deadline = Deadline::from_now();
         let user = self.0.current_user(deadline).await?;
@@ -67,9 +75,11 @@ impl Apps {
             if let Some(activity) = own_activity(package, &found) {
                 // The flags are a launcher's: NEW_TASK and RESET_TASK_IF_NEEDED.
                 let command = Command::new("am start -W -a android.intent.action.MAIN -f 0x10200000 -c");
-                return self
-                    .start(command.with([category, "-n", &format!("{package}/{activity}")])?, deadline)
-                    .await;
+                let mut command = command.with([category, "-n", &format!("{package}/{activity}")])?;
+                for Extra { option, name, value } in extras {
+                    command = command.then(option).with([name, value])?;
+                }
+                return self.start(command, deadline).await;
             }
         }
         Err(Error::failed(format!(
@@ -84,6 +94,12 @@ impl Apps {
             .ask(Command::new("am force-stop --user current").with([package])?, Deadline::from_now())
             .await?;
         Ok(())
+    }
+
+    /// Ends its process if that is in the background. Android keeps its tasks and their saved state.
+    pub async fn kill(&self, package: &str) -> Result<()> {
+        check_package(package)?;
+        self.0.ask(Command::new("am kill").with([package])?, Deadline::from_now()).await.map(drop)
     }
 
     /// Opens a link of any scheme: which ones are allowed is the caller's decision. With a `package`, only

@@ -25,6 +25,9 @@ pub trait Driver: Send + Sync {
 
     async fn picture(&self, request: &PictureRequest) -> Result<Picture>;
 
+    /// The whole screen, neither scaled nor compressed.
+    async fn frame(&self) -> Result<crate::Canvas>;
+
     /// Whether [`Self::wait_for_change`] is told of changes. Where it is not, trees come settled.
     async fn notices_changes(&self) -> bool;
 

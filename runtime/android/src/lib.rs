@@ -28,7 +28,7 @@ mod timing;
 
 pub use adb::{Announcement, FileEntry, FileKind, Listing, Server, ServerAddress, Transport, find_adb};
 pub use apk::package_of_apk;
-pub use apps::{App, Apps};
+pub use apps::{App, Apps, Extra};
 pub use choice::{DriverChoice, DriverSettings, open_driver};
 pub use driver::{ANSWER_LIMIT, Driver, DriverStatus, Mark, Picture, PictureRequest};
 pub use dump::parse_dump;
@@ -36,7 +36,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use examine::{Examination, ExaminedStep, examine};
 pub use identity::Identity;
 pub use input::{Input, Waypoint};
-pub use picture::thumbnail;
+pub use picture::{Canvas, thumbnail};
 pub use screen::{Display, Foreground, Node, NodeFlags, Point, Range, Rect, Tree, Window, WindowKind};
 pub use services::*;
 pub use shell::{ShownWindow, WindowList};

@@ -63,6 +63,8 @@ pub enum Command {
     },
     /// Call a tool and print its result
     Call(call::Call),
+    /// Run Maestro flows and routine files as tests
+    Test(test::Options),
     /// Print a SKILL.md that teaches an agent with a shell to use `call`
     Skill,
     /// List the tools
@@ -155,7 +157,7 @@ pub struct Format {
     pub json: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct DefaultDevice {
     /// The phone to use when a call names none [default: ANDROID_SERIAL]
     #[arg(long, value_name = "SERIAL")]

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod environment;
 mod host;
+mod input;
 mod output;
 mod platform;
 

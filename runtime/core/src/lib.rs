@@ -80,18 +80,18 @@ pub use runtime::{
     AppStanding, Choices, Options, Permissions, Runtime, SecretSummary, Session, TokenSummary,
     ToolPermission, bundled_tools,
 };
-pub use session::SessionOptions;
+pub use session::{Note, SessionOptions, Trial};
 pub use tapgate_android::{Examination, ExaminedStep, Identity};
 pub use tapgate_devices::{
     AdbAccess, DeviceReport, DriverReport, Mark, NO_PHONE, Phones, Tap, View, read_saved_dump,
 };
 pub use tapgate_home::{
     Activity, ActivityPage, Compiler, Error, Event, FileIdentity, Home, Narrowing, Outcome, Result, Rule,
-    UndoEntry, compile_pack, link_scheme,
+    UndoEntry, compile_pack, link_scheme, web_host,
 };
 pub use tapgate_library::{
     Bundle, BundleId, Edit, Edited, Exported, ExportedFile, Found, Item, ItemId, ItemKind, Query, Shows,
-    Usage,
+    Usage, resolved,
 };
 use tapgate_policy as policy;
 pub use tapgate_requests::{Answer, Approver, Grant, Progress, Request};

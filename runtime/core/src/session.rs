@@ -1,6 +1,7 @@
 //! One client's conversation: its chosen phone, what it was last shown, and its calls in flight.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use actix::{Actor, Addr, Context, Handler, Message};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tapgate_devices::actors::{Actors, ask};
 use tapgate_devices::{AdbAccess, Holder, Reading, Wanted};
 use tapgate_home::{Client, DeviceId, Store};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, watch};
 use uuid::Uuid;
 
 use crate::{Error, Result};
@@ -26,6 +27,29 @@ pub struct SessionOptions {
     pub packs: Vec<String>,
     pub device: Option<String>,
     pub adb: AdbAccess,
+}
+
+/// What the owner allows one run of a test, beyond their config.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trial {
+    /// The apps that may be under test although they are not debuggable.
+    pub under_test: Vec<String>,
+    pub hosts: Vec<String>,
+    /// A relative path starts at the first.
+    pub folders: Vec<PathBuf>,
+}
+
+/// What the tool that runs a test has to tell, as `trial.note` in `wit/` says.
+pub struct Note {
+    pub entry: String,
+    pub attachment: Vec<u8>,
+}
+
+pub(crate) struct TrialState {
+    pub plan: Trial,
+    pub notes: mpsc::Sender<Note>,
+    /// The app under test.
+    pub app: OnceLock<String>,
 }
 
 /// Where a call that names no phone goes.
@@ -47,6 +71,7 @@ pub(crate) struct SessionHandle {
     pub choice: watch::Receiver<DeviceChoice>,
     /// What it typed lately, which the log must not take from a later call either.
     pub typed: parking_lot::Mutex<Vec<String>>,
+    pub trial: Option<TrialState>,
     /// actix does not hold to a mailbox's bound, so this does.
     slots: Arc<Semaphore>,
     actor: Addr<SessionActor>,
@@ -72,7 +97,7 @@ tapgate_devices::messages! {
 }
 
 impl SessionHandle {
-    pub fn open(actors: &Actors, client: Option<Client>, options: SessionOptions) -> Arc<Self> {
+    pub fn open(actors: &Actors, client: Option<Client>, options: SessionOptions, trial: Option<TrialState>) -> Arc<Self> {
         let (id, (publisher, choice)) = (Uuid::new_v4(), watch::channel(DeviceChoice::Open));
         let (shown, notes_given, store) = Default::default();
         let actor = actors.spawn(SessionActor { id, choice: publisher, shown, notes_given, store });
@@ -82,6 +107,7 @@ impl SessionHandle {
             options,
             client,
             choice,
+            trial,
             typed: parking_lot::Mutex::default(),
             slots: Semaphore::new(MOST_CALLS_IN_FLIGHT).into(),
             actor,
@@ -90,6 +116,10 @@ impl SessionHandle {
 
     pub fn client(&self) -> &Client {
         self.client.get_or_init(|| Client::Claim("unnamed".into()))
+    }
+
+    pub fn under_test(&self) -> Option<&str> {
+        Some(self.trial.as_ref()?.app.get()?)
     }
 
     /// A place for one more call.
@@ -181,7 +211,7 @@ mod tests {
     #[tokio::test]
     async fn a_panic_in_the_actor_costs_one_call() {
         let actors = Actors::start().unwrap();
-        let session = SessionHandle::open(&actors, None, SessionOptions::default());
+        let session = SessionHandle::open(&actors, None, SessionOptions::default(), None);
         let note = || NewNotes(vec!["A note".into()], 1);
         assert_eq!(session.ask(note()).await.unwrap().len(), 1);
         let error = session.ask(Panic()).await.unwrap_err();

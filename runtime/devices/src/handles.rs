@@ -1,11 +1,12 @@
 //! What can be done to a phone, parted into reading and writing. Neither handle leads back to its link.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use tapgate_android::{
-    self as android, Apk, App, Apps, CommandOutput, Commands, Display, Existing, FileEntry, Files,
-    Foreground, Info, Input, InstallOptions, Logs, Notification, Notifications, Packages, ShownWindow,
+    self as android, Apk, App, Apps, CommandOutput, Commands, Display, Existing, Extra, FileEntry, Files,
+    Foreground, Info, Input, InstallOptions, Location, Logs, Notification, Notifications, Packages, ShownWindow,
     Trackball, WindowList,
 };
 use tapgate_home::{DeviceId, Result};
@@ -66,6 +67,7 @@ impl Reader {
         notifications() -> Vec<Notification> = link.service(Notifications::new).list();
         setting(setting: Setting<'_>) -> Option<String> = setting.read(link);
         is_granted(app: &str, permission: &str) -> bool = link.service(Packages::new).is_granted(app, permission);
+        granted(app: &str) -> BTreeSet<String> = link.service(Packages::new).granted(app);
         locate(path: &str) -> (String, Option<FileEntry>) = link.service(Files::new).locate(path);
         list_folder(path: &str) -> Vec<FileEntry> = link.service(Files::new).list(path);
         stat(path: &str) -> Option<FileEntry> = link.service(Files::new).stat(path);
@@ -103,13 +105,18 @@ impl Writer {
         press_trackball() -> () = link.service(Trackball::new).press();
         roll_trackball(dx: i32, dy: i32) -> () = link.service(Trackball::new).roll(dx, dy);
         open_shade() -> () = link.service(Notifications::new).open_shade();
-        launch(app: &str) -> () = link.service(Apps::new).launch(app);
+        launch(app: &str, extras: &[Extra]) -> () = link.service(Apps::new).launch(app, extras);
+        kill(app: &str) -> () = link.service(Apps::new).kill(app);
         stop(app: &str) -> () = link.service(Apps::new).stop(app);
         open_link(url: &str, app: Option<&str>) -> () = link.service(Apps::new).open(url, app);
         uninstall(app: &str) -> () = link.service(Packages::new).uninstall(app);
         clear(app: &str) -> () = link.service(Packages::new).clear(app);
         grant(app: &str, permission: &str) -> () = link.service(Packages::new).grant(app, permission);
         revoke(app: &str, permission: &str) -> () = link.service(Packages::new).revoke(app, permission);
+        set_permissions(app: &str, changes: &[(String, bool)]) -> () =
+            link.service(Packages::new).set_permissions(app, changes);
+        set_location(latitude: f64, longitude: f64) -> () = link.service(Location::new).set(latitude, longitude);
+        reset_location() -> () = link.service(Location::new).reset();
         install(apks: Vec<Apk<File>>, options: InstallOptions, progress: impl FnMut(u64)) -> () =
             link.service(Packages::new).install(apks, options, progress);
         change(change: &SettingChange<'_>) -> () = change.apply(link);

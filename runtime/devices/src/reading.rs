@@ -32,6 +32,12 @@ impl Reading {
         scene::Reading { snapshot: self.snapshot.clone(), extras: self.extras.clone() }
     }
 
+    /// The package of each window that is an app's.
+    pub fn apps(&self) -> impl Iterator<Item = &str> {
+        let is_an_apps = |kind| matches!(kind, WindowKind::Application | WindowKind::Overlay);
+        self.windows.iter().filter(move |window| is_an_apps(window.kind)).map(|window| window.package.as_str())
+    }
+
     pub fn app_in_front(&self) -> Option<&str> {
         let active = self.windows.iter().find(|window| window.active).map(|window| window.package.as_str());
         active.or(self.app.as_ref().map(|app| app.package.as_str()))

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, Response, StatusCode};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Body};
+use ureq::{Agent, AsSendBody, Body, SendBody};
 use url::{Host, Origin, Url};
 
 use crate::{Progress, body};
@@ -32,6 +32,15 @@ pub struct Fetched {
 
 impl Client {
     pub fn new() -> Self {
+        Self::waiting(SILENCE)
+    }
+
+    /// For a server that may work for minutes before it answers, as one that prepares a test's data does.
+    pub fn patient() -> Self {
+        Self::waiting(10 * SILENCE)
+    }
+
+    fn waiting(for_answer: Duration) -> Self {
         let config = Agent::config_builder()
             .tls_config(tls_config())
             .user_agent(concat!("tapgate/", env!("CARGO_PKG_VERSION")))
@@ -39,7 +48,7 @@ impl Client {
             .max_redirects(0)
             .timeout_resolve(Some(SILENCE))
             .timeout_connect(Some(SILENCE))
-            .timeout_per_read(Some(SILENCE))
+            .timeout_per_read(Some(for_answer))
             .timeout_per_write(Some(SILENCE));
         Self { agent: config.build().new_agent(), authorization: None }
     }
@@ -54,7 +63,7 @@ impl Client {
         let mut url = follow(url, url.as_str())?;
         for _ in 0..=MOST_REDIRECTS {
             let response = self
-                .send_once(&method, &url, headers, body)
+                .send_once(&method, &url, headers, Some(body))
                 .with_context(|| format!("The request to {} failed", url.origin().ascii_serialization()))?;
             let answer = Fetched { url, response };
             match answer.header("location") {
@@ -67,12 +76,12 @@ impl Client {
         bail!("The server redirects more than {MOST_REDIRECTS} times.")
     }
 
-    fn send_once(
+    pub fn send_once(
         &self,
         method: &Method,
         url: &Url,
         headers: &[(&str, &str)],
-        body: &[u8],
+        mut body: Option<&[u8]>,
     ) -> Result<Response<Body>> {
         let mut request = Request::builder().method(method).uri(url.as_str());
         let authorization = self.authorization.iter().filter(|(origin, _)| *origin == url.origin());
@@ -81,7 +90,7 @@ impl Client {
         {
             request = request.header(name, value);
         }
-        let request = self.agent.configure_request(request.body(body)?);
+        let request = self.agent.configure_request(request.body(body.as_mut().map_or_else(SendBody::none, AsSendBody::as_body))?);
         // A proxy's loopback is another machine, and would see plain http.
         Ok(self.agent.run(if is_loopback(url) { request.proxy(None) } else { request }.build())?)
     }

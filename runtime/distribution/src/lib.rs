@@ -3,6 +3,7 @@
 
 mod artifact;
 mod body;
+mod exchange;
 mod http;
 mod login;
 mod reference;
@@ -11,6 +12,7 @@ mod signing;
 mod source;
 
 pub use artifact::publish;
+pub use exchange::exchange;
 pub use http::{is_loopback, tls_config};
 pub use signing::{SigningKey, is_outdated, signature_path};
 pub use source::{fetch, get, read_file};

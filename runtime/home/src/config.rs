@@ -41,6 +41,8 @@ pub struct Config {
     pub compile_seconds: NonZeroU16,
     #[serde(deserialize_with = "folders")]
     pub allowed_folders: Vec<PathBuf>,
+    #[serde(deserialize_with = "hosts")]
+    pub web_hosts: Vec<String>,
     pub spending_words: Vec<String>,
     pub desktop_notifications: bool,
     pub on_request: Vec<String>,
@@ -65,6 +67,7 @@ impl Default for Config {
             driver: Driver::Helper,
             helper_idle_seconds: 60,
             link_schemes: Vec::new(),
+            web_hosts: Vec::new(),
             ask_seconds: const { NonZeroU16::new(60).unwrap() },
             library_megabytes: 10_000,
             // Several times what an 18 MB Python pack takes on two slow cores.
@@ -202,6 +205,20 @@ fn folders<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D
             .ok_or_else(|| de::Error::custom(format!("{written:?} is not a full path, such as \"~/builds\"")))
     };
     Vec::deserialize(deserializer)?.into_iter().map(folder).collect()
+}
+
+fn hosts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let written = Vec::<String>::deserialize(deserializer)?;
+    written.iter().map(|host| web_host(host).map_err(de::Error::custom)).collect()
+}
+
+/// A host's name, with a port if only that one is meant.
+pub fn web_host(written: &str) -> Result<String, String> {
+    let allowed = |character: char| character.is_ascii_alphanumeric() || "-_.:[]".contains(character);
+    match written.trim() {
+        host if !host.is_empty() && host.chars().all(allowed) => Ok(host.into()),
+        _ => Err(format!("{written:?} is not a host, such as \"api.example.com\" or \"localhost:8080\"")),
+    }
 }
 
 fn schemes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {

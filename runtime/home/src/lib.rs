@@ -17,7 +17,7 @@ mod store;
 
 pub use compiler::{Compiler, compile_pack};
 pub use components::Loader;
-pub use config::{Config, ConfigFile, link_scheme};
+pub use config::{Config, ConfigFile, link_scheme, web_host};
 pub use database::{Database, Step, Stop, named, time};
 pub use error::{Error, Result};
 pub use file_identity::FileIdentity;

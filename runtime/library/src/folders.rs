@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, Metadata};
-use tapgate_home::{Config, Error, Home, Result, expanded};
+use tapgate_home::{Error, Home, Result, expanded};
 use tapgate_shared::text::quoted;
 use tokio::fs::File;
 
@@ -44,15 +44,15 @@ struct Stamp {
 }
 
 impl HostPath {
-    /// A tool's path: in `exports` if it is relative, and otherwise in that or one of `allowed_folders`.
-    pub fn allowed(home: &Home, config: &Config, written: &str) -> Result<HostPath> {
+    /// A tool's path: in `exports` if it is relative, and otherwise in that or one of `folders`.
+    pub fn allowed(home: &Home, folders: &[PathBuf], written: &str) -> Result<HostPath> {
         let exports = home.folder(EXPORTS)?;
         let path = expanded(Path::new(written.trim()));
         let path = exports.join(path.strip_prefix(EXPORTS).unwrap_or(&path));
         let (real, home, exports) = (resolved(&path), resolved(home.path()), resolved(&exports));
         let is_exported = real.starts_with(&exports);
 
-        let allowed = config.allowed_folders.iter().map(|folder| resolved(folder));
+        let allowed = folders.iter().map(|folder| resolved(folder));
         let roots: Vec<PathBuf> = [exports].into_iter().chain(allowed).collect();
         let is_plain = !path.components().any(|part| part == Component::ParentDir);
         match roots.iter().find(|root| real.starts_with(root)) {
@@ -191,7 +191,7 @@ impl Stamp {
 }
 
 /// With no link in the part that exists.
-fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     let found = path
         .ancestors()
         .find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));

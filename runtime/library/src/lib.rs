@@ -21,7 +21,7 @@ use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
 
 pub use arrangement::{Bundle, Edit, Edited, Found, LibraryWrite, Query};
-pub use folders::{HostPath, Listed};
+pub use folders::{HostPath, Listed, resolved};
 use index::Index;
 pub use item::{BundleId, Item, ItemId, ItemKind, NewItem};
 pub use transfer::{Exported, ExportedFile};

@@ -7,6 +7,7 @@ mod http;
 pub mod operations;
 mod reports;
 mod servers;
+mod trials;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use tapgate_runtime::{AdbAccess, Error, Result, Runtime, Session, SessionOptions
 pub use calls::McpReply;
 pub use http::{Http, HttpFlags};
 pub use reports::{HttpClients, PhoneCheck, Status};
+pub use trials::RunTest;
 
 pub trait Operation: DeserializeOwned {
     type Output: Serialize + DeserializeOwned;

@@ -4,6 +4,7 @@ mod reason;
 mod refusal;
 #[cfg(test)]
 mod tests;
+mod under_test;
 
 use std::sync::Arc;
 
@@ -61,6 +62,8 @@ pub struct Subject<'a> {
     pub client: &'a Client,
     pub device: Fact<'a>,
     pub app: Fact<'a>,
+    /// The app that the owner is testing, in a run of `tapgate test`.
+    pub under_test: Option<&'a str>,
 }
 
 /// What is known of a use of a phone, beyond the tool and its place.
@@ -74,6 +77,7 @@ pub struct PhoneUse<'a> {
     pub input: Option<(&'a Action, Option<&'a Reading>)>,
     pub spending_words: &'a [String],
     pub may_cut_link: bool,
+    pub under_test: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,6 +89,10 @@ pub enum Permit {
 impl Policy {
     /// Whether the tool may run. While a fact is pending, this is the best that can come of it.
     pub fn check_call(&self, subject: Subject) -> Result<Permit, Refusal> {
+        self.check_tool(subject, subject.tool.effect)
+    }
+
+    fn check_tool(&self, subject: Subject, effect: Effect) -> Result<Permit, Refusal> {
         let standing = self.packs.get(subject.pack);
         if let Origin::ThirdParty { digest } = subject.origin
             && standing.is_none_or(|standing| standing.approved.as_ref() != Some(digest))
@@ -102,7 +110,8 @@ impl Policy {
                 return Err(Refusal::Paused);
             }
         }
-        let default = Self::default_verdict(subject.origin, subject.tool);
+        let is_freed = subject.is_freed_by_test(effect);
+        let default = if is_freed { Verdict::Allow } else { Self::default_verdict(subject.origin, subject.tool) };
         match self.verdict(self.rules_for(subject.pack, &subject.tool.name), subject, default) {
             Verdict::Allow => Ok(Permit::Go),
             Verdict::Ask => Ok(Permit::AskFirst),
@@ -131,17 +140,18 @@ impl Policy {
         if capability == Capability::Observe && !self.may_observe(subject.pack, subject.origin) {
             return Err(Refusal::NoObserverGrant { pack: subject.pack.into() });
         }
-        self.check_call(subject)
+        self.check_tool(subject, effect)
     }
 
     /// The rest of a use of a phone, once the rules allow it. Gives the reasons for asking the owner whatever the
     /// rule. Reading is open on a reserved phone.
     pub fn check_phone(&self, effect: Effect, using: PhoneUse) -> Result<Vec<Reason>, Refusal> {
+        let input = using.input.filter(|_| !using.stays_in_app_under_test());
         if let Some(reserved) = using.reserved.filter(|_| effect == Effect::Write) {
             return Err(Refusal::Reserved(reserved));
         }
         using.app.map(|app| self.check_app(app)).transpose()?;
-        let risk = using.input.and_then(|(action, screen)| action.risk(screen, using.spending_words));
+        let risk = input.and_then(|(action, screen)| action.risk(screen, using.spending_words));
         let risk = risk.map(|risk| if risk == Risk::Spends { Reason::Spends } else { Reason::Unreadable });
         Ok(risk.into_iter().chain(using.may_cut_link.then_some(Reason::CutsLink)).collect())
     }

@@ -21,7 +21,7 @@ fn third_party(digest: &str) -> Origin {
 
 fn decide(policy: &Policy, origin: &Origin, client: &Client, app: Fact) -> Result<Permit, Refusal> {
     let subject =
-        Subject { pack: "pack", origin, tool: &tool(Effect::Write), client, device: Fact::Is("phone"), app };
+        Subject { pack: "pack", origin, tool: &tool(Effect::Write), client, device: Fact::Is("phone"), app, under_test: None };
     policy.check_use(subject, Capability::Input, Effect::Write)
 }
 
@@ -65,6 +65,7 @@ fn a_write_needs_an_approved_pack_the_switch_and_an_unpaused_phone() {
 fn a_tool_is_held_to_what_it_declared() {
     let (tool, client) = (tool(Effect::Read), Client::Label("a".into()));
     let subject = Subject {
+        under_test: None,
         pack: "pack",
         origin: &Origin::Bundled,
         tool: &tool,

@@ -9,7 +9,7 @@ use crate::wit::screen::{Picture, PictureRequest, Snapshot};
 use crate::wit::state::Scope;
 use crate::wit::types::{Display, Failure, ForegroundApp, Point, Rect, Reply};
 use crate::wit::{command, hardware, logs, notifications, processes};
-use crate::wit::{files, installer, library, plan, sight};
+use crate::wit::{files, installer, launcher, library, plan, sight, web};
 
 pub type HostResult<T> = Result<T, Failure>;
 
@@ -79,6 +79,31 @@ interfaces! {
     }
     Links for links {
         fn open_in(url: String, package: String) -> HostResult<()>;
+    }
+    Launcher for launcher {
+        fn launch_with(package: String, arguments: Vec<launcher::Argument>) -> HostResult<()>;
+        fn kill(package: String) -> HostResult<()>;
+    }
+    Permissions for permissions {
+        fn set(package: String, changes: Vec<(String, bool)>) -> HostResult<()>;
+    }
+    Location for location {
+        fn set(latitude: f64, longitude: f64) -> HostResult<()>;
+        fn reset() -> HostResult<()>;
+    }
+    Frames for frames {
+        fn capture() -> HostResult<sight::Pixels>;
+    }
+    Folders for folders {
+        fn read(path: String) -> HostResult<Vec<u8>>;
+    }
+    Web for web {
+        fn send(request: web::Request) -> HostResult<web::Response>;
+    }
+    Trial for trial {
+        fn begin(package: String) -> HostResult<bool>;
+        fn is_free(tool: String, package: String) -> HostResult<bool>;
+        fn note(entry: String, attachment: Vec<u8>) -> ();
     }
     Info for info {
         fn installed_apps() -> HostResult<Vec<App>>;

@@ -1,9 +1,13 @@
 //! The `apps` pack: finding, starting and stopping apps, and opening links.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use tapgate_host_api::host::launcher::Argument;
 use tapgate_host_api::text::quoted;
-use tapgate_host_api::{Observe, Phone, Reply, Result, host, naming, pack, tool};
+use tapgate_host_api::{Observe, Phone, Reply, Result, host, naming, pack, tool, tools};
 
 pack!(name: "apps", tools: [list_apps, launch_app, stop_app, open_url]);
 
@@ -51,25 +55,35 @@ struct LaunchApp {
     /// Stop it first
     #[serde(default)]
     restart: bool,
+    /// Extras for its intent: texts, numbers, true or false
+    #[serde(default)]
+    #[schemars(extend("writeOnly" = true))]
+    arguments: Map<String, Value>,
+    /// To set first, as for grant_permission
+    permissions: Option<BTreeMap<String, bool>>,
 }
 
 /// Open an app.
 #[tool(
     write,
-    uses(apps, info, screen),
+    uses(apps, info, screen, tools),
     lists = "restart",
     keywords = "start, run, application, restart, switch to"
 )]
 fn launch_app(
     phone: &Phone,
-    LaunchApp { which: OneApp { app, observe }, restart }: LaunchApp,
+    LaunchApp { which: OneApp { app, observe }, restart, arguments, permissions }: LaunchApp,
 ) -> Result<Reply> {
     let package = naming::package_of(&app)?;
+    let arguments: Vec<Argument> = arguments.into_iter().map(Argument::from).collect();
+    if let Some(permissions) = permissions {
+        tools::call("grant_permission", &json!({"app": package, "permissions": permissions}))?;
+    }
     phone.act_starting(&package, observe, || {
         if restart {
             host::apps::stop(&package)?;
         }
-        host::apps::launch(&package)?;
+        host::launcher::launch_with(&package, &arguments)?;
         Ok(format!("{} {package}.", if restart { "Restarted" } else { "Launched" }))
     })
 }

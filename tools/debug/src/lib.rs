@@ -3,13 +3,14 @@
 mod install;
 mod logs;
 mod packages;
+mod permissions;
 mod recording;
 
 tapgate_host_api::pack!(name: "debug", tools: [
     install::install_app,
     packages::uninstall_app,
     packages::clear_app,
-    packages::grant_permission,
+    permissions::grant_permission,
     packages::memory,
     logs::logs,
     logs::crashes,

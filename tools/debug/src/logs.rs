@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapgate_host_api::host::library::{self, TextCapture, TextKind};
-use tapgate_host_api::host::logs::{self as log, Crash, CrashKind, Entry, Extent, Query};
-use tapgate_host_api::text::is_hidden;
+use tapgate_host_api::host::logs::{self as log, Crash, Entry, Extent, Query};
 use tapgate_host_api::{Phone, Reply, Result, naming, tool};
 
 /// About 3,000 tokens.
@@ -64,7 +63,7 @@ fn logs(_: &Phone, ReadLogs { selection, level }: ReadLogs) -> Result<Reply> {
     let query = selection.query()?;
     let (entries, extent) = log::entries(&query, least)?;
     let saved = if selection.save { vec![keep_log(query, least)?] } else { Vec::new() };
-    Ok(page("lines", entries.iter().map(line).collect(), &extent, &saved))
+    Ok(page("lines", entries.iter().map(Entry::line).collect(), &extent, &saved))
 }
 
 /// List the Java crashes, native crashes and ANRs that are in the log, each with its trace.
@@ -78,7 +77,7 @@ fn crashes(_: &Phone, selection: Selection) -> Result<Reply> {
     let query = selection.query()?;
     let (crashes, extent) = log::crashes(&query)?;
     let saved = if selection.save && !crashes.is_empty() { keep_crashes(query)? } else { Vec::new() };
-    Ok(page("crashes", crashes.iter().map(report).collect(), &extent, &saved))
+    Ok(page("crashes", crashes.iter().map(Crash::report).collect(), &extent, &saved))
 }
 
 impl Selection {
@@ -99,7 +98,7 @@ fn keep_log(query: Query, least: log::Level) -> Result<String> {
     library::keep_text(&TextCapture {
         kind: TextKind::Log,
         name: format!("{}.log", query.package.as_deref().unwrap_or("logcat")),
-        text: entries.iter().map(|entry| line(entry) + "\n").collect(),
+        text: entries.iter().map(|entry| entry.line() + "\n").collect(),
         app: query.package,
         needs: Vec::new(),
     })
@@ -113,7 +112,7 @@ fn keep_crashes(query: Query) -> Result<Vec<String>> {
         library::keep_text(&TextCapture {
             kind: TextKind::Crash,
             name: format!("{}-crash.txt", crash.package.as_deref().unwrap_or("system")),
-            text: report(crash) + "\n",
+            text: crash.report() + "\n",
             app: crash.package.clone(),
             needs: vec![around.clone()],
         })
@@ -133,32 +132,4 @@ fn page(kind: &str, mut items: Vec<String>, Extent { left_out, mark }: &Extent, 
     items.extend(saved.iter().map(|link| format!("Saved as {link}")));
     items.push(format!("Mark: {mark}"));
     Reply::text(items.join("\n"))
-}
-
-fn line(Entry { time, pid, level, tag, message, .. }: &Entry) -> String {
-    let letter = char::from(b"VDIWEF"[*level as usize]);
-    plain(&format!("{} {pid} {letter} {tag}: {message}", short(time)))
-}
-
-fn report(Crash { kind, time, package, pid, summary, lines }: &Crash) -> String {
-    let kind = match kind {
-        CrashKind::Java => "Java crash",
-        CrashKind::Native => "Native crash",
-        CrashKind::Anr => "ANR",
-    };
-    let process = package.as_deref().unwrap_or("a system process");
-    let pid = pid.map(|pid| format!(" (pid {pid})")).unwrap_or_default();
-    let heading = plain(&format!("{kind} in {process}{pid} at {}: {summary}", short(time)));
-    lines.iter().fold(heading, |report, line| report + "\n  " + &plain(&line.message))
-}
-
-/// `01-31 09:30:00.123`, from a time with the year and microseconds.
-fn short(time: &str) -> &str {
-    time.get(5..23).unwrap_or(time)
-}
-
-/// An app chooses what it logs, which must not start a line of its own or drive a terminal.
-fn plain(text: &str) -> String {
-    let is_control = |character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}');
-    text.replace(is_hidden, "").replace(is_control, " ")
 }

@@ -1,9 +1,9 @@
-//! One app: its data, its permissions and its memory.
+//! One app: its data and its memory.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapgate_host_api::host::{packages, processes};
-use tapgate_host_api::text::{closest, quoted};
+use tapgate_host_api::text::quoted;
 use tapgate_host_api::{Error, Phone, Reply, Result, host, naming, tool};
 
 #[derive(Deserialize, JsonSchema)]
@@ -24,45 +24,6 @@ fn uninstall_app(_: &Phone, Erase { app }: Erase) -> Result<Reply> {
 fn clear_app(_: &Phone, Erase { app }: Erase) -> Result<Reply> {
     let package = surely(&app)?;
     packages::clear(&package).map(|()| Reply::text(format!("Erased the data of {package}.")))
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Grant {
-    /// A package, or a name that matches one
-    app: String,
-    /// Such as CAMERA or android.permission.CAMERA
-    permission: String,
-    /// Take it away instead, which stops the app
-    #[serde(default)]
-    revoke: bool,
-}
-
-/// Grant an app a runtime permission that it asks for, or revoke one.
-#[tool(
-    write,
-    uses(packages, info),
-    unlisted,
-    ask,
-    keywords = "allow, deny, access, location, microphone, contacts"
-)]
-fn grant_permission(_: &Phone, Grant { app, permission, revoke }: Grant) -> Result<Reply> {
-    let package = naming::package_of(&app)?;
-    let requested = processes::details(&package)?.map(|app| app.requested_permissions).unwrap_or_default();
-    let androids = format!("android.permission.{}", permission.trim().to_uppercase().replace(' ', "_"));
-    let Some(name) = requested.iter().find(|name| *name == permission.trim() || **name == androids) else {
-        let short = |name: &str| name.rsplit('.').next().unwrap_or_default().to_owned();
-        let like = closest(&short(&permission), requested.iter().map(|name| (short(name), quoted(name))), 3);
-        let like = if like.is_empty() { String::new() } else { format!(" Closest: {}.", like.join(", ")) };
-        return Err(Error::invalid(format!(
-            "{package} does not ask for the `permission` {}. Give one that is in its manifest.{like}",
-            quoted(&permission)
-        )));
-    };
-    Ok(Reply::text(if revoke {
-        packages::revoke(&package, name).map(|()| format!("Revoked {name} from {package}."))?
-    } else {
-        packages::grant(&package, name).map(|()| format!("Granted {name} to {package}."))?
-    }))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! The `device` pack: facts about the phone, its notifications and its settings.
 
 mod facts;
+mod location;
 mod notifications;
 mod settings;
 
@@ -16,4 +17,5 @@ tapgate_host_api::pack!(name: "device", tools: [
     settings::set_app_locale,
     settings::get_setting,
     settings::set_setting,
+    location::set_location,
 ]);

@@ -32,6 +32,6 @@ tapgate_host_api::pack! {
         owner::forget,
         owner::sign_screen,
         owner::group_screens,
-        owner::run_file,
+        owner::take_step,
     ],
 }

@@ -90,15 +90,14 @@ fn run_routine(phone: &Phone, RunRoutine { name, arguments }: RunRoutine) -> Res
             if saved.is_empty() { "none yet." } else { "these:" }
         )));
     };
-    run(phone, &routine, &arguments, |_| {})
+    run(phone, &routine, &arguments, 0..routine.steps.len())
 }
 
-/// `begin` is told of each step's index as it starts.
 pub fn run(
     phone: &Phone,
     routine: &Routine,
     arguments: &BTreeMap<String, String>,
-    mut begin: impl FnMut(usize),
+    part: std::ops::Range<usize>,
 ) -> Result<Reply> {
     let steps = routine.filled(arguments)?;
     let mut live = Live::new(phone);
@@ -111,9 +110,8 @@ pub fn run(
         });
         Ok(map)
     };
-    let outcome = traveller.replay(&steps, map, |index| {
+    let outcome = traveller.replay(&steps[part], map, |index| {
         host::report::progress(index as u32, Some(steps.len() as u32), &steps[index].heading(index));
-        begin(index);
     });
     let done = format!("Ran {}: {} steps.", quoted(&routine.name), steps.len());
     conclude(&traveller, outcome.map(|()| done).map_err(|error| error.message))

@@ -1,7 +1,6 @@
 //! What `tapgate learned` calls. No client can.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -139,16 +138,11 @@ fn group_screens(_: &Phone, document: Document) -> Result<Reply> {
     Ok(Reply::text(Value::from_iter(ids).to_string()))
 }
 
-/// Run a routine that is not saved, and give each step's start and what came of it all.
+/// Take one step of a routine that is not saved.
 #[tool(write, uses(tools, screen, info, state), timeout_ms = 1_800_000)]
-fn run_file(phone: &Phone, document: Document) -> Result<Reply> {
-    let (routine, arguments): (Routine, BTreeMap<String, String>) = document.parse()?;
-    let (began, mut marks) = (Instant::now(), Vec::new());
-    let reply = crate::live::run(phone, &routine, &arguments, |_| marks.push(began.elapsed().as_secs_f64()));
-    marks.push(began.elapsed().as_secs_f64());
-    let mut reply = reply.unwrap_or_else(Reply::from);
-    reply.structured = Some(json!({"seconds": marks}).to_string());
-    Ok(reply)
+fn take_step(phone: &Phone, document: Document) -> Result<Reply> {
+    let (routine, arguments, index): (Routine, BTreeMap<String, String>, usize) = document.parse()?;
+    crate::live::run(phone, &routine, &arguments, index..index + 1)
 }
 
 impl Document {

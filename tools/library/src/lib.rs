@@ -3,6 +3,7 @@
 mod arrange;
 mod files;
 mod find;
+mod media;
 
 use tapgate_host_api::pack;
 
@@ -19,6 +20,7 @@ pack!(
         files::list_files,
         files::pull_file,
         files::push_file,
+        media::add_media,
     ],
     resources: [find::library_item, find::library_bundle],
 );

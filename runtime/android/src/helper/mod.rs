@@ -184,6 +184,10 @@ impl Driver for HelperDriver {
             .await
     }
 
+    async fn frame(&self) -> Result<crate::Canvas> {
+        self.shell.frame().await
+    }
+
     async fn notices_changes(&self) -> bool {
         matches!(self.start(Deadline::from_now()).await, Ok(Outcome::Done(())))
     }

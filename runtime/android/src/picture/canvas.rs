@@ -14,11 +14,11 @@ use super::{MAX_BYTES, MAX_SIDE, QUALITY, unusable};
 use crate::Result;
 
 /// No side is longer than [`MAX_SIDE`].
-pub(super) struct Canvas {
-    pub(super) width: u32,
-    pub(super) height: u32,
+pub struct Canvas {
+    pub width: u32,
+    pub height: u32,
     /// Red, green, blue and a byte that is ignored.
-    pub(super) pixels: Vec<u8>,
+    pub pixels: Vec<u8>,
 }
 
 /// Tried in turn until the picture is small enough. The last is enough for pure noise.

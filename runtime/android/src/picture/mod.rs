@@ -8,7 +8,7 @@ mod marks;
 mod pixels;
 mod thumbnail;
 
-use canvas::Canvas;
+pub use canvas::Canvas;
 pub(crate) use frame::Frame;
 pub use thumbnail::thumbnail;
 
@@ -34,6 +34,11 @@ impl PictureRequest {
     fn region(&self, display: &Display) -> Result<Rect> {
         self.crop.unwrap_or(display.bounds()).intersection(&display.bounds()).ok_or_else(off_screen)
     }
+}
+
+/// All of the frame, pixel for pixel.
+pub(crate) fn exact(frame: &Frame) -> Result<Canvas> {
+    frame.scale([0.0, 0.0, frame.width.into(), frame.height.into()], (frame.width, frame.height))
 }
 
 /// Makes the picture from `screencap`'s frame.

@@ -6,6 +6,7 @@ mod files;
 pub(crate) mod fuzz;
 mod info;
 mod install_failures;
+mod location;
 mod logs;
 mod notifications;
 mod packages;
@@ -19,6 +20,7 @@ pub use info::{
     Activity, Battery, CpuTimes, DisplayMetrics, Info, Memory, PackageDetails, ProcessFigures, Size,
     UIDS_PER_USER,
 };
+pub use location::Location;
 pub use logs::{Crash, CrashKind, LogEntry, LogLevel, LogMark, LogPage, LogQuery, Logs};
 pub use notifications::{Notification, Notifications};
 pub use packages::{Apk, InstallOptions, Packages};
@@ -78,12 +80,7 @@ impl Phone {
             ["Exception", "Error", "Unknown ", "No shell command", "Operation not allowed", "Bad argument"];
         let output = self.transport.run(&command, Deadline::from_now()).await?;
         let report = output.report();
-        if report.contains("WRITE_SECURE_SETTINGS") || report.contains("GRANT_RUNTIME_PERMISSIONS") {
-            return Err(Error::failed(
-                "The phone does not let adb change that. In Developer options, turn on \"USB debugging (Security \
-                 settings)\" on Xiaomi phones, or \"Disable permission monitoring\" on OPPO and OnePlus ones.",
-            ));
-        }
+        check_vendor_lock(&report)?;
         let has_complained = COMPLAINTS.iter().any(|words| report.contains(words));
         if output.succeeded() && !has_complained { Ok(()) } else { Err(refused(&report)) }
     }
@@ -91,6 +88,16 @@ impl Phone {
     fn cleanup(&self, command: Command) -> Cleanup {
         Cleanup { transport: self.transport.clone(), command: Some(command) }
     }
+}
+
+fn check_vendor_lock(report: &str) -> Result<()> {
+        if report.contains("WRITE_SECURE_SETTINGS") || report.contains("GRANT_RUNTIME_PERMISSIONS") {
+            return Err(Error::failed(
+                "The phone does not let adb change that. In Developer options, turn on \"USB debugging (Security \
+                 settings)\" on Xiaomi phones, or \"Disable permission monitoring\" on OPPO and OnePlus ones.",
+            ));
+        }
+    Ok(())
 }
 
 impl Cleanup {

@@ -1,11 +1,12 @@
 //! Installing and removing apps, their data and their permissions, for the phone's current user.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use super::install_failures::explain;
-use super::{Info, Phone, deadline_for};
+use super::{Info, Phone, check_vendor_lock, deadline_for};
 use crate::adb::{Command, Output, TRANSFER_BUFFER, unreadable_source};
 use crate::apps::{check_package, is_package};
 use crate::complaint::gist;
@@ -106,8 +107,30 @@ impl Packages {
         self.change("pm revoke --user", package, permission).await
     }
 
+    /// In one command, which passes over those that cannot be changed.
+    pub async fn set_permissions(&self, package: &str, changes: &[(String, bool)]) -> Result<()> {
+        check_package(package)?;
+        let deadline = Deadline::from_now();
+        let (user, mut line) = (self.0.current_user(deadline).await?, Command::new("true"));
+        for (permission, granted) in changes {
+            line = if permission == "android.permission.MANAGE_EXTERNAL_STORAGE" {
+                let mode = if *granted { "allow" } else { "deny" };
+                line.then("; appops set --uid").with([package, "MANAGE_EXTERNAL_STORAGE", mode])?
+            } else {
+                let start = if *granted { "; pm grant --user" } else { "; pm revoke --user" };
+                line.then(start).with([user])?.with([package, permission])?
+            };
+        }
+        let output = self.0.transport.run(&line, deadline.later_by(ERASE_TIME)).await?;
+        check_vendor_lock(&output.report())
+    }
+
     pub async fn is_granted(&self, package: &str, permission: &str) -> Result<bool> {
-        Ok(self.info().installed(package).await?.granted_permissions.contains(permission))
+        Ok(self.granted(package).await?.contains(permission))
+    }
+
+    pub async fn granted(&self, package: &str) -> Result<BTreeSet<String>> {
+        Ok(self.info().installed(package).await?.granted_permissions)
     }
 
     async fn write(

@@ -186,6 +186,13 @@ impl Driver for ShellDriver {
         .await
     }
 
+    async fn frame(&self) -> Result<picture::Canvas> {
+        let deadline = Deadline::from_now();
+        let (capture, State { display, .. }) =
+            tokio::try_join!(self.camera.capture(deadline), self.state(deadline))?;
+        compute(move || picture::exact(&capture.into_frame()?.ok_or_else(|| picture::blank(&display))?)).await
+    }
+
     async fn notices_changes(&self) -> bool {
         false
     }

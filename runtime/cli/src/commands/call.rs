@@ -72,18 +72,18 @@ impl Call {
         let folder = std::env::current_dir().ok().filter(|folder| folder.to_str().is_some());
         let device = options.device.or_from_environment(host.virtual_phone);
         let watching = host.clone();
-        std::thread::spawn(move || tell_of_a_wait(&watching));
+        std::thread::spawn(move || tell_of_a_wait(&watching, "cli"));
         let result = host.ask(CallTool { tool, arguments, device, folder })?;
         report(&result, options.output.as_deref(), options.format)
     }
 }
 
 /// Runs until the command ends. It never names the request, which the caller could then answer.
-fn tell_of_a_wait(host: &Host) {
+pub fn tell_of_a_wait(host: &Host, client: &str) {
     loop {
         std::thread::sleep(BETWEEN_LOOKS);
         let Ok(requests) = host.ask(ListRequests {}) else { return };
-        if let Some(request) = requests.iter().find(|request| request.client == "cli") {
+        if let Some(request) = requests.iter().find(|request| request.client == client) {
             return eprintln!("Waiting for the phone's owner, because {}.", printable(&request.reason));
         }
     }

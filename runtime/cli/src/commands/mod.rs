@@ -19,6 +19,7 @@ mod picture;
 pub mod server;
 pub mod setup;
 pub mod skill;
+pub mod test;
 pub mod undo;
 
 use std::process::ExitCode;
@@ -66,6 +67,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
             if only_prints { print(&link)? } else { console::open(&host, &link)? }
         }
         Command::Call(call) => return call.run(virtual_phone).map(exit_status),
+        Command::Test(options) => return options.run(virtual_phone).map(exit_status),
         Command::Skill => print(skill::text().trim_end())?,
         Command::Tools(format) => show(format, &*host()?.ask(ListTools {})?, listings::tools)?,
         Command::Devices { command: None, format } => {
@@ -95,9 +97,7 @@ pub fn run(Cli { virtual_phone, command }: Cli) -> Result<ExitCode> {
         Command::Ocr(command) => return ocr::run(&host()?.outer_home, command).map(exit_status),
         Command::Server(command) => return server::run(&host()?, command).map(exit_status),
         Command::Setup(arguments) => setup::run(&host()?, arguments)?,
-        Command::Learned(learned::Options { command, device }) => {
-            learned::run(&host()?, command, default_device(device))?
-        }
+        Command::Learned(options) => return learned::run(options, virtual_phone).map(exit_status),
         Command::Activity { limit, format } => activity::run(&host()?, limit, format)?,
         Command::Library(command) => library::run(&host()?, command)?,
         Command::Open(link) => library::open(&host()?, link)?,

@@ -8,16 +8,17 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use interprocess::local_socket::Stream;
 use interprocess::local_socket::traits::StreamCommon;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tapgate_mcp::shim;
-use tapgate_owner::Operation;
+use tapgate_owner::{Operation, RunTest};
 use tapgate_owner::operations::AnyOperation;
-use tapgate_runtime::{AdbAccess, Choices, Home, SessionOptions};
+use tapgate_runtime::{AdbAccess, Choices, Home, Reply, SessionOptions};
 
-use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, line};
+use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, TestLine, line};
 use super::serve::READY;
 use super::{Host, log, socket, waiting};
 use crate::output::printable;
@@ -111,6 +112,19 @@ impl Host {
         match self.ask(operation) {
             Err(silent) if silent.is::<Silent>() => Ok(as_written),
             found => found,
+        }
+    }
+
+    /// `follow` is given each note and its attachment.
+    pub fn run_test(&self, test: RunTest, mut follow: impl FnMut(String, Vec<u8>) -> Result<()>) -> Result<Reply> {
+        let mut connection = self.connect()?;
+        let mut line = connection.ask(Envelope { adb: Ok(self.adb()?), request: Request::Test(test) })?;
+        loop {
+            match line {
+                TestLine::Note(entry, attachment) => follow(entry, BASE64_STANDARD.decode(attachment)?)?,
+                TestLine::Done(reply) => return Ok(reply.to_reply()?),
+            }
+            line = connection.answer(Ok(()))?;
         }
     }
 
@@ -250,6 +264,10 @@ impl Connection {
 
     fn ask<T: DeserializeOwned>(&mut self, envelope: Envelope) -> Result<T> {
         let sent = self.write.write_all(&line(&envelope)?).map_err(Into::into);
+        self.answer(sent)
+    }
+
+    fn answer<T: DeserializeOwned>(&mut self, sent: Result<()>) -> Result<T> {
         let answer: Result<Result<T, String>> = sent.and_then(|()| receive(&mut self.read));
         answer
             .context("The host stopped before it answered. Look at `tapgate activity`, and try again")?

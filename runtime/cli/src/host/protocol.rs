@@ -7,6 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 use tapgate_owner::operations::AnyOperation;
+use tapgate_owner::{McpReply, RunTest};
 use tapgate_runtime::{AdbAccess, Choices, SessionOptions};
 
 /// Goes up when what a released shim says or hears changes shape. The greeting and `Stop` never do.
@@ -50,6 +51,15 @@ pub enum Request {
     /// For a link to the console, which listens only once it has been asked for.
     Console,
     Owner(AnyOperation),
+    /// Answered by any number of [`TestLine::Note`], and then [`TestLine::Done`].
+    Test(RunTest),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum TestLine {
+    /// With its attachment in base64.
+    Note(String, String),
+    Done(McpReply),
 }
 
 impl Build {

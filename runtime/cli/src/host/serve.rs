@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use parking_lot::Mutex;
@@ -20,7 +21,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::log::Log;
-use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, line};
+use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, TestLine, line};
 use super::socket::Socket;
 use super::{Host, waiting};
 use crate::output;
@@ -30,6 +31,9 @@ pub(super) const READY: &str = "ready";
 /// Long enough that a person's successive commands share their refs and chosen phone.
 const IDLE_LIMIT: Duration = Duration::from_secs(600);
 const IDLE_CHECK: Duration = Duration::from_secs(2);
+
+/// A test waits when its command is this far behind.
+const NOTES_AHEAD: usize = 16;
 
 /// Room for the largest pack, in base64.
 const LONGEST_REQUEST: u64 = 2 * tapgate_runtime::LARGEST_PACK as u64;
@@ -290,6 +294,25 @@ impl Shared {
             Request::Console => {
                 let console = self.console.get_or_try_init(|| Console::start(Arc::clone(&self.owner))).await;
                 answer_line(console.and_then(|console| Ok(console.link(adb.map_err(Error::invalid)?))))
+            }
+            Request::Test(test) => {
+                let (caller, (sender, mut notes)) = (Caller { via: Via::Cli, adb }, tokio::sync::mpsc::channel(NOTES_AHEAD));
+                let mut running = std::pin::pin!(test.run(&self.owner, &caller, sender));
+                let mut done = None;
+                loop {
+                    let note = tokio::select! {
+                        biased;
+                        Some(note) = notes.recv(), if done.is_none() || !notes.is_empty() => note,
+                        reply = &mut running, if done.is_none() => {
+                            done = Some(reply);
+                            continue;
+                        }
+                        _ = read.read_u8(), if done.is_none() => return Ok(()),
+                        else => break answer_line(done.context("The test has no end")?.map(TestLine::Done)),
+                    };
+                    let note = TestLine::Note(note.entry, BASE64_STANDARD.encode(note.attachment));
+                    write.write_all(&answer_line(Ok::<_, Error>(note))?).await?;
+                }
             }
             Request::Owner(operation) => {
                 let caller = Caller { via: Via::Cli, adb };

@@ -125,9 +125,9 @@ impl Tool {
 
     /// Whether its writes reach more than its pack's own state, and so pass the gate.
     pub fn writes_through_gate(&self) -> bool {
-        use Capability::{Info, Logs, Notifications, Observe, Screen, State};
+        use Capability::{Folders, Info, Logs, Notifications, Observe, Screen, State};
 
-        let passes = |used: &Capability| ![Screen, Info, Logs, Notifications, Observe, State].contains(used);
+        let passes = |used: &Capability| ![Screen, Info, Logs, Notifications, Folders, Observe, State].contains(used);
         self.origin != Origin::External
             && self.manifest.effect == Effect::Write
             && self.manifest.uses.iter().any(passes)

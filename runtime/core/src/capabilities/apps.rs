@@ -2,10 +2,12 @@
 
 use async_trait::async_trait;
 use tapgate_actions::shown;
+use tapgate_android::Extra;
 use tapgate_devices::Convert;
 use tapgate_home::check_package;
 use tapgate_sandbox::HostResult;
 use tapgate_sandbox::wit::info::App;
+use tapgate_sandbox::wit::launcher::{Argument, Kind};
 use tapgate_sandbox::wit::types::ForegroundApp;
 use tapgate_shared::manifest::Capability;
 
@@ -17,6 +19,8 @@ use crate::{Effect, Error, Result};
 
 /// What browsers and servers commonly take.
 const LONGEST_URL: usize = 8000;
+/// The owner may have to read them.
+const MOST_ARGUMENTS: usize = 100;
 
 #[async_trait]
 impl tapgate_sandbox::Info for Capabilities {
@@ -40,10 +44,7 @@ impl tapgate_sandbox::Info for Capabilities {
 #[async_trait]
 impl tapgate_sandbox::Apps for Capabilities {
     async fn launch(&mut self, package: String) -> HostResult<()> {
-        let intent = Intent::new(About::App(check_package(&package)?), "launch the app").like("launch_app");
-        let phone = self.gate.writer(Capability::Apps, &intent).await?;
-        phone.wake().await?;
-        Ok(phone.launch(&package).await?)
+        tapgate_sandbox::Launcher::launch_with(self, package, Vec::new()).await
     }
 
     async fn stop(&mut self, package: String) -> HostResult<()> {
@@ -57,6 +58,34 @@ impl tapgate_sandbox::Apps for Capabilities {
 }
 
 #[async_trait]
+impl tapgate_sandbox::Launcher for Capabilities {
+    async fn launch_with(&mut self, package: String, arguments: Vec<Argument>) -> HostResult<()> {
+        at_most("The number of `arguments`", arguments.len(), MOST_ARGUMENTS)?;
+        let (mut action, mut extras) = ("launch the app".to_owned(), Vec::new());
+        for Argument { name, kind, value } in arguments {
+            action += &format!("{} {} = {}", if extras.is_empty() { " with" } else { "," }, shown(&name), shown(&value));
+            let option = match kind {
+                Kind::Text => "--es",
+                Kind::Boolean => "--ez",
+                Kind::Integer => "--ei",
+                Kind::Long => "--el",
+                Kind::Double => "--ed",
+            };
+            extras.push(Extra { option, name, value });
+        }
+        let intent = Intent::new(About::App(check_package(&package)?), action).like("launch_app");
+        let phone = self.gate.writer(Capability::Apps, &intent).await?;
+        phone.wake().await?;
+        Ok(phone.launch(&package, &extras).await?)
+    }
+
+    async fn kill(&mut self, package: String) -> HostResult<()> {
+        let intent = Intent::new(About::App(check_package(&package)?), "end the app's process").like("stop_app");
+        Ok(self.gate.writer(Capability::Apps, &intent).await?.kill(&package).await?)
+    }
+}
+
+#[async_trait]
 impl tapgate_sandbox::Links for Capabilities {
     async fn open_in(&mut self, url: String, package: String) -> HostResult<()> {
         Ok(self.open(&url, Some(check_package(&package)?)).await?)
@@ -66,7 +95,7 @@ impl tapgate_sandbox::Links for Capabilities {
 impl Capabilities {
     async fn open(&mut self, url: &str, package: Option<&str>) -> Result<()> {
         self.gate.check(Capability::Apps, Effect::Write, Place::PENDING)?;
-        let url = &self.check_link(url)?;
+        let url = &self.check_link(url, package)?;
         let handler = match package {
             Some(package) => Some(package.to_owned()),
             None => self.link_handler(url).await?,
@@ -99,7 +128,7 @@ impl Capabilities {
     }
 
     /// The link with its scheme in lower case, the only form that Android's apps answer to.
-    fn check_link(&self, url: &str) -> Result<String> {
+    fn check_link(&self, url: &str, package: Option<&str>) -> Result<String> {
         at_most("The length of `url`", url.len(), LONGEST_URL)?;
         let is_scheme = |scheme: &str| {
             !scheme.is_empty()
@@ -115,6 +144,7 @@ impl Capabilities {
         let scheme = scheme.to_ascii_lowercase();
         if !["http", "https"].contains(&scheme.as_str())
             && !self.call.config()?.link_schemes.contains(&scheme)
+            && package.is_none_or(|package| self.call.session.under_test() != Some(package))
         {
             return Err(self.gate.refuse(format!(
                 "`url` has the scheme {}, and only http and https are allowed. The phone's owner can add it to \

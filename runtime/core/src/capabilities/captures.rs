@@ -5,7 +5,7 @@ use tapgate_devices::Reading;
 use tapgate_home::check_package;
 use tapgate_library::{Item, ItemKind, Library, MOST_INDEXED_BYTES, NewItem, Shows, Viewer};
 use tapgate_sandbox::wit::library::{TextCapture, TextKind};
-use tapgate_sandbox::wit::screen::{Node, Traits, WindowKind};
+use tapgate_sandbox::wit::screen::{Node, Traits};
 use tapgate_shared::PICTURE_TEXT;
 use tapgate_shared::manifest::Capability;
 use tapgate_shared::private::{HIDDEN, without_private};
@@ -99,11 +99,7 @@ fn start_of(text: &str) -> &str {
 
 fn apps_on(snapshot: &Reading) -> Vec<String> {
     let front = snapshot.app_in_front();
-    let others = snapshot
-        .windows
-        .iter()
-        .filter(|window| matches!(window.kind, WindowKind::Application | WindowKind::Overlay));
-    let others = others.map(|window| window.package.as_str()).filter(|app| Some(*app) != front);
+    let others = snapshot.apps().filter(|app| Some(*app) != front);
     front.into_iter().chain(others).filter(|app| !app.is_empty()).map(Into::into).collect()
 }
 

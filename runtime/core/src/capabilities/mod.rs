@@ -11,6 +11,7 @@ mod files;
 mod input;
 mod library;
 mod logs;
+mod outside;
 mod packages;
 mod packs;
 mod recorder;
@@ -20,6 +21,7 @@ mod secrets;
 mod settings;
 mod sight;
 mod transfers;
+mod trial;
 
 use std::sync::Arc;
 
@@ -122,6 +124,9 @@ pub(crate) fn powers(entry: &Entry) -> Vec<String> {
             (Capability::Library, true) => {
                 "read and change your library of captures, and use the folders that you allowed"
             }
+            (Capability::Folders, _) => "read the files in the folders that you allowed on this computer",
+            (Capability::Web, true) => "send requests to the hosts that you named in `web_hosts`",
+            (Capability::Location, true) => "make the phone report another location",
             (Capability::Connect, true) => "attach phones by network address",
             (Capability::Command, _) => {
                 let command = |line: &String| match (is_read_only_command(line), writes) {
@@ -137,9 +142,8 @@ pub(crate) fn powers(entry: &Entry) -> Vec<String> {
             (Capability::Tools, true) => "call any tool that you allow, write tools too",
             (Capability::Observe, _) => "watch every action and the screens around it, once you grant that",
             (Capability::State, _) => "keep data of its own, shared by all of this pack",
-            (Capability::Input | Capability::Apps | Capability::Packages | Capability::Connect, false) => {
-                return Vec::new();
-            }
+            (Capability::Input | Capability::Apps | Capability::Packages | Capability::Connect, false)
+            | (Capability::Web | Capability::Location, false) => return Vec::new(),
         };
         vec![power.into()]
     };
@@ -149,8 +153,8 @@ pub(crate) fn powers(entry: &Entry) -> Vec<String> {
 /// Taken over the whole pack, since one tool can leave what it read in the pack's state for another to send.
 pub(crate) fn warnings(entries: &[&Entry]) -> Vec<String> {
     use Capability::{
-        Apps, Clipboard, Command, Connect, Files, Input, Library, Logs, Notifications, Observe, Packages,
-        Screen, Tools,
+        Apps, Clipboard, Command, Connect, Files, Folders, Input, Library, Logs, Notifications, Observe, Packages,
+        Screen, Tools, Web,
     };
 
     let entries = || entries.iter();
@@ -159,9 +163,9 @@ pub(crate) fn warnings(entries: &[&Entry]) -> Vec<String> {
         entry.uses.iter().any(|used| capabilities.contains(used))
     };
     let reads = entries().any(|entry| {
-        uses_any(entry, &[Screen, Observe, Notifications, Logs, Clipboard, Files, Library, Tools])
+        uses_any(entry, &[Screen, Observe, Notifications, Logs, Clipboard, Files, Folders, Library, Tools])
     });
-    let sends = writers().any(|entry| uses_any(entry, &[Input, Apps, Tools, Connect, Packages]));
+    let sends = writers().any(|entry| uses_any(entry, &[Input, Apps, Tools, Connect, Packages, Web]));
     let controls = writers().any(|entry| entry.scope(Command).iter().any(|line| !is_read_only_command(line)));
     let warnings = [
         (reads && (sends || controls)).then_some(

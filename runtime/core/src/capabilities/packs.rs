@@ -42,7 +42,12 @@ impl tapgate_sandbox::Tools for Capabilities {
         self.gate.lease().release();
         self.gate.note_unseen_input();
         let notes = inner.notes.clone();
-        let reply = inner.run(name, arguments).await;
+        // The owner's test may use what another pack keeps for the owner, as `PACK/TOOL`.
+        let owners = name.split_once('/').filter(|_| self.own_trial().is_some());
+        let reply = match owners.and_then(|(pack, tool)| self.call.host.catalog().owner_tool(pack, tool)) {
+            Some(tool) => inner.run_entry(tool, arguments).await,
+            None => inner.run(name, arguments).await,
+        };
         let notes = notes.lock();
         self.shown_by_inner_call = notes.shows_screen;
         self.call.notes.lock().take_over(&notes);

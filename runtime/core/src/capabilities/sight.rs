@@ -59,6 +59,14 @@ impl tapgate_sandbox::Sight for Capabilities {
     }
 }
 
+#[async_trait]
+impl tapgate_sandbox::Frames for Capabilities {
+    async fn capture(&mut self) -> HostResult<Pixels> {
+        let frame = self.gate.frame().await?;
+        Ok(Pixels { width: frame.width, height: frame.height, rgba: frame.pixels })
+    }
+}
+
 async fn cells(picture: Picture) -> Result<Vec<u8>> {
     Ok(tokio::task::spawn_blocking(move || picture.cells(GLANCE_CELLS)).await??)
 }

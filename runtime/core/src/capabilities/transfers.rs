@@ -89,8 +89,14 @@ impl Capabilities {
     /// Only a tool that may change the library may use the owner's folders, even to read them.
     pub(super) fn allowed_path(&self, path: &str) -> Result<HostPath> {
         self.gate.check(Capability::Library, Effect::Write, Place::PENDING)?;
+        self.host_path(path)
+    }
+
+    pub(super) fn host_path(&self, path: &str) -> Result<HostPath> {
+        let mut folders = self.call.config()?.allowed_folders.clone();
+        folders.extend(self.call.session.trial.iter().flat_map(|trial| trial.plan.folders.clone()));
         let path = self.call.folder.as_ref().map_or_else(|| path.into(), |folder| started_at(folder, path));
-        let path = HostPath::allowed(&self.call.host.home, &*self.call.config()?, &path);
+        let path = HostPath::allowed(&self.call.host.home, &folders, &path);
         path.inspect_err(|_| self.call.notes.lock().refused = true)
     }
 

@@ -214,6 +214,7 @@ impl Gate {
             input,
             spending_words: &self.call.config()?.spending_words,
             may_cut_link: intent.may_cut_link,
+            under_test: self.call.session.under_test(),
         };
         reasons.extend(policy.check_phone(effect, using).map_err(refuse)?);
         Ok(self.call.asking(&self.tool, &askers, reasons, place))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tapgate_android::{Picture, PictureRequest};
+use tapgate_android::{Canvas, Picture, PictureRequest};
 use tapgate_devices::{Link, Reading, Writer};
 use tapgate_sandbox::wit::types::FailureKind;
 use tapgate_shared::manifest::Capability;
@@ -45,6 +45,18 @@ impl Gate {
     }
 
     pub async fn picture(&mut self, request: &PictureRequest) -> Result<Picture> {
+        let link = self.pass_picture().await?;
+        let picture = self.lease.during(&link, link.driver.picture(request)).await?;
+        self.check_pictured(&link).await.map(|()| picture)
+    }
+
+    pub async fn frame(&mut self) -> Result<Canvas> {
+        let link = self.pass_picture().await?;
+        let frame = self.lease.during(&link, link.driver.frame()).await?;
+        self.check_pictured(&link).await.map(|()| frame)
+    }
+
+    async fn pass_picture(&mut self) -> Result<Link> {
         let link = self.link(Capability::Screen, Effect::Read).await?;
         if self.call.policy().blocks_apps() || !self.call.host.store.tables().secrets.is_empty() {
             self.check_on_phone(Capability::Screen, Effect::Read).await?;
@@ -52,11 +64,13 @@ impl Gate {
         }
         let intent = Intent::new(About::Front, "take a screenshot").like("screenshot");
         self.pass_reading(&link, Capability::Screen, &intent, Access::Shared).await?;
-        let picture = self.lease.during(&link, link.driver.picture(request)).await?;
+        Ok(link)
+    }
+
+    /// Before and after, since the screen may change in between.
+    async fn check_pictured(&mut self, link: &Link) -> Result<()> {
         self.link.iter_mut().for_each(Link::note_picture);
-        // Before and after, since the screen may change in between.
-        self.check_fit_to_picture(&link).await?;
-        Ok(picture)
+        self.check_fit_to_picture(link).await
     }
 
     pub async fn shown_last(&mut self) -> Result<Option<Arc<Reading>>> {

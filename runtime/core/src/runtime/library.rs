@@ -62,7 +62,7 @@ impl Runtime {
     pub async fn export_items(&self, wanted: &[String], folder: Option<&Path>) -> Result<Exported> {
         let library = self.host.library().await?;
         let folder = folder.map_or_else(
-            || HostPath::allowed(self.home(), &*self.host.config.current()?, ""),
+            || HostPath::allowed(self.home(), &[], ""),
             HostPath::anywhere,
         )?;
         let plan = library.plan_export(wanted, &Viewer::Owner).await?;

@@ -1,15 +1,16 @@
 //! A session, as whoever serves its client uses it.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use tapgate_home::{Client, DeviceId};
 use tapgate_requests::Answer;
+use tokio::sync::mpsc;
 
 use super::Runtime;
 use crate::call::{Call, Catalog, Presence, PromptSummary, ResourceSummary, Running, ToolSummary};
-use crate::session::{Choose, DeviceChoice, SessionHandle, SessionOptions};
+use crate::session::{Choose, DeviceChoice, Note, SessionHandle, SessionOptions, Trial, TrialState};
 use crate::text::quoted;
 use crate::{Arguments, Error, Reply, Result};
 
@@ -40,6 +41,14 @@ impl Runtime {
         self.session_of(Some(Client::Token(holder)), options)
     }
 
+    /// For one run of a test by the owner.
+    pub fn open_trial(&self, options: SessionOptions, plan: Trial, notes: mpsc::Sender<Note>) -> Session {
+        let (client, trial) = (options.client.clone().map(Client::Label), TrialState { plan, notes, app: OnceLock::new() });
+        client.iter().for_each(|client| self.host.store.note_client(client.name()));
+        let handle = SessionHandle::open(&self.host.actors, client, options, Some(trial));
+        Session { runtime: self.clone(), handle, presence: None }
+    }
+
     fn session_of(&self, client: Option<Client>, options: SessionOptions) -> Result<Session> {
         let (catalog, tables) = (self.host.catalog(), self.tables());
         let mut packs: Vec<&str> = catalog.tools().map(|tool| tool.pack.as_str()).collect();
@@ -64,7 +73,7 @@ impl Runtime {
         self.packs.warm_up();
         Ok(Session {
             runtime: self.clone(),
-            handle: SessionHandle::open(&self.host.actors, client, options),
+            handle: SessionHandle::open(&self.host.actors, client, options, None),
             presence: None,
         })
     }
@@ -183,6 +192,7 @@ impl Session {
     fn first_call(&self) -> Call {
         let mut call = Call::first(&self.runtime.host, &self.handle);
         call.presence.clone_from(&self.presence);
+        call.folder = self.handle.trial.as_ref().and_then(|trial| Some(trial.plan.folders.first()?.as_path().into()));
         call
     }
 }

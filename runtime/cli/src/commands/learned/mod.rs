@@ -1,13 +1,12 @@
 //! `tapgate learned`: the owner's view of what the `learn` pack keeps.
 
-mod junit;
 mod listing;
-mod routine_file;
+pub mod routine_file;
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, Subcommand};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -15,8 +14,10 @@ use tapgate_owner::operations::CallOwnerTool;
 use tapgate_runtime::text::{folded, quoted};
 use tapgate_runtime::{Arguments, Reply, read_saved_dump};
 
+use super::test;
 use crate::arguments::{DefaultDevice, Format};
 use crate::host::Host;
+use crate::input::{read, read_text};
 use crate::output::{Unwritable, print, printable, show};
 use listing::Learned;
 
@@ -58,6 +59,9 @@ pub enum Command {
         /// Write it to this file
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
+        /// Write the routine as a Maestro flow, as a FILE that ends in .yaml does too
+        #[arg(long, requires = "routine")]
+        maestro: bool,
     },
     /// Add what a file from `export` holds
     Import { file: PathBuf },
@@ -66,7 +70,7 @@ pub enum Command {
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
     },
-    /// Run a routine's file as a test
+    /// Run one routine's file as `tapgate test` does, with a JUnit case for each step
     Run {
         file: PathBuf,
         /// A parameter's value
@@ -83,9 +87,11 @@ struct Pack<'a> {
     device: Option<String>,
 }
 
-pub fn run(host: &Host, command: Command, device: Option<String>) -> Result<()> {
-    let pack = Pack { host, device };
-    match command {
+/// Says whether it succeeded.
+pub fn run(Options { command, device }: Options, virtual_phone: bool) -> Result<bool> {
+    let host = &Host::from_environment(virtual_phone)?;
+    let pack = Pack { host, device: DefaultDevice { device: device.device.clone() }.or_from_environment(virtual_phone) };
+    let done = match command {
         Command::List(format) => show(format, &pack.learned()?, Learned::list),
         Command::Show { what } => {
             let learned = pack.learned()?;
@@ -97,28 +103,33 @@ pub fn run(host: &Host, command: Command, device: Option<String>) -> Result<()> 
         Command::Forget { what, .. } => {
             print(&pack.text("forget", what.map_or(json!({}), |what| json!({"what": what})))?)
         }
-        Command::Export { routine, output } => {
-            let text = pack.export(routine.as_deref())?;
+        Command::Export { routine, output, maestro } => {
+            let ending = output.as_deref().and_then(Path::extension).unwrap_or_default();
+            let text = pack.export(routine.as_deref(), maestro || ending == "yaml" || ending == "yml")?;
             output.map_or_else(|| print(&text), |path| write(&path, &text))
         }
         Command::Import { file } => {
             pack.import(&file).with_context(|| format!("Cannot import {}", file.display()))
         }
         Command::Identify { files } => pack.identify(&files),
-        Command::Run { file, values, junit } => pack.run_file(&file, values, junit.as_deref()),
-    }
+        Command::Run { file, values, junit } => {
+            return test::Options::for_routine(file, values, junit, device).run(virtual_phone);
+        }
+    };
+    done.map(|()| true)
 }
 
 impl Pack<'_> {
-    fn export(&self, routine: Option<&str>) -> Result<String> {
+    fn export(&self, routine: Option<&str>, as_flow: bool) -> Result<String> {
         let learned = self.learned()?;
         let Some(name) = routine else { return Ok(serde_json::to_string(&learned)?) };
         let missing = || format!("This phone has no routine {}. See `tapgate learned list`.", quoted(name));
-        routine_file::write(learned.routine(name).with_context(missing)?)
+        let routine = learned.routine(name).with_context(missing)?;
+        if as_flow { tapgate_flows::from_routine(routine).map_err(|cause| anyhow!(cause)) } else { routine_file::write(routine) }
     }
 
     fn import(&self, file: &Path) -> Result<()> {
-        let text = read_text(file)?;
+        let text = read_text(file, LARGEST_FILE)?;
         let learned: Learned = if text.trim_start().starts_with('{') {
             serde_json::from_str(&text).context("It is not what `tapgate learned export` writes")?
         } else {
@@ -141,7 +152,7 @@ impl Pack<'_> {
     fn identify(&self, files: &[PathBuf]) -> Result<()> {
         let (mut signed, mut signatures, mut problems) = (Vec::new(), Vec::<Value>::new(), Vec::new());
         for file in files {
-            match read(file).and_then(|dump| self.json("sign_screen", document(read_saved_dump(&dump)?))) {
+            match read(file, LARGEST_FILE).and_then(|dump| self.json("sign_screen", document(read_saved_dump(&dump)?))) {
                 Ok(signature) => {
                     signed.push(file);
                     signatures.push(signature);
@@ -156,22 +167,6 @@ impl Pack<'_> {
         }
         ensure!(problems.is_empty(), problems.join("\n"));
         Ok(())
-    }
-
-    /// Whatever goes wrong is in the report, so that an older report cannot pass for this run's.
-    fn run_file(&self, file: &Path, values: Vec<(String, String)>, report: Option<&Path>) -> Result<()> {
-        let values = Value::from_iter(values);
-        let mut routine = Value::Null;
-        let reply = read_text(file).and_then(|text| {
-            routine = routine_file::read(&text, file)?;
-            self.call("run_file", document(json!([routine, values])))
-        });
-        let reply = reply.unwrap_or_else(|error| Reply::from_error(format!("{error:#}")));
-        if let Some(report) = report {
-            write(report, &junit::report(file, &routine, &reply))?;
-        }
-        ensure!(!reply.is_error, "{}: {}", file.display(), reply.text());
-        print(&reply.text())
     }
 
     fn learned(&self) -> Result<Learned> {
@@ -205,30 +200,11 @@ fn document(value: Value) -> Value {
     json!({"json": value.to_string()})
 }
 
-fn read(file: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(file)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() as u64 <= LARGEST_FILE,
-        "It is larger than {} MiB. Check that it is the right file.",
-        LARGEST_FILE >> 20
-    );
-    Ok(bytes)
-}
-
-fn read_text(file: &Path) -> Result<String> {
-    let bytes = read(file)?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into()),
-        _ => bail!("It is not UTF-8 text. Save it as UTF-8."),
-    }
-}
-
 fn write(file: &Path, text: &str) -> Result<()> {
     std::fs::write(file, format!("{text}\n")).with_context(|| format!("Cannot write {}", file.display()))
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
 }
 

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use toml::{Spanned, Table};
 
 const HEADER: &str = "\
-# A tapgate routine. Run it with `tapgate learned run FILE`.
+# A tapgate routine. Run it with `tapgate test FILE`.
 # Each step calls a tool, once `in_app` and `on_screen` (a title) hold. To check something, add a step
-# with tool = \"wait_for\" and a label.";
+# with tool = \"assert\" and a label.";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
