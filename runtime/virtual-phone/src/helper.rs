@@ -8,11 +8,12 @@ use bytes::{Buf, BufMut, Bytes, BytesMut};
 use embedded_graphics::prelude::{Point, Size};
 use embedded_graphics::primitives::Rectangle;
 use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::adb::{Stdin, Stdout};
 use crate::model::{App, Model, SCREEN, Ui, Widget, can_type, edges};
 use crate::phone::State;
-use crate::{Fault, VirtualPhone, picture};
+use crate::{Fault, VirtualPhone, costs, picture};
 
 const KILLED: u8 = 137;
 
@@ -36,6 +37,9 @@ const FAILED: u8 = 1;
 const ASLEEP: u8 = 2;
 const FROZEN: u8 = 3;
 const UNABLE: u8 = 4;
+
+/// The flag of a node whose state and error follow.
+const HAS_ERROR: u32 = 0x40000;
 
 /// No screen here has a slider.
 const NOTHING_ADJUSTABLE: u8 = 1;
@@ -82,7 +86,20 @@ impl Process<'_> {
                 if operation == KEYS && self.phone.read(|state| state.faults.contains(&Fault::KeysStall)) {
                     continue;
                 }
-                let reply = self.phone.update(|state| perform(state, operation, &mut body));
+                if self.phone.read(|state| state.has_costs) {
+                    if matches!(operation, TREE | PICTURE) {
+                        let phone = self.phone.clone();
+                        waits.spawn(async move { frame(id, read_slowly(&phone, operation, body).await) });
+                        continue;
+                    }
+                    if let Ok(cost) = cost_of_input(operation, body.clone())
+                        && !cost.is_zero()
+                    {
+                        sleep(cost).await;
+                    }
+                }
+                let step = |state: &mut State| perform(state, operation, &mut body);
+                let reply = self.phone.update(|state| state.step(Duration::ZERO, step));
                 let was_input = matches!(operation, TOUCH | KEYS | SET_TEXT | TYPE);
                 if was_input && self.phone.update(|state| state.faults.remove(&Fault::HelperDiesAfterInput)) {
                     return Ok(KILLED);
@@ -133,13 +150,47 @@ fn frame(id: u32, reply: Fallible<Vec<u8>>) -> Vec<u8> {
 
 async fn wait(phone: &VirtualPhone, mut body: Bytes) -> Fallible<Vec<u8>> {
     let (since, limit) = (body.try_get_u64()?, Duration::from_millis(body.try_get_u32()?.into()));
-    tokio::select! {
-        () = phone.until(|state| state.changes != since) => {}
-        () = tokio::time::sleep(limit) => {}
+    let end = Instant::now() + limit;
+    loop {
+        let next = phone.update(|state| state.model.deadline()).map_or(end, |next| end.min(next.into()));
+        tokio::select! {
+            () = phone.until(|state| state.changes != since) => break,
+            () = sleep_until(next) => if next == end { break },
+        }
     }
     let mut reply = vec![DONE];
     reply.put_u64(phone.read(|state| state.changes));
     Ok(reply)
+}
+
+/// A tree is of the moment when it ends. A picture is drawn first, so that drawing it adds nothing to its cost.
+async fn read_slowly(phone: &VirtualPhone, operation: u8, mut body: Bytes) -> Fallible<Vec<u8>> {
+    let end = Instant::now() + if operation == TREE { costs::HELPER_TREE } else { costs::HELPER_FRAME };
+    if operation == TREE {
+        sleep_until(end).await;
+    }
+    let reply = phone.update(|state| perform(state, operation, &mut body));
+    if Instant::now() < end {
+        sleep_until(end).await;
+    }
+    reply
+}
+
+fn cost_of_input(operation: u8, mut body: Bytes) -> Fallible<Duration> {
+    if matches!(operation, TOUCH | KEYS | TYPE) {
+        let _only_awake = body.try_get_u8()?;
+    }
+    let (inputs, held) = match operation {
+        TOUCH => (1, get_list(&mut body, get_motion)?.last().map(|motion| motion.0)),
+        KEYS => {
+            let keys = get_list(&mut body, get_key)?;
+            (keys.iter().filter(|key| key.1.is_some()).count(), keys.last().map(|key| key.0))
+        }
+        TYPE => (get_string(&mut body)?.len(), None),
+        SET_TEXT => (1, None),
+        _ => (0, None),
+    };
+    Ok(costs::HELPER_INPUT * inputs as u32 + held.unwrap_or_default())
 }
 
 fn perform(state: &mut State, operation: u8, body: &mut Bytes) -> Fallible<Vec<u8>> {
@@ -158,16 +209,17 @@ fn perform(state: &mut State, operation: u8, body: &mut Bytes) -> Fallible<Vec<u
     let mut reply = vec![DONE];
     match operation {
         DISPLAY => put_display(&mut reply, &model.ui),
-        FOREGROUND => {
-            put_bytes(&mut reply, if model.ui.awake && !model.is_frozen() { model.ui.package() } else { "" })
-        }
+        FOREGROUND => put_bytes(
+            &mut reply,
+            if model.ui.awake && !model.is_frozen() { model.shown().package() } else { "" },
+        ),
         TREE => {
             reply.put_u64(*changes);
             put_display(&mut reply, &model.ui);
             let is_first = std::mem::replace(last_reader, *helper) != *helper;
             put_tree(&mut reply, model, is_first && faults.contains(&Fault::BlankFirstTree));
         }
-        PICTURE => put_picture(&mut reply, &model.ui, body)?,
+        PICTURE => put_picture(&mut reply, model.shown(), body)?,
         TOUCH => touch(model, body)?,
         KEYS => keys(model, body)?,
         FIELD => put_field(&mut reply, &model.ui),
@@ -193,10 +245,7 @@ fn perform(state: &mut State, operation: u8, body: &mut Bytes) -> Fallible<Vec<u
 }
 
 fn touch(model: &mut Model, body: &mut Bytes) -> Fallible<()> {
-    for _ in 0..body.try_get_u32()? {
-        let time = Duration::from_millis(body.try_get_u32()?.into());
-        let action = body.try_get_u32()?;
-        let pointers = get_list(body, |body| Ok((body.try_get_u8()?, get_point(body)?)))?;
+    for (time, action, pointers) in get_list(body, get_motion)? {
         if !model.motion(time, action, &pointers) {
             return Err(format!("motion {action:#x} does not fit the fingers that are down").into());
         }
@@ -205,13 +254,8 @@ fn touch(model: &mut Model, body: &mut Bytes) -> Fallible<()> {
 }
 
 fn keys(model: &mut Model, body: &mut Bytes) -> Fallible<()> {
-    for _ in 0..body.try_get_u32()? {
-        let (_time, action, code) = (body.try_get_u32()?, body.try_get_u8()?, body.try_get_u32()?);
-        let (repeat, meta, _flags) = (body.try_get_u32()?, body.try_get_u32()?, body.try_get_u32()?);
-        let first_down = action == 0 && repeat == 0;
-        if first_down {
-            model.key(code, meta);
-        }
+    for (code, meta) in get_list(body, get_key)?.into_iter().filter_map(|key| key.1) {
+        model.key(code, meta);
     }
     Ok(())
 }
@@ -223,7 +267,7 @@ fn put_display(reply: &mut Vec<u8>, ui: &Ui) {
 }
 
 fn put_tree(reply: &mut Vec<u8>, model: &Model, is_blank: bool) {
-    let ui = &model.ui;
+    let ui = model.shown();
     let mut table = vec![String::new()];
     let mut put_places = |encoded: &mut Vec<u8>, strings: &[&str]| {
         for &string in strings {
@@ -247,20 +291,24 @@ fn put_tree(reply: &mut Vec<u8>, model: &Model, is_blank: bool) {
     let mut encoded = Vec::new();
     encoded.put_u32(windows.len() as u32);
     for window in &windows {
-        encoded.put_slice(&[if window.is_system() { 3 } else { 1 }, window.active.into()]);
+        let kind = if window.is_system() { 3 } else { 1 + u8::from(window.is_keyboard()) };
+        encoded.put_slice(&[kind, window.active.into()]);
         put_rectangle(&mut encoded, window.bounds);
         put_places(&mut encoded, &[&window.package, &window.title]);
         encoded.put_u32(window.nodes.len() as u32);
         for node in &window.nodes {
             let view = &node.view;
             encoded.put_i32(node.parent.map_or(-1, |parent| parent as i32));
-            encoded.put_u32(view.flags().into());
+            encoded.put_u32(u32::from(view.flags()) | if view.error.is_empty() { 0 } else { HAS_ERROR });
             put_rectangle(&mut encoded, node.visible);
             encoded.put_u32(view.drawing_order);
             put_places(
                 &mut encoded,
                 &[view.class(), &window.id_of(view), &view.text, &view.description, view.hint()],
             );
+            if !view.error.is_empty() {
+                put_places(&mut encoded, &["", view.error]);
+            }
         }
     }
     put_strings(reply, &table);
@@ -329,6 +377,21 @@ fn put_bytes(reply: &mut Vec<u8>, bytes: impl AsRef<[u8]>) {
 fn put_strings(reply: &mut Vec<u8>, strings: &[impl AsRef<[u8]>]) {
     reply.put_u32(strings.len() as u32);
     strings.iter().for_each(|string| put_bytes(reply, string));
+}
+
+/// Its time, its action and its pointers.
+type Motion = (Duration, u32, Vec<(u8, Point)>);
+
+fn get_motion(body: &mut Bytes) -> Fallible<Motion> {
+    let (time, action) = (Duration::from_millis(body.try_get_u32()?.into()), body.try_get_u32()?);
+    Ok((time, action, get_list(body, |body| Ok((body.try_get_u8()?, get_point(body)?)))?))
+}
+
+/// Its time, and its code and meta state if it begins a press.
+fn get_key(body: &mut Bytes) -> Fallible<(Duration, Option<(u32, u32)>)> {
+    let (time, action, code) = (body.try_get_u32()?, body.try_get_u8()?, body.try_get_u32()?);
+    let (repeat, meta, _flags) = (body.try_get_u32()?, body.try_get_u32()?, body.try_get_u32()?);
+    Ok((Duration::from_millis(time.into()), (action == 0 && repeat == 0).then_some((code, meta))))
 }
 
 fn get_point(body: &mut Bytes) -> Fallible<Point> {

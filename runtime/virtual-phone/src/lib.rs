@@ -10,6 +10,7 @@
 //! ```
 
 mod adb;
+mod costs;
 mod helper;
 mod model;
 mod phone;

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
+use crate::costs;
 use crate::model::{App, Event, Model};
 
 /// A handle on one phone. Clones share it.
@@ -41,6 +43,25 @@ impl VirtualPhone {
     /// What changed or touched the phone since the last call: the latest thousand, oldest first.
     pub fn take_events(&self) -> Vec<Event> {
         self.update(|state| state.model.take_events())
+    }
+
+    /// Which element each touch, key and text has reached since the last call, as in `tap Pay`, `key 66 in user`
+    /// and `text in user: "Ada"`. Only a phone with the playground keeps this record.
+    pub fn take_touches(&self) -> Vec<String> {
+        self.update(|state| state.model.touches.as_mut().map(std::mem::take).unwrap_or_default())
+    }
+
+    /// Makes it a new phone with the playground. Its connections, its helper and its costs stay.
+    pub fn reset_with_playground(&self) {
+        self.update(|state| {
+            state.model = Model::with_playground();
+            state.files.retain(|path, _| !path.starts_with("/sdcard/"));
+        });
+    }
+
+    /// From now on commands, the helper's work and screen transitions take the time that the rig calls typical.
+    pub fn model_costs(&self) {
+        self.update(|state| state.has_costs = true);
     }
 
     /// The package in the foreground.
@@ -202,9 +223,12 @@ impl VirtualPhone {
     pub(crate) fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         self.state.update(|state| {
             let before = state.model.ui.clone();
+            state.model.ui.playground.pass_time();
+            let has_arrived = state.model.leaving.take_if(|(_, end)| *end <= Instant::now()).is_some();
             let result = change(state);
             state.model.note_deeds();
-            state.changes += u64::from(state.model.ui != before && !state.faults.contains(&Fault::NoEvents));
+            let has_changed = has_arrived || state.model.ui != before;
+            state.changes += u64::from(has_changed && !state.faults.contains(&Fault::NoEvents));
             result
         })
     }
@@ -236,6 +260,24 @@ pub(crate) struct State {
     /// The number of the last helper that gave a tree.
     pub last_reader: Option<u32>,
     pub recorders: u32,
+    pub has_costs: bool,
+}
+
+impl State {
+    /// Runs a step, and starts a transition after `delay` if it leads to another screen.
+    pub fn step<T>(&mut self, delay: Duration, step: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.has_costs.then(|| self.model.ui.clone());
+        let result = step(self);
+        match before {
+            Some(before) if self.model.ui.has_moved_from(&before) => {
+                let shown = self.model.leaving.take().map_or(before, |(shown, _)| shown);
+                self.model.leaving = Some((shown, Instant::now() + delay + costs::TRANSITION));
+            }
+            Some(before) if before.app != self.model.ui.app => self.model.leaving = None,
+            _ => {}
+        }
+        result
+    }
 }
 
 /// Shared state that tasks can wait on.

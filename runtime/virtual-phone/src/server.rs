@@ -57,6 +57,14 @@ impl VirtualServer {
         phone
     }
 
+    /// Plugs in a new phone that also has `dev.tapgate.playground`, a debuggable app for flows to drive.
+    pub fn attach_playground(&self, serial: &str) -> VirtualPhone {
+        let phone = VirtualPhone::new(serial);
+        phone.reset_with_playground();
+        self.attach_route(serial, &phone);
+        phone
+    }
+
     /// Starts an emulator of this AVD, under a serial such as `emulator-5554`.
     pub fn attach_emulator(&self, serial: &str, avd: &str) -> VirtualPhone {
         let phone = VirtualPhone::new("EMULATOR36X1X9X0");

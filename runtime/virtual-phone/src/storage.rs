@@ -3,15 +3,19 @@
 use std::collections::BTreeSet;
 
 use crate::Event;
+use crate::model::App;
 use crate::phone::State;
 
 const STANDARD_FOLDERS: [&str; 3] = ["/sdcard/DCIM/", "/sdcard/Download/", "/sdcard/Pictures/"];
+/// A phone with the playground has these too.
+const MEDIA_FOLDERS: [&str; 2] = ["/sdcard/Movies/", "/sdcard/Music/"];
 
 impl State {
     /// The names in a folder. `None` if there is no such folder.
     pub fn folder(&self, path: &str) -> Option<BTreeSet<&str>> {
         let prefix = format!("{}/", path.trim_end_matches('/'));
-        let paths = self.files.keys().map(String::as_str).chain(STANDARD_FOLDERS);
+        let media = MEDIA_FOLDERS.into_iter().filter(|_| self.model.ui.installed.contains(&App::Playground));
+        let paths = self.files.keys().map(String::as_str).chain(STANDARD_FOLDERS).chain(media);
         let names: BTreeSet<_> =
             paths.filter_map(|path| path.strip_prefix(&prefix)?.split('/').next()).collect();
         (!names.is_empty()).then(|| names.into_iter().filter(|name| !name.is_empty()).collect())

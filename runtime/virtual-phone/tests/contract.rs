@@ -6,6 +6,8 @@
 mod both;
 #[path = "contract/helper.rs"]
 mod helper;
+#[path = "contract/playground.rs"]
+mod playground;
 #[path = "contract/server.rs"]
 mod server;
 #[path = "contract/services.rs"]

@@ -7,6 +7,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
 
 use crate::shell::{self, Ending, Mode};
 use crate::{VirtualPhone, helper};
@@ -76,12 +77,16 @@ async fn run(
     {
         input.extend(data);
     }
+    let began = Instant::now();
     let outcome = phone.update(|state| shell::run(state, line, mode, input));
     // Made before the first wait, so that the slot is freed however this task ends.
     let ending = match outcome.ending {
         Ending::Exit(status) => Err(status),
         Ending::Helper(id) => Ok(helper::Process { phone, id }),
     };
+    if phone.read(|state| state.has_costs) {
+        sleep_until(began + outcome.cost).await;
+    }
     stdout.send(STDERR, &outcome.stderr).await?;
     stdout.write(&outcome.stdout).await?;
     let status = match ending {

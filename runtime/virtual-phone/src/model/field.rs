@@ -17,16 +17,18 @@ pub struct Field {
     pub selection: Range<usize>,
     /// Ctrl+A came last, which the selection cannot tell in an empty field.
     pub all_selected: bool,
+    /// The text has changed since the record of touches last looked.
+    pub is_edited: bool,
     hint: &'static str,
 }
 
 impl Field {
     pub fn new(app: App, id: &'static str, hint: &'static str) -> Self {
-        Self { app, id, hint, text: String::new(), selection: 0..0, all_selected: false }
+        Self { app, id, hint, text: String::new(), selection: 0..0, all_selected: false, is_edited: false }
     }
 
     pub fn view(&self, bounds: Rectangle, focused: bool) -> View {
-        let (password, empty) = (self.id == "password", self.text.is_empty());
+        let (password, empty) = (matches!(self.id, "password" | "pin"), self.text.is_empty());
         let mask =
             |text: &str| if password { "•".repeat(text.encode_utf16().count()) } else { text.to_owned() };
         let cursor = focused.then(|| mask(&self.text[..self.selection.end]).chars().count());
@@ -36,6 +38,7 @@ impl Field {
     }
 
     pub fn insert(&mut self, text: &str) {
+        self.is_edited |= self.text[self.selection.clone()] != *text;
         self.text.replace_range(self.selection.clone(), text);
         self.place_cursor(self.selection.start + text.len());
     }
@@ -44,6 +47,7 @@ impl Field {
     pub fn set<'a>(&mut self, text: &'a str, cursor_units: usize) -> &'a str {
         let (before, after) = (&self.text[..self.selection.start], &self.text[self.selection.end..]);
         let typed = text.strip_prefix(before).and_then(|rest| rest.strip_suffix(after)).unwrap_or(text);
+        self.is_edited |= self.text != text;
         text.clone_into(&mut self.text);
         let mut units = 0;
         let past_cursor = text.find(|character: char| {
@@ -59,6 +63,7 @@ impl Field {
         let previous = start - self.text[..start].chars().next_back().map_or(0, char::len_utf8);
         let next = end + self.text[end..].chars().next().map_or(0, char::len_utf8);
         match code {
+            key::SPACE => self.insert(" "),
             key::MOVE_HOME => self.place_cursor(0),
             key::MOVE_END => self.place_cursor(self.text.len()),
             key::LEFT => self.place_cursor(previous),

@@ -2,7 +2,9 @@
 
 mod field;
 mod game;
+mod log;
 mod pages;
+mod playground;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -10,10 +12,12 @@ mod ui;
 mod view;
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use embedded_graphics::prelude::Point;
 
+pub use log::Entry;
+use playground::Contact;
 pub use system::System;
 pub use ui::{App, Ui};
 pub use view::{Flag, Node, SCREEN, Style, Widget, Window, area, edges};
@@ -25,6 +29,7 @@ pub mod key {
     pub const RIGHT: u32 = 22;
     pub const POWER: u32 = 26;
     pub const A: u32 = 29;
+    pub const SPACE: u32 = 62;
     pub const ENTER: u32 = 66;
     pub const DEL: u32 = 67;
     pub const FORWARD_DEL: u32 = 112;
@@ -124,6 +129,10 @@ pub struct Model {
     pub system: System,
     /// The package of an app that is not responding.
     pub frozen: Option<String>,
+    /// Which element each input reached. Only a phone with the playground keeps this.
+    pub touches: Option<Vec<String>>,
+    /// During a transition, the screen that is still up and when it goes.
+    pub leaving: Option<(Ui, Instant)>,
     touch: Option<Touch>,
     events: VecDeque<Event>,
 }
@@ -134,6 +143,22 @@ pub fn can_type(text: &str) -> bool {
 }
 
 impl Model {
+    pub fn with_playground() -> Self {
+        let mut model = Self { touches: Some(Vec::new()), ..Self::default() };
+        model.ui.installed.push(App::Playground);
+        model
+    }
+
+    /// What the eye sees.
+    pub fn shown(&self) -> &Ui {
+        self.leaving.as_ref().map_or(&self.ui, |(ui, _)| ui)
+    }
+
+    /// When the screen will next change of itself.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.leaving.as_ref().map(|&(_, end)| end).into_iter().chain(self.ui.playground.deadline()).min()
+    }
+
     pub fn take_events(&mut self) -> Vec<Event> {
         self.events.drain(..).collect()
     }
@@ -171,7 +196,7 @@ impl Model {
         }
         let ended = self.touch.take_if(|_| matches!(action, motion::UP | motion::CANCEL));
         if let Some(touch) = ended.filter(|_| action == motion::UP && self.ui.awake && !self.is_frozen()) {
-            self.finish(&touch.fingers, time.saturating_sub(touch.began));
+            self.finish(&touch.fingers, touch.began, time);
         }
         true
     }
@@ -241,8 +266,8 @@ impl Model {
         self.record(Event::Clipboard(text));
     }
 
-    pub fn launch(&mut self, app: App) {
-        self.ui.bring_up(app);
+    pub fn launch(&mut self, app: App, extras: Vec<String>) {
+        self.ui.start(app, extras, None);
         self.record(Event::Launch(app.package().to_owned()));
     }
 
@@ -254,20 +279,33 @@ impl Model {
         self.record(Event::Stop(package.to_owned()));
     }
 
-    pub fn open(&mut self, link: &str) {
-        self.ui.bring_up(App::Notes);
-        self.ui.link = Some(link.to_owned());
+    pub fn open(&mut self, app: App, extras: Vec<String>, link: &str) {
+        self.ui.start(app, extras, Some(link));
+        if app == App::Notes {
+            self.ui.link = Some(link.to_owned());
+        }
         self.record(Event::Open(link.to_owned()));
     }
 
-    fn finish(&mut self, fingers: &[Finger], duration: Duration) {
+    fn finish(&mut self, fingers: &[Finger], began: Duration, ended: Duration) {
         let event = match *fingers {
             [Finger { from, to, moved: true, .. }] => {
+                self.note_swipe(from, to);
                 self.ui.swipe(from, to);
                 Event::Swipe { from: from.into(), to: to.into() }
             }
-            [Finger { from, .. }] if duration >= LONG_PRESS => Event::LongPress { x: from.x, y: from.y },
-            [Finger { from, .. }] => Event::Tap { x: from.x, y: from.y, hit: self.ui.tap(from) },
+            [Finger { from: at @ Point { x, y }, .. }] => {
+                let (now, is_long) = (Instant::now(), ended.saturating_sub(began) >= LONG_PRESS);
+                self.note_press(if is_long { "hold" } else { "tap" }, at);
+                let hit = if self.ui.package() == App::Playground.package() {
+                    self.ui.press_playground(&Contact { at, down: now + began, up: now + ended, is_long })
+                } else if is_long {
+                    None
+                } else {
+                    self.ui.tap(at)
+                };
+                if is_long { Event::LongPress { x, y } } else { Event::Tap { x, y, hit } }
+            }
             _ => Event::MultiTouch {
                 paths: fingers.iter().map(|finger| (finger.from.into(), finger.to.into())).collect(),
             },
@@ -276,6 +314,7 @@ impl Model {
     }
 
     pub fn record(&mut self, event: Event) {
+        self.note_typing(&event);
         match (self.events.back_mut(), event) {
             (Some(Event::Text(earlier)), Event::Text(text)) => earlier.push_str(&text),
             (_, event) => self.events.push_back(event),

@@ -2,9 +2,9 @@
 
 use embedded_graphics::primitives::Rectangle;
 
-use super::game;
 use super::ui::{Action, App, Page, Ui};
 use super::view::{SCREEN, SYSTEM_UI, Style, View, Widget, Window, area};
+use super::{game, playground};
 
 /// Every switch and checkbox, as a new phone has it.
 pub const SWITCHES: [(&str, bool); 7] = [
@@ -86,6 +86,7 @@ pub fn app(ui: &Ui) -> Window {
     let window = |views| Window::new(ui.app.package(), ui.app.label(), SCREEN, views);
     window(match (ui.app, ui.task().page) {
         (App::Game, _) => return window(game::views(ui)).without_tree(),
+        (App::Playground, _) => return playground::app(ui),
         (_, Some(Page::Network)) => inner_page("Network & internet", preferences(ui, &NETWORK, 0)),
         (_, Some(Page::About)) => inner_page("About phone", preferences(ui, &ABOUT, 0)),
         (_, Some(Page::Welcome)) => {
@@ -155,7 +156,7 @@ fn heading(ui: &Ui) -> View {
     text(Style::Heading, "title", line(176, 126), ui.app.label())
 }
 
-fn inner_page(title: &str, content: View) -> Vec<View> {
+pub(super) fn inner_page(title: &str, content: View) -> Vec<View> {
     let up = View::new(Widget::Up, "", area(21, 166, 147, 147)).described("Navigate up").on_tap(Action::Back);
     let title = text(Style::Heading, "title", area(189, 176, 828, 126), title);
     vec![View::new(Widget::Row, "toolbar", area(0, 126, 1080, 210)).holding(vec![up, title]), content]
@@ -195,7 +196,7 @@ pub(super) fn list<T>(
     View::new(Widget::List { range }, id, area(0, top, 1080, height)).holding(rows.collect())
 }
 
-fn field(ui: &Ui, id: &str, bounds: Rectangle) -> Option<View> {
+pub(super) fn field(ui: &Ui, id: &str, bounds: Rectangle) -> Option<View> {
     ui.field(id).map(|field| field.view(bounds, ui.task().focus == Some(id)))
 }
 

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::UNIX_EPOCH;
 
 use super::ui::Happening;
-use super::{App, Event, Model};
+use super::{App, Entry, Event, Model};
 
-/// Like Android, the phone forgets its oldest lines and notifications.
-const LOG_LIMIT: usize = 5000;
+/// Like Android, the phone forgets its oldest notifications.
 const NOTIFICATION_LIMIT: usize = 50;
 
 /// The settings that a switch in the Settings app shows, with their values for off and on.
@@ -30,14 +29,17 @@ const DEFAULTS: [(&str, &str, &str); 9] = [
 
 pub struct System {
     pub battery: u8,
-    /// As `logcat -v threadtime -v uid -v year -v usec` prints them.
-    pub log: VecDeque<String>,
-    /// The crash buffer, as `logcat -v threadtime -v epoch` prints it.
-    pub crashes: VecDeque<String>,
+    pub log: VecDeque<Entry>,
     /// Each one's number, package, title and text.
     pub notifications: VecDeque<(u32, [String; 3])>,
     /// Packages with their permissions.
     pub grants: BTreeSet<(String, String)>,
+    /// The mode of each package's app ops.
+    pub app_ops: BTreeMap<(String, String), String>,
+    /// Whether each is enabled, and its latitude and longitude.
+    pub test_providers: BTreeMap<String, (bool, Option<(f64, f64)>)>,
+    /// The paths that the media scanner has found.
+    pub media: BTreeSet<String>,
     pub locales: BTreeMap<String, String>,
     /// For each file of an install session, whether it is a zip.
     pub sessions: BTreeMap<String, Vec<bool>>,
@@ -50,7 +52,9 @@ impl Default for System {
         Self {
             battery: 100,
             log: VecDeque::new(),
-            crashes: VecDeque::new(),
+            app_ops: BTreeMap::new(),
+            test_providers: BTreeMap::new(),
+            media: BTreeSet::new(),
             notifications: VecDeque::new(),
             grants: BTreeSet::new(),
             locales: BTreeMap::new(),
@@ -68,19 +72,13 @@ impl System {
         self.ticks
     }
 
-    /// Seconds since 1970. Only crashes go by real time, so that they grow old.
+    /// Seconds since 1970.
     pub fn now() -> String {
         format!("{:.6}", UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64())
     }
 
-    pub fn log(&mut self, app: Option<App>, level: char, tag: &str, message: &str) {
-        let (uid, pid) = app.map_or((1000, 600), |app| (app.uid(), app.pid()));
-        let tick = self.tick();
-        let time = format!("2025-01-01 09:30:{:02}.{:06}", tick / 1_000_000, tick % 1_000_000);
-        self.log.extend(
-            message.lines().map(|line| format!("{time} {uid:5} {pid:5} {pid:5} {level} {tag:8}: {line}")),
-        );
-        self.log.drain(..self.log.len().saturating_sub(LOG_LIMIT));
+    pub fn allows(&self, package: &str, op: &str) -> bool {
+        self.app_ops.get(&(package.into(), op.into())).is_some_and(|mode| mode == "allow")
     }
 
     pub fn notify(&mut self, package: &str, title: &str, text: &str) {
@@ -124,6 +122,11 @@ impl Model {
     /// Forgets all that an app has saved or been granted.
     pub fn clear(&mut self, app: App) {
         self.ui.stop(app);
+        self.frozen.take_if(|frozen| frozen == app.package());
+        if app == App::Playground {
+            self.ui.playground.disk = Default::default();
+        }
+        self.system.app_ops.retain(|(package, _), _| package != app.package());
         self.ui.notes.retain(|_| app != App::Notes);
         self.system.grants.retain(|(package, _)| package != app.package());
         self.system.notifications.retain(|(_, [package, ..])| package != app.package());
@@ -136,21 +139,46 @@ impl Model {
                     self.system.log(Some(App::Notes), 'I', "Notes", &format!("Added a note: {note}"));
                     self.system.notify(App::Notes.package(), "Note added", &note);
                 }
-                Happening::Crashed(app) => {
-                    let (package, pid) = (app.package(), app.pid());
-                    let trace = format!(
-                        "FATAL EXCEPTION: main\nProcess: {package}, PID: {pid}\njava.lang.IllegalStateException: \
-                         Crash was pressed\n\tat {package}.MainActivity.onClick(MainActivity.java:12)"
-                    );
-                    self.system.log(Some(app), 'E', "AndroidRuntime", &trace);
-                    let (crashes, now) = (&mut self.system.crashes, System::now());
-                    crashes.extend(
-                        trace.lines().map(|line| format!("{now} {pid} {pid} E AndroidRuntime: {line}")),
-                    );
-                    crashes.drain(..crashes.len().saturating_sub(LOG_LIMIT));
+                Happening::Crashed(app) => self.system.log_crash(app),
+                Happening::Froze(app) => {
+                    self.freeze();
+                    self.system.log_anr(app);
                 }
+                Happening::Said(app, line) => self.system.log(Some(app), 'I', app.label(), &line),
             }
         }
+        if self.ui.playground.is_running() {
+            self.ui.playground.facts = self.facts();
+        }
+    }
+
+    /// What the playground can learn of the phone.
+    fn facts(&self) -> Vec<String> {
+        let (system, package) = (&self.system, App::Playground.package());
+        let list = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(" ") };
+        let granted = system.grants.iter().filter(|grant| grant.0 == package);
+        let location = system.test_providers.values().find_map(|&(enabled, at)| at.filter(|_| enabled));
+        let switch = |on| if on { "on" } else { "off" };
+        let turns = self.setting("system", "accelerometer_rotation").filter(|auto| auto == "0");
+        vec![
+            format!("Granted: {}", list(granted.filter_map(|grant| grant.1.rsplit('.').next()).collect())),
+            format!("All files: {}", switch(system.allows(package, "MANAGE_EXTERNAL_STORAGE"))),
+            format!(
+                "Location: {}",
+                location.map_or("none".into(), |(north, east)| format!("{north:.4} {east:.4}"))
+            ),
+            format!(
+                "Media: {}",
+                list(system.media.iter().filter_map(|path| path.rsplit('/').next()).collect())
+            ),
+            format!(
+                "Rotation: {}",
+                turns.and(self.setting("system", "user_rotation")).unwrap_or("auto".into())
+            ),
+            format!("Airplane mode: {}", switch(self.ui.switches["Airplane mode"])),
+            format!("Dark mode: {}", switch(self.ui.switches["Dark theme"])),
+            format!("Clipboard: {}", self.clipboard),
+        ]
     }
 }
 

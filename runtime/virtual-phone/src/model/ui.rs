@@ -8,6 +8,7 @@ use embedded_graphics::prelude::Point;
 use embedded_graphics::primitives::Rectangle;
 
 use super::field::Field;
+use super::playground::{self, Playground, Press};
 use super::view::{SCREEN, SYSTEM_UI, Widget, Window, area};
 use super::{key, pages};
 
@@ -26,11 +27,20 @@ pub enum App {
     /// What any zip installs.
     Crashy,
     Game,
+    /// Only on phones that were attached with it.
+    Playground,
 }
 
 impl App {
-    pub const ALL: [Self; 6] =
-        [Self::Launcher, Self::Settings, Self::SignIn, Self::Notes, Self::Crashy, Self::Game];
+    pub const ALL: [Self; 7] = [
+        Self::Launcher,
+        Self::Settings,
+        Self::SignIn,
+        Self::Notes,
+        Self::Crashy,
+        Self::Game,
+        Self::Playground,
+    ];
 
     pub fn with_package(package: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|app| app.package() == package)
@@ -44,6 +54,7 @@ impl App {
             "dev.tapgate.notes",
             "dev.tapgate.crashy",
             "dev.tapgate.game",
+            "dev.tapgate.playground",
         ][self as usize]
     }
 
@@ -57,12 +68,19 @@ impl App {
 
     /// The class name, less the package.
     pub fn activity(self) -> &'static str {
-        [".Launcher", ".Settings", ".SignInActivity", ".Shell$HomeActivity", ".MainActivity", ".GameActivity"]
-            [self as usize]
+        [
+            ".Launcher",
+            ".Settings",
+            ".SignInActivity",
+            ".Shell$HomeActivity",
+            ".MainActivity",
+            ".GameActivity",
+            ".MainActivity",
+        ][self as usize]
     }
 
     pub fn label(self) -> &'static str {
-        ["Launcher", "Settings", "Sign in", "Notes", "Crashy", "Game"][self as usize]
+        ["Launcher", "Settings", "Sign in", "Notes", "Crashy", "Game", "Playground"][self as usize]
     }
 }
 
@@ -87,6 +105,7 @@ pub enum Action {
     Submit,
     Crash,
     Score,
+    Play(Press),
     /// The control takes a tap and leads nowhere.
     Nothing,
 }
@@ -95,6 +114,8 @@ pub enum Action {
 pub enum Happening {
     NoteAdded(String),
     Crashed(App),
+    Froze(App),
+    Said(App, String),
 }
 
 /// Where the user left an app.
@@ -120,10 +141,11 @@ pub struct Ui {
     pub saved: Option<Arc<[tapgate_android::Window]>>,
     /// While the notification shade is down, the texts on it.
     pub shade: Option<Vec<String>>,
+    pub playground: Playground,
     /// What apps have done, until the system takes note of it.
     pub(super) happenings: Vec<Happening>,
     tasks: [Task; App::ALL.len()],
-    fields: [Field; 4],
+    fields: [Field; 7],
     toast: Option<(&'static str, Instant)>,
 }
 
@@ -139,6 +161,7 @@ impl Default for Ui {
             installed: vec![App::Launcher, App::Settings, App::SignIn, App::Notes, App::Game],
             saved: None,
             shade: None,
+            playground: Playground::default(),
             happenings: Vec::new(),
             tasks: Default::default(),
             fields: [
@@ -146,6 +169,9 @@ impl Default for Ui {
                 Field::new(App::SignIn, "password", "Password"),
                 Field::new(App::Notes, "search", "Search"),
                 Field::new(App::Notes, "note", "New note"),
+                Field::new(App::Playground, "user", "User name"),
+                Field::new(App::Playground, "pin", "PIN"),
+                Field::new(App::Playground, "random", "Anything"),
             ],
             toast: None,
         }
@@ -179,7 +205,21 @@ impl Ui {
     }
 
     pub fn bring_up(&mut self, app: App) {
+        self.start(app, Vec::new(), None);
+    }
+
+    /// Only the playground looks at its intent.
+    pub(super) fn start(&mut self, app: App, extras: Vec<String>, link: Option<&str>) {
         (self.app, self.saved, self.shade) = (app, None, None);
+        if app == App::Playground {
+            self.start_playground(extras, link);
+        }
+    }
+
+    /// Whether going from that screen to this one takes a transition. An app that dies is gone at once.
+    pub fn has_moved_from(&self, before: &Self) -> bool {
+        let place = |ui: &Self| (ui.app, ui.task().page, ui.playground.place());
+        place(self) != place(before) && (self.playground.is_running() || !before.playground.is_running())
     }
 
     /// Topmost first.
@@ -189,6 +229,7 @@ impl Ui {
             (true, true) => vec![pages::lock_screen()],
             _ if let Some(texts) = &self.shade => vec![pages::shade(texts)],
             _ if let Some(windows) = &self.saved => windows.iter().map(Window::saved).collect(),
+            _ if self.has_keyboard() => vec![pages::status_bar(), playground::keyboard(), pages::app(self)],
             (true, false) => vec![pages::status_bar(), pages::app(self)],
         }
     }
@@ -198,7 +239,8 @@ impl Ui {
     }
 
     pub fn recent_toasts(&self) -> Vec<&'static str> {
-        self.toast.iter().filter(|(_, shown)| shown.elapsed() < TOAST_LIFE).map(|&(text, _)| text).collect()
+        let toasts = self.toast.iter().filter(|(_, shown)| shown.elapsed() < TOAST_LIFE);
+        toasts.map(|&(text, _)| text).chain(self.playground.toast()).collect()
     }
 
     pub fn task(&self) -> Task {
@@ -225,7 +267,7 @@ impl Ui {
     pub(super) fn tap(&mut self, at: Point) -> Option<String> {
         let (label, action) = self.active_window()?.control_at(at)?;
         match action {
-            Action::Launch(app) => self.app = app,
+            Action::Launch(app) => self.bring_up(app),
             Action::Show(page) => self.show(page),
             Action::Back => self.back(),
             Action::Toggle(label) => *self.switches.entry(label).or_default() ^= true,
@@ -239,7 +281,7 @@ impl Ui {
                 self.stop(self.app);
             }
             Action::Score => self.task_mut().score += 1,
-            Action::Nothing => {}
+            Action::Play(_) | Action::Nothing => {}
         }
         Some(label)
     }
@@ -249,6 +291,9 @@ impl Ui {
         if self.locked {
             self.locked = rise < UNLOCK_DISTANCE;
             return;
+        }
+        if self.app == App::Playground {
+            return self.swipe_playground(from, to);
         }
         for node in pages::app(self).drawn() {
             if let Widget::List { range: range @ 1.. } = node.view.widget
@@ -260,7 +305,9 @@ impl Ui {
     }
 
     pub(super) fn back(&mut self) {
-        if self.shade.take().is_none() && self.task_mut().page.take().is_none() {
+        if self.app == App::Playground && self.shade.is_none() {
+            self.back_in_playground();
+        } else if self.shade.take().is_none() && self.task_mut().page.take().is_none() {
             self.app = App::Launcher;
         }
     }
@@ -277,6 +324,10 @@ impl Ui {
         self.tasks[app as usize] = Task::default();
         for field in self.fields.iter_mut().filter(|field| field.app == app) {
             field.set("", 0);
+            field.is_edited = false;
+        }
+        if app == App::Playground {
+            self.playground.stop();
         }
         self.link.take_if(|_| app == App::Notes);
         if self.app == app {
@@ -285,7 +336,9 @@ impl Ui {
     }
 
     fn press_button(&mut self) {
-        if self.app == App::SignIn && !self.text_of("name").is_empty() {
+        if self.app == App::Playground {
+            self.submit_form();
+        } else if self.app == App::SignIn && !self.text_of("name").is_empty() {
             self.show(Page::Welcome);
         } else if self.app == App::Notes
             && let Some(field) = self.field_mut("note").filter(|field| !field.text.is_empty())
@@ -306,7 +359,7 @@ impl Ui {
         self.task().focus.filter(|_| self.is_in_use() && self.saved.is_none() && self.shade.is_none())
     }
 
-    fn task_mut(&mut self) -> &mut Task {
+    pub(super) fn task_mut(&mut self) -> &mut Task {
         &mut self.tasks[self.app as usize]
     }
 

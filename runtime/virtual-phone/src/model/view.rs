@@ -6,6 +6,7 @@ use embedded_graphics::prelude::{Point, Size};
 use embedded_graphics::primitives::Rectangle;
 use tapgate_android::{NodeFlags, Rect};
 
+use super::playground::{KEYBOARD, Press};
 use super::ui::{Action, App};
 
 pub const SCREEN: Rectangle = area(0, 0, 1080, 2400);
@@ -46,6 +47,9 @@ pub struct View {
     pub bounds: Rectangle,
     pub text: String,
     pub description: String,
+    pub error: &'static str,
+    /// What a record calls it, where its label does not tell it from others.
+    name: String,
     id: String,
     /// Only a saved view has these.
     saved_class: String,
@@ -83,6 +87,9 @@ pub enum Widget {
     },
     Button {
         enabled: bool,
+    },
+    Tab {
+        selected: bool,
     },
     /// The focused field has a cursor, which counts the characters on show.
     Field {
@@ -184,6 +191,10 @@ impl Window {
         self.package == SYSTEM_UI
     }
 
+    pub fn is_keyboard(&self) -> bool {
+        self.package == KEYBOARD
+    }
+
     /// The whole resource id.
     pub fn id_of(&self, view: &View) -> String {
         if view.id.is_empty() || matches!(view.widget, Widget::Saved { .. }) || view.id.contains(':') {
@@ -201,7 +212,7 @@ impl Window {
         let label = nodes[place..]
             .iter()
             .take_while(|node| control.visible.contains(node.visible.top_left))
-            .flat_map(|Node { view, .. }| [view.hint(), &view.text, &view.description])
+            .flat_map(|Node { view, .. }| [&view.name, view.hint(), &view.text, &view.description])
             .find(|label| !label.is_empty());
         Some((label.unwrap_or_default().to_owned(), control.view.action?))
     }
@@ -228,6 +239,8 @@ impl View {
             bounds,
             text: String::new(),
             description: String::new(),
+            error: "",
+            name: String::new(),
             saved_class: String::new(),
             saved_hint: String::new(),
             drawing_order: 0,
@@ -242,6 +255,10 @@ impl View {
 
     pub(super) fn described(self, description: &'static str) -> Self {
         Self { description: description.into(), ..self }
+    }
+
+    pub(super) fn named(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
     }
 
     pub(super) fn on_tap(self, action: Action) -> Self {
@@ -259,7 +276,7 @@ impl View {
             Widget::Surface | Widget::Firefly => "android.view.SurfaceView",
             Widget::Row => "android.widget.LinearLayout",
             Widget::List { .. } => "androidx.recyclerview.widget.RecyclerView",
-            Widget::Text(_) | Widget::Icon(_) => "android.widget.TextView",
+            Widget::Text(_) | Widget::Icon(_) | Widget::Tab { .. } => "android.widget.TextView",
             Widget::Up => "android.widget.ImageButton",
             Widget::Battery => "android.widget.ImageView",
             Widget::Switch { .. } => "android.widget.Switch",
@@ -283,11 +300,15 @@ impl View {
             (Flag::Checkable, matches!(widget, Switch { .. } | CheckBox { .. })),
             (Flag::Checked, matches!(widget, Switch { on: true } | CheckBox { on: true })),
             (Flag::Clickable, self.action.is_some()),
-            (Flag::LongClickable, matches!(widget, Icon(_) | Field { .. })),
+            (
+                Flag::LongClickable,
+                matches!(widget, Icon(_) | Field { .. }) || self.action == Some(Action::Play(Press::Hold)),
+            ),
             (Flag::Enabled, !matches!(widget, Button { enabled: false })),
             (Flag::Focusable, self.action.is_some()),
             (Flag::Focused, matches!(widget, Field { cursor: Some(_), .. })),
             (Flag::Scrollable, matches!(widget, List { range: 1.. })),
+            (Flag::Selected, matches!(widget, Widget::Tab { selected: true })),
             (Flag::Editable, matches!(widget, Field { .. })),
             (Flag::Password, matches!(widget, Field { password: true, .. })),
             (Flag::ShowingHint, matches!(widget, Field { empty: true, .. })),

@@ -112,7 +112,7 @@ fn draw_node(canvas: &mut Canvas, Node { view, .. }: &Node, theme: &Theme) {
             }
             canvas.text(left + Point::new(100, 0), BODY_HEIGHT, text, theme.text);
         }
-        Widget::Button { enabled } => {
+        Widget::Button { enabled } | Widget::Tab { selected: enabled } => {
             canvas.rounded(bounds, 68, if enabled { theme.accent } else { theme.surface });
             centred(canvas, centre, BODY_HEIGHT, text, if enabled { theme.background } else { theme.faint });
         }
@@ -138,6 +138,7 @@ fn draw_icon(canvas: &mut Canvas, app: App, centre: Point) {
         App::Notes => 0xf2a524,
         App::Crashy => 0xd23f31,
         App::Game => 0x8a3ffc,
+        App::Playground => 0x0f8b8d,
     };
     canvas.disc(centre, 176, colour);
     match app {
@@ -152,6 +153,7 @@ fn draw_icon(canvas: &mut Canvas, app: App, centre: Point) {
             canvas.disc(centre - Point::new(0, 24), 52, WHITE);
             canvas.line(centre, [(-24, 30), (24, 30)], 40, WHITE);
         }
+        App::Playground => canvas.disc(centre, 80, WHITE),
         App::Game => {
             for (from, to) in
                 [((-40, 0), (0, -44)), ((0, -44), (40, 0)), ((40, 0), (0, 44)), ((0, 44), (-40, 0))]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use embedded_graphics::prelude::{Point, Size};
 
-use super::Reply;
+use super::{Reply, staging};
 use crate::model::{App, Event, Model, Ui, Window, can_type, edges, key};
 use crate::phone::State;
 use crate::picture;
@@ -22,11 +22,13 @@ pub fn run(state: &mut State, words: &[&str]) -> Option<Reply> {
             Reply::default()
         }
         ["cmd", service, ..] => Reply::error(20, format!("cmd: Can't find service: {service}")),
-        ["dumpsys", arguments @ ..] => dumpsys(&model.ui, arguments),
+        ["dumpsys", arguments @ ..] => dumpsys(model.shown(), arguments),
         ["screencap"] | ["screencap", "-d", DISPLAY_ID] => {
             let (rgba, srgb, screen) = (1, 1, model.ui.screen());
             let header = [screen.size.width, screen.size.height, rgba, srgb].map(u32::to_le_bytes);
-            Reply::output([header.as_flattened(), &picture::draw(&model.ui, screen, screen.size)].concat())
+            Reply::output(
+                [header.as_flattened(), &picture::draw(model.shown(), screen, screen.size)].concat(),
+            )
         }
         ["screencap", ..] => Reply::error(1, "screencap: this phone only writes raw frames to stdout"),
         ["getprop"] => Reply::lines(properties(state).map(|(name, value)| format!("[{name}]: [{value}]"))),
@@ -56,8 +58,7 @@ fn input(model: &mut Model, arguments: &[&str]) -> Reply {
     let Some((&verb, rest)) = arguments.split_first() else { return unknown(arguments) };
     let numbers: Vec<i32> =
         rest.iter().filter_map(|word| word.parse::<f32>().ok()).map(|n| n as i32).collect();
-    let exception =
-        |text| Reply::error(255, format!("\nException occurred while executing '{verb}':\n{text}"));
+    let exception = |text| Reply::exception(verb, text);
     match (verb, rest, &numbers[..]) {
         ("tap", _, &[x, y]) => model.stroke(Point::new(x, y), Point::new(x, y), Duration::ZERO),
         ("swipe" | "draganddrop", _, &[x1, y1, x2, y2, ref duration @ ..]) => {
@@ -96,12 +97,21 @@ fn activities(model: &mut Model, arguments: &[&str]) -> Reply {
             model.stop(package);
             Reply::default()
         }
-        ["start" | "start-activity", intent @ ..] => start(model, intent),
+        ["kill", .., package] => {
+            if *package == App::Playground.package() {
+                model.ui.kill_playground();
+            }
+            Reply::default()
+        }
+        ["start" | "start-activity", intent @ ..] => match staging::split_extras(intent) {
+            Ok((intent, extras)) => start(model, &intent, extras),
+            Err(error) => Reply::exception("start", &error),
+        },
         _ => unknown(arguments),
     }
 }
 
-fn start(model: &mut Model, intent: &[&str]) -> Reply {
+fn start(model: &mut Model, intent: &[&str], extras: Vec<String>) -> Reply {
     let (link, named) = (option(intent, "-d"), option(intent, "-n"));
     let summary =
         link.map_or_else(|| format!("cmp={}", named.unwrap_or_default()), |link| format!("dat={link}"));
@@ -118,9 +128,12 @@ fn start(model: &mut Model, intent: &[&str]) -> Reply {
             Reply { stdout: report.into(), ..Reply::error(0, error) }
         };
     };
+    if intent.contains(&"-S") {
+        model.stop(app.package());
+    }
     match link {
-        Some(link) => model.open(link),
-        None => model.launch(app),
+        Some(link) => model.open(app, extras, link),
+        None => model.launch(app, extras),
     }
     if waits {
         let component = component(app);
@@ -164,6 +177,7 @@ fn resolve(ui: &Ui, intent: &[&str]) -> Vec<App> {
     let candidates: Vec<App> = match (option(intent, "-d").and_then(|link| link.split(':').next()), category)
     {
         (Some("http" | "https"), _) => vec![App::Notes],
+        (Some("playground"), _) => vec![App::Playground],
         (None, Some("LAUNCHER")) => ui.with_icons().collect(),
         (None, None) => ui.installed.clone(),
         _ => Vec::new(),
@@ -201,6 +215,9 @@ fn dumpsys(ui: &Ui, arguments: &[&str]) -> Reply {
         ["window", "policy"] => policy,
         ["window", "windows"] => window_list(ui),
         ["window", name] => format!("Bad window command, or no windows match: {name}"),
+        ["input_method"] => {
+            format!("Current Input Method Manager state:\n  mInputShown={}", ui.has_keyboard())
+        }
         ["SurfaceFlinger", "--display-id"] => {
             format!("Display {DISPLAY_ID} (HWC display 0): port=0 pnpId=GGL")
         }
@@ -211,7 +228,11 @@ fn dumpsys(ui: &Ui, arguments: &[&str]) -> Reply {
 fn window_list(ui: &Ui) -> String {
     let entry = |(number, window): (usize, &Window)| {
         let (package, [left, top, right, bottom]) = (&window.package, edges(window.bounds));
-        let kind = if package == "com.android.systemui" { "STATUS_BAR" } else { "BASE_APPLICATION" };
+        let kind = match window {
+            _ if window.is_system() => "STATUS_BAR",
+            _ if window.is_keyboard() => "INPUT_METHOD",
+            _ => "BASE_APPLICATION",
+        };
         format!(
             "\n  Window #{number} Window{{5c1f0e2 u0 {package}}}:\n    showForAllUsers=false package={package} appop=NONE\n    \
              mAttrs={{(0,0)(fillxfill) ty={kind} fmt=TRANSLUCENT}}\n    Frames: frame=[{left},{top}][{right},{bottom}]\n    \

@@ -1,18 +1,21 @@
-//! Runs a command line. Nothing takes real time, so each command of a pipeline ends before the next starts.
+//! Runs a command line. Nothing here takes real time, so each command of a pipeline ends before the next starts.
 
 mod android;
 mod dump;
+mod logcat;
 mod parse;
 mod services;
+mod staging;
 #[cfg(test)]
 mod tests;
 mod tools;
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-use crate::Fault;
 use crate::model::System;
 use crate::phone::State;
+use crate::{Fault, costs};
 use parse::{Command, Condition, Part, Pipeline, Redirection, Script, Word};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +29,8 @@ pub struct Outcome {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub ending: Ending,
+    /// How long it would have taken a phone with modelled costs.
+    pub cost: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +48,7 @@ pub fn run(state: &mut State, line: &str, mode: Mode, stdin: Vec<u8>) -> Outcome
         pipes: vec![stdin, Vec::new(), Vec::new()],
         status: 0,
         ending: None,
+        cost: Duration::ZERO,
     };
     let streams = [0, 1, if mode == Mode::Terminal { 1 } else { 2 }].map(Stream::Pipe);
     match parse::parse(line) {
@@ -50,7 +56,12 @@ pub fn run(state: &mut State, line: &str, mode: Mode, stdin: Vec<u8>) -> Outcome
         Err(error) => shell.finish(Reply::error(1, format!("/system/bin/sh: {error}")), &streams),
     }
     let ending = shell.ending.unwrap_or(Ending::Exit(shell.status));
-    Outcome { stdout: shell.read(&streams[1]), stderr: shell.read(&streams[2]), ending }
+    Outcome {
+        stdout: shell.read(&streams[1]),
+        stderr: shell.read(&streams[2]),
+        ending,
+        cost: shell.cost.max(costs::COMMAND),
+    }
 }
 
 /// What one command did.
@@ -68,6 +79,11 @@ impl Reply {
 
     fn lines(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self::output(lines.into_iter().map(|line| format!("{}\n", line.as_ref())).collect::<String>())
+    }
+
+    /// As a service reports one to `cmd`.
+    fn exception(command: &str, text: &str) -> Self {
+        Self::error(255, format!("\nException occurred while executing '{command}':\n{text}"))
     }
 
     fn error(status: u8, line: impl Into<String>) -> Self {
@@ -93,6 +109,7 @@ struct Shell<'a> {
     pipes: Vec<Vec<u8>>,
     status: u8,
     ending: Option<Ending>,
+    cost: Duration,
 }
 
 impl Shell<'_> {
@@ -148,8 +165,9 @@ impl Shell<'_> {
     }
 
     fn call(&mut self, words: &[&str], streams: &Streams) -> Reply {
+        self.cost += costs::of_command(words);
         match words {
-            [] | ["trap", "", ..] => Reply::default(),
+            [] | ["true"] | ["trap", "", ..] => Reply::default(),
             ["exit", status] => {
                 self.ending = Some(Ending::Exit(status.parse().unwrap_or(1)));
                 Reply::default()
@@ -161,15 +179,22 @@ impl Shell<'_> {
             }
             ["env", command @ ..] => self.call(command, streams),
             ["uiautomator", "dump", arguments @ ..] => dump::run(self.state, arguments, self.mode),
+            ["logcat", arguments @ ..] => logcat::run(&self.state.model.system, arguments),
             ["app_process", ..] => self.start_helper(),
             _ => {
                 let stdin = self.read(&streams[0]);
-                services::run(&mut self.state.model, words, &stdin)
-                    .or_else(|| android::run(self.state, words))
-                    .or_else(|| tools::run(self.state, words, stdin))
-                    .unwrap_or_else(|| {
-                        Reply::error(127, format!("/system/bin/sh: {}: inaccessible or not found", words[0]))
-                    })
+                let reply = self.state.step(self.cost, |state| {
+                    services::run(&mut state.model, words, &stdin)
+                        .or_else(|| staging::run(state, words))
+                        .or_else(|| android::run(state, words))
+                        .or_else(|| tools::run(state, words, stdin))
+                });
+                if words.contains(&"-W") && self.state.model.leaving.is_some() {
+                    self.cost += costs::TRANSITION;
+                }
+                reply.unwrap_or_else(|| {
+                    Reply::error(127, format!("/system/bin/sh: {}: inaccessible or not found", words[0]))
+                })
             }
         }
     }

@@ -1,11 +1,20 @@
-//! The commands behind settings, packages, logs and figures, as API 34 has them.
+//! The commands behind settings, packages and figures, as API 34 has them.
 
 use super::Reply;
 use crate::model::{App, Event, Model};
 
 const INTERNET: &str = "android.permission.INTERNET";
-/// Every app asks for these.
-const RUNTIME_PERMISSIONS: [&str; 2] = ["android.permission.CAMERA", "android.permission.POST_NOTIFICATIONS"];
+/// Every app asks for the first two, and the playground for all.
+const RUNTIME_PERMISSIONS: [&str; 6] = [
+    "android.permission.CAMERA",
+    "android.permission.POST_NOTIFICATIONS",
+    "android.permission.ACCESS_COARSE_LOCATION",
+    "android.permission.ACCESS_FINE_LOCATION",
+    "android.permission.READ_CONTACTS",
+    "android.permission.RECORD_AUDIO",
+];
+/// The playground asks for this too, which is an app op.
+const ALL_FILES: &str = "android.permission.MANAGE_EXTERNAL_STORAGE";
 
 pub fn run(model: &mut Model, words: &[&str], stdin: &[u8]) -> Option<Reply> {
     match words {
@@ -76,7 +85,7 @@ fn packages(model: &mut Model, words: &[&str], stdin: &[u8]) -> Option<Reply> {
             model.record(if stays { Event::Clear(package.into()) } else { Event::Uninstall(package.into()) });
         }
         [verb @ ("grant" | "revoke"), .., package, permission] => {
-            if !RUNTIME_PERMISSIONS.contains(&permission) {
+            if !runtime_permissions(package).contains(&permission) {
                 return Some(Reply::error(
                     255,
                     format!(
@@ -85,7 +94,10 @@ fn packages(model: &mut Model, words: &[&str], stdin: &[u8]) -> Option<Reply> {
                 ));
             }
             let (grant, granted) = ((package.to_owned(), permission.to_owned()), verb == "grant");
-            model.system.grants.remove(&grant);
+            // Android kills an app that loses a permission.
+            if model.system.grants.remove(&grant) && !granted && package == App::Playground.package() {
+                model.stop(package);
+            }
             model.system.grants.extend(granted.then_some(grant));
             model.record(Event::Permission {
                 package: package.into(),
@@ -115,15 +127,8 @@ fn reports(model: &mut Model, words: &[&str]) -> Option<String> {
                 model.system.locales.get(package).map_or("", String::as_str)
             )
         }
-        ["logcat", "-b", "crash", "-v", "threadtime", "-v", "epoch", ..] => {
-            model.system.crashes.make_contiguous().join("\n")
-        }
-        ["logcat", .., "-d", "-t", count] => {
-            let log = model.system.log.make_contiguous();
-            format!(
-                "--------- beginning of main\n{}",
-                log[log.len().saturating_sub(count.parse().ok()?)..].join("\n")
-            )
+        ["cmd", "connectivity", "airplane-mode"] => {
+            if model.ui.switches["Airplane mode"] { "enabled" } else { "disabled" }.into()
         }
         ["ps", "-A", ..] => {
             let row = |app: &App| format!("\nu0_a{} {} {}", app.uid() - 10_000, app.pid(), app.package());
@@ -192,17 +197,26 @@ fn reports(model: &mut Model, words: &[&str]) -> Option<String> {
     })
 }
 
+fn runtime_permissions(package: &str) -> &'static [&'static str] {
+    if package == App::Playground.package() { &RUNTIME_PERMISSIONS } else { &RUNTIME_PERMISSIONS[..2] }
+}
+
 fn package_dump(model: &Model, app: App) -> String {
     let (package, uid) = (app.package(), app.uid());
-    let flag = if matches!(app, App::Launcher | App::Settings) { "SYSTEM" } else { "DEBUGGABLE" };
-    let requested = RUNTIME_PERMISSIONS.join("\n      ");
+    let (flag, more) = match app {
+        App::Launcher | App::Settings => ("SYSTEM ", None),
+        App::Playground => ("DEBUGGABLE ", Some(&ALL_FILES)),
+        _ => ("", None),
+    };
+    let runtime = runtime_permissions(package);
+    let requested = runtime.iter().chain(more).copied().collect::<Vec<_>>().join("\n      ");
     let state = |name: &str| {
         format!("\n        {name}: granted={}", model.system.grants.contains(&(package.into(), name.into())))
     };
     format!(
         "Packages:\n  Package [{package}] (f6757b4):\n    appId={uid}\n    versionCode=1 minSdk=24 targetSdk=34\n    \
-         versionName=1.0\n    flags=[ {flag} HAS_CODE ]\n    requested permissions:\n      {INTERNET}\n      {requested}\n    \
+         versionName=1.0\n    flags=[ {flag}HAS_CODE ]\n    requested permissions:\n      {INTERNET}\n      {requested}\n    \
          install permissions:\n      {INTERNET}: granted=true\n    User 0: installed=true\n      runtime permissions:{}",
-        RUNTIME_PERMISSIONS.map(state).concat()
+        runtime.iter().copied().map(state).collect::<String>()
     )
 }

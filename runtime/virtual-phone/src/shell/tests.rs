@@ -1,4 +1,5 @@
 use super::{Ending, Mode, run};
+use crate::model::Model;
 use crate::phone::State;
 
 #[track_caller]
@@ -60,4 +61,33 @@ fn the_helper_needs_its_jar_and_holds_the_automation_slot() {
     assert!(matches!(run(start).ending, Ending::Helper(_)));
     assert_eq!(run(start).ending, Ending::Exit(1));
     assert_eq!(run("uiautomator dump").ending, Ending::Exit(137));
+}
+
+/// Runs the line on a phone with the playground, and gives the texts that the app then shows.
+fn shown_after(line: &str) -> Vec<String> {
+    let mut state = State { model: Model::with_playground(), ..State::default() };
+    assert_eq!(run(&mut state, line, Mode::Raw, Vec::new()).ending, Ending::Exit(0));
+    state.model.note_deeds();
+    state.model.ui.active_window().unwrap().nodes.into_iter().map(|node| node.view.text).collect()
+}
+
+#[test]
+fn the_playground_shows_its_intent_and_the_staged_scene() {
+    let mock = "cmd location providers";
+    let facts = shown_after(&format!(
+        "appops set 2000 android:mock_location allow && {mock} add-test-provider gps && \
+         {mock} set-test-provider-enabled gps true && {mock} set-test-provider-location gps --location -1.5,2 && \
+         echo >'/sdcard/Movies/a b.mp4' && \
+         am broadcast -a android.intent.action.MEDIA_SCANNER_SCAN_FILE -d file:///sdcard/Movies/a%20b.mp4 && \
+         pm grant dev.tapgate.playground android.permission.RECORD_AUDIO && am start -d playground://phone"
+    ));
+    let extras = shown_after("am start -d playground://intent --es a -n --ez b true --ed c 2");
+    let expected = ["Location: -1.5000 2.0000", "Media: a b.mp4", "Granted: RECORD_AUDIO"];
+    for text in
+        expected.into_iter().chain(["a is the string -n", "b is the boolean true", "c is the double 2.0"])
+    {
+        assert!(facts.iter().chain(&extras).any(|shown| shown == text), "{text}: {facts:?} {extras:?}");
+    }
+    check("cmd location providers add-test-provider gps", "", 255);
+    check("am start -d playground://intent --ei a 1.5", "", 255);
 }

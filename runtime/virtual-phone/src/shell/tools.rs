@@ -24,6 +24,7 @@ pub fn run(state: &mut State, words: &[&str], stdin: Vec<u8>) -> Option<Reply> {
             let size = files.get(path)?.len().to_string();
             Some((format.replace("%s", &size).replace("%n", path) + "\n").into())
         }),
+        ["mkdir", "-p", ..] => Reply::default(),
         ["rm", "-f", paths @ ..] => {
             paths.iter().for_each(|path| state.remove(path));
             Reply::default()
