@@ -19,6 +19,7 @@ mod devices;
 mod distribution;
 mod drawn;
 mod faults;
+mod flows;
 mod gateway;
 mod helper;
 mod host_tools;

@@ -7,6 +7,7 @@ mod http;
 mod learning;
 mod library;
 mod macos;
+mod maestro;
 mod ocr;
 mod packs;
 mod peers;
@@ -32,6 +33,8 @@ const PARTS: &[Part] = &[
     ("everywhere", everywhere::run, "every tool and command, on usual inputs and on ten times those"),
     ("soak", soak::run, "16 phones and 64 clients, for ten minutes or $SOAK_SECONDS"),
     ("peers", peers::run, "side by side with other servers"),
+    ("maestro", maestro::run, "flows under tapgate and under Maestro's engine: verdicts, touches and time"),
+    ("maestro-record", maestro::record, "only write anew what Maestro's engine does with tests/flows"),
     ("android", android::tasks, "tasks in the test phone's apps, at API 24, 29 and 37"),
     ("layouts", android::layouts, "2,000 seeded layouts, with Android as the judge of each touch"),
     ("dex", android::dex, "what the helper's dex file refers to, at every API level from 24 to 37"),
@@ -74,7 +77,7 @@ pub fn run_child(name: &str) -> Result<()> {
 }
 
 pub fn usage() -> String {
-    let lines: Vec<_> = PARTS.iter().map(|(name, _, about)| format!("  {name:12}{about}")).collect();
+    let lines: Vec<_> = PARTS.iter().map(|(name, _, about)| format!("  {name:16}{about}")).collect();
     lines.join("\n")
 }
 

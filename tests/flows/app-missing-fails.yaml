@@ -1,0 +1,3 @@
+appId: dev.tapgate.playground
+---
+- launchApp: dev.tapgate.absent

@@ -1,0 +1,7 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Counter
+- tapOn: Increase
+- assertTrue: ${'0.0'}
+- tapOn: Decrease

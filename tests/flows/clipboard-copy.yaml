@@ -1,0 +1,12 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Texts
+- copyTextFrom: Order \d+
+- assertTrue: ${maestro.copiedText == 'Order 4711'}
+- back
+- tapOn: Form
+- tapOn: User name
+- pasteText
+- inputText: " ${maestro.copiedText.split(' ')[1]}"
+- assertVisible: Order 4711 4711

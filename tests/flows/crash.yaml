@@ -1,0 +1,6 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Trouble
+- tapOn: Crash
+- assertNotVisible: Trouble page

@@ -1,0 +1,7 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Form
+- tapOn: User name
+- inputText: \${kept} $5 ${1}-${2}
+- assertVisible: '\$\{kept\} \$5 .*'

@@ -1,0 +1,5 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Trouble
+- tapOn: Freeze

@@ -1,0 +1,13 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Form
+- tapOn: Anything
+- inputRandomPersonName
+- inputText: /
+- inputRandomCityName
+- inputText: /
+- inputRandomCountryName
+- inputText: /
+- inputRandomColorName
+- assertVisible: {id: random, text: ".+ .+/.+/.+/.+"}

@@ -1,0 +1,8 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Counter
+- pressKey: Lock
+- pressKey: Power
+- pressKey: Power
+- tapOn: Increase

@@ -1,0 +1,17 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- pressKey: Remote Media Play Pause
+- pressKey: Remote Media Stop
+- pressKey: Remote Media Next
+- pressKey: Remote Media Previous
+- pressKey: Remote Media Rewind
+- pressKey: Remote Media Fast Forward
+- pressKey: Remote System Navigation Up
+- pressKey: Remote System Navigation Down
+- pressKey: Remote Button A
+- pressKey: Remote Button B
+- pressKey: TV Input
+- pressKey: TV Input HDMI 1
+- pressKey: TV Input HDMI 2
+- pressKey: TV Input HDMI 3

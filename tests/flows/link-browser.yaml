@@ -1,0 +1,7 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- openLink:
+    link: https://example.com/page
+    browser: true
+- assertVisible: https://example.com/page

@@ -1,0 +1,12 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Phone
+- setOrientation: LANDSCAPE_LEFT
+- assertVisible: "Rotation: 1"
+- setOrientation: UPSIDE_DOWN
+- assertVisible: "Rotation: 2"
+- setOrientation: ${'LANDSCAPE_RIGHT'}
+- assertVisible: "Rotation: 3"
+- setOrientation: PORTRAIT
+- assertVisible: "Rotation: 0"

@@ -1,0 +1,7 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- startRecording: recording
+- tapOn: Counter
+- tapOn: Increase
+- stopRecording

@@ -1,0 +1,4 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- assertScreenshot: never-taken

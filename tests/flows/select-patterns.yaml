@@ -1,0 +1,12 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Texts
+- tapOn: order \d{4}
+- assertNotVisible: Order
+- assertNotVisible: padded
+- tapOn: \s*padded\s*
+- tapOn: Two lines
+- tapOn: Two.lines
+- tapOn: GRÖßE
+- tapOn: 再见|你好

@@ -1,0 +1,9 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Shop
+- tapOn:
+    below: Plum
+    above: Pay
+- tapOn:
+    rightOf: Pear

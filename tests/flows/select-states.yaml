@@ -1,0 +1,11 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: States
+- tapOn: {text: Option, checked: true}
+- assertNotVisible: {text: Option, checked: true}
+- tapOn: {text: Sound, checked: false}
+- assertVisible: {text: Sound, checked: true}
+- tapOn: {id: tab, selected: false, index: 1}
+- assertVisible: {text: Month, selected: true}
+- assertVisible: {text: Send, checked: false, focused: false}

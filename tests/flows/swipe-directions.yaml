@@ -1,0 +1,12 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Pad
+- swipe: {direction: UP}
+- assertVisible: Swipe 540,1200 to 540,240
+- swipe: {direction: DOWN, duration: 200}
+- assertVisible: Swipe 540,480 to 540,2160
+- swipe: {direction: LEFT, waitToSettleTimeoutMs: 300}
+- assertVisible: Swipe 972,1200 to 108,1200
+- swipe: {direction: RIGHT}
+- assertVisible: Swipe 108,1200 to 972,1200

@@ -1,0 +1,5 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Pad
+- tapOn: {point: "50%,101%"}

@@ -1,0 +1,6 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Counter
+- tapOn: Save
+- assertVisible: Count saved

@@ -1,0 +1,6 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Late
+- tapOn: Ready
+- assertVisible: Chose Ready

@@ -1,0 +1,7 @@
+appId: dev.tapgate.playground
+---
+- launchApp
+- tapOn: Counter
+- extendedWaitUntil:
+    notVisible: Increase
+    timeout: 500
