@@ -22,7 +22,7 @@ use suite::Echo;
 const FASTER_THAN_MAESTRO: f64 = 2.0;
 const FASTER_ON_FOUR: f64 = 3.5;
 /// Flows that run side by side. More would begin to wait for a small machine's processors.
-const AT_ONCE: usize = 6;
+const AT_ONCE: usize = 8;
 /// It has each engine load its code, scripts included, before any time is taken.
 const WARM_UP: &str = "script-file.yaml";
 

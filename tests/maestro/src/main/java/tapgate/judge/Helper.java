@@ -6,6 +6,8 @@ import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 import maestro.Point;
 
@@ -26,13 +28,20 @@ final class Helper implements Closeable {
   private static final short SHOWS_HINT = 0x800;
 
   private final Adb.Command process;
-  private final DataInputStream replies;
+  private final BlockingQueue<ByteBuffer> replies = new LinkedBlockingQueue<>();
+  private final Events events = new Events();
 
   Helper(Adb adb) throws IOException {
     var jar = "/data/local/tmp/judge.jar";
     process = adb.start("echo >" + jar + "; CLASSPATH=" + jar + " exec app_process / Main");
-    replies = new DataInputStream(process);
-    replies.skipNBytes("\0TAPGATE".length());
+    var frames = new DataInputStream(process);
+    frames.skipNBytes("\0TAPGATE".length());
+    listen(-1);
+    Thread.ofPlatform().daemon().start(() -> receive(frames));
+  }
+
+  Events events() {
+    return events;
   }
 
   Point size() throws IOException {
@@ -52,11 +61,6 @@ final class Helper implements Closeable {
   byte[] picture() throws IOException {
     var reply = ask(PICTURE, body -> body.put(new byte[16]).putInt(4096).put((byte) 100));
     return bytes(reply.position(reply.position() + DISPLAY_LENGTH + 8));
-  }
-
-  boolean changesWithin(int milliseconds) throws IOException {
-    var counter = ask(WAIT, body -> body.putLong(-1).putInt(0)).getLong();
-    return ask(WAIT, body -> body.putLong(counter).putInt(milliseconds)).getLong() != counter;
   }
 
   void tap(Point at, int milliseconds) throws IOException {
@@ -119,16 +123,48 @@ final class Helper implements Closeable {
     return body.putInt(bytes.length).put(bytes);
   }
 
+  /**
+   * A request's id is its operation, so a change's notice is told from the one reply that is due.
+   */
+  private void receive(DataInputStream frames) {
+    try {
+      while (true) {
+        var reply = ByteBuffer.wrap(frames.readNBytes(frames.readInt()));
+        if (reply.getInt() == WAIT) {
+          events.note();
+          listen(reply.getLong(reply.position() + 1));
+        } else {
+          replies.add(reply);
+        }
+      }
+    } catch (IOException _) {
+      // The stream has closed, which fails a request that still waits.
+      replies.add(ByteBuffer.wrap(new byte[] {1}));
+    }
+  }
+
+  private void listen(long counter) throws IOException {
+    send(WAIT, body -> body.putLong(counter).putInt(Integer.MAX_VALUE));
+  }
+
   private ByteBuffer ask(int operation, Consumer<ByteBuffer> body) throws IOException {
-    var request = ByteBuffer.allocate(4096).putLong(0).put((byte) operation);
+    send(operation, body);
+    try {
+      var reply = replies.take();
+      if (reply.get() != 0) {
+        throw new IOException("The helper failed operation " + operation + ".");
+      }
+      return reply;
+    } catch (InterruptedException error) {
+      throw new IOException(error);
+    }
+  }
+
+  private synchronized void send(int operation, Consumer<ByteBuffer> body) throws IOException {
+    var request = ByteBuffer.allocate(4096).putInt(0).putInt(operation).put((byte) operation);
     body.accept(request);
     var frame = new byte[request.position()];
     request.putInt(0, frame.length - 4).get(0, frame);
     process.write(frame);
-    var reply = ByteBuffer.wrap(replies.readNBytes(replies.readInt())).position(4);
-    if (reply.get() != 0) {
-      throw new IOException("The helper refused operation " + operation + ".");
-    }
-    return reply;
   }
 }

@@ -89,11 +89,12 @@ final class PhoneDriver {
   }
 
   /** The engine never asks for a tree without the keyboard. */
-  TreeNode contentDescriptor(boolean withoutKeyboard) throws IOException {
+  TreeNode contentDescriptor(boolean withoutKeyboard) throws Exception {
+    helper.events().awaitQuiet();
     return Trees.read(helper.tree());
   }
 
-  boolean isKeyboardVisible() throws IOException {
+  boolean isKeyboardVisible() throws Exception {
     var nodes = contentDescriptor(false).aggregate().stream();
     return nodes.anyMatch(node ->
         node.getAttributes()
@@ -121,7 +122,7 @@ final class PhoneDriver {
     }
     TreeNode settled = null;
     for (var end = System.nanoTime() + 750_000_000; System.nanoTime() < end; ) {
-      if (helper.foreground().equals(app) && helper.changesWithin(500)) {
+      if (helper.foreground().equals(app) && helper.events().comeWithin(500)) {
         settled = settle(first, limit);
       } else {
         Thread.sleep(50);
@@ -254,10 +255,10 @@ final class PhoneDriver {
       standIn(1);
       waitUntilScreenIsStatic(3000);
       for (var looks = 0; looks < 3; looks++) {
-        helper.tree();
+        contentDescriptor(false);
       }
       settle(null, null);
-      helper.tree();
+      contentDescriptor(false);
     }
   }
 
