@@ -25,7 +25,8 @@ impl CrashWatch {
     /// The first of this app's, as an error that holds its trace.
     pub fn find(&self, app: &str) -> Result<Option<Error>> {
         let since = Some(self.since.clone());
-        let (crashes, _) = logs::crashes(&Query { package: Some(app.into()), pattern: None, since, budget: TRACE_BYTES })?;
+        let (crashes, _) =
+            logs::crashes(&Query { package: Some(app.into()), pattern: None, since, budget: TRACE_BYTES })?;
         Ok(crashes.first().map(|crash| {
             let happened = if crash.kind == CrashKind::Anr { "stopped responding" } else { "crashed" };
             Error::failed(format!("{app} {happened}. {}", crash.report()))

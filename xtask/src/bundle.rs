@@ -66,17 +66,22 @@ fn build(names: &[String]) -> Result<Vec<Vec<u8>>> {
         .collect::<Result<Vec<_>>>()?;
     // The flow pack's JavaScript engine is in C. WASI_SDK names a toolchain for that; without it, Debian's is used.
     if std::env::var_os("WASI_SDK").is_none() {
-        let remapped = prefixes.iter().map(|(path, name)| format!(" -ffile-prefix-map={}={name}", path.display()));
+        let remapped =
+            prefixes.iter().map(|(path, name)| format!(" -ffile-prefix-map={}={name}", path.display()));
         build.env("RQUICKJS_SYS_NO_WASI_SDK", "1").env("CC_wasm32_wasip2", "clang-22");
         build.env("AR_wasm32_wasip2", "llvm-ar-22");
-        build.env("CFLAGS_wasm32_wasip2", "-isystem/usr/include/wasm32-wasi".to_owned() + &String::from_iter(remapped));
+        build.env(
+            "CFLAGS_wasm32_wasip2",
+            "-isystem/usr/include/wasm32-wasi".to_owned() + &String::from_iter(remapped),
+        );
     }
     let flags: Vec<String> = prefixes
         .iter()
         .map(|(path, name)| format!("--remap-path-prefix={}={name}", path.display()))
         .collect();
-    run(build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))
-        .context("the packs need `rustup target add wasm32-wasip2`, and Debian's clang-22, llvm-22 and wasi-libc")?;
+    run(build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))).context(
+        "the packs need `rustup target add wasm32-wasip2`, and Debian's clang-22, llvm-22 and wasi-libc",
+    )?;
     let built = |name| fs::read(target().join(format!("wasm32-wasip2/pack/tapgate_pack_{name}.wasm")));
     Ok(names.iter().map(built).collect::<Result<_, _>>()?)
 }

@@ -163,7 +163,9 @@ async fn packages_are_listed_and_the_chooser_is_never_launched() {
     let listed = apps.list().await.unwrap();
     assert_eq!(listed.len(), 10);
     assert!(listed.is_sorted_by_key(|app| &app.package));
-    assert!(apps.launch("com.android.gallery", &[]).await.unwrap_err().message.contains("cannot be launched"));
+    assert!(
+        apps.launch("com.android.gallery", &[]).await.unwrap_err().message.contains("cannot be launched")
+    );
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tapgate_runtime::Arguments;
 
-use crate::commands::{call, credentials, learned, manual, ocr, packs, permit, server, setup};
+use crate::commands::{call, credentials, learned, manual, ocr, packs, permit, server, setup, test};
 
 /// Lets AI assistants operate Android phones over MCP, through sandboxed tools.
 #[derive(Parser)]

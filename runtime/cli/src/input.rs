@@ -9,7 +9,11 @@ use anyhow::{Result, bail, ensure};
 pub fn read(file: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(file)?.take(limit + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= limit, "It is larger than {} MiB. Check that it is the right file.", limit >> 20);
+    ensure!(
+        bytes.len() as u64 <= limit,
+        "It is larger than {} MiB. Check that it is the right file.",
+        limit >> 20
+    );
     Ok(bytes)
 }
 

@@ -97,7 +97,12 @@ tapgate_devices::messages! {
 }
 
 impl SessionHandle {
-    pub fn open(actors: &Actors, client: Option<Client>, options: SessionOptions, trial: Option<TrialState>) -> Arc<Self> {
+    pub fn open(
+        actors: &Actors,
+        client: Option<Client>,
+        options: SessionOptions,
+        trial: Option<TrialState>,
+    ) -> Arc<Self> {
         let (id, (publisher, choice)) = (Uuid::new_v4(), watch::channel(DeviceChoice::Open));
         let (shown, notes_given, store) = Default::default();
         let actor = actors.spawn(SessionActor { id, choice: publisher, shown, notes_given, store });

@@ -6,8 +6,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tapgate_android::{
     self as android, Apk, App, Apps, CommandOutput, Commands, Display, Existing, Extra, FileEntry, Files,
-    Foreground, Info, Input, InstallOptions, Location, Logs, Notification, Notifications, Packages, ShownWindow,
-    Trackball, WindowList,
+    Foreground, Info, Input, InstallOptions, Location, Logs, Notification, Notifications, Packages,
+    ShownWindow, Trackball, WindowList,
 };
 use tapgate_home::{DeviceId, Result};
 use tokio::fs::File;

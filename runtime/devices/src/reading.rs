@@ -35,7 +35,10 @@ impl Reading {
     /// The package of each window that is an app's.
     pub fn apps(&self) -> impl Iterator<Item = &str> {
         let is_an_apps = |kind| matches!(kind, WindowKind::Application | WindowKind::Overlay);
-        self.windows.iter().filter(move |window| is_an_apps(window.kind)).map(|window| window.package.as_str())
+        self.windows
+            .iter()
+            .filter(move |window| is_an_apps(window.kind))
+            .map(|window| window.package.as_str())
     }
 
     pub fn app_in_front(&self) -> Option<&str> {

@@ -10,11 +10,18 @@ use crate::http::Client;
 pub type Answer = (u16, Vec<(String, String)>, Vec<u8>);
 
 /// Follows no redirect, and fails on a body of more than `limit` bytes.
-pub fn exchange(method: &str, url: &Url, headers: &[(&str, &str)], body: Option<&[u8]>, limit: u64) -> Result<Answer> {
+pub fn exchange(
+    method: &str,
+    url: &Url,
+    headers: &[(&str, &str)],
+    body: Option<&[u8]>,
+    limit: u64,
+) -> Result<Answer> {
     let response = Client::patient().send_once(&method.parse::<Method>()?, url, headers, body)?;
     let headers = response.headers().iter().map(|(name, value)| {
         let value = String::from_utf8_lossy(value.as_bytes());
-        let target = (name == "location" && response.status().is_redirection()).then(|| url.join(&value).ok());
+        let target =
+            (name == "location" && response.status().is_redirection()).then(|| url.join(&value).ok());
         (name.to_string(), target.flatten().map_or_else(|| value.to_string(), Into::into))
     });
     let (status, headers) = (response.status().as_u16(), headers.collect());

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use ureq::http::{Method, Request, Response, StatusCode};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, AsSendBody, Body, SendBody};
+use ureq::{Agent, AsSendBody, Body};
 use url::{Host, Origin, Url};
 
 use crate::{Progress, body};
@@ -81,7 +81,7 @@ impl Client {
         method: &Method,
         url: &Url,
         headers: &[(&str, &str)],
-        mut body: Option<&[u8]>,
+        body: Option<&[u8]>,
     ) -> Result<Response<Body>> {
         let mut request = Request::builder().method(method).uri(url.as_str());
         let authorization = self.authorization.iter().filter(|(origin, _)| *origin == url.origin());
@@ -90,9 +90,16 @@ impl Client {
         {
             request = request.header(name, value);
         }
-        let request = self.agent.configure_request(request.body(body.as_mut().map_or_else(SendBody::none, AsSendBody::as_body))?);
+        Ok(match body {
+            Some(bytes) => self.run(url, request.body(bytes)?)?,
+            None => self.run(url, request.body(())?)?,
+        })
+    }
+
+    fn run(&self, url: &Url, request: Request<impl AsSendBody>) -> Result<Response<Body>, ureq::Error> {
+        let request = self.agent.configure_request(request);
         // A proxy's loopback is another machine, and would see plain http.
-        Ok(self.agent.run(if is_loopback(url) { request.proxy(None) } else { request }.build())?)
+        self.agent.run(if is_loopback(url) { request.proxy(None) } else { request }.build())
     }
 }
 

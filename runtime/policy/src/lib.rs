@@ -111,7 +111,8 @@ impl Policy {
             }
         }
         let is_freed = subject.is_freed_by_test(effect);
-        let default = if is_freed { Verdict::Allow } else { Self::default_verdict(subject.origin, subject.tool) };
+        let default =
+            if is_freed { Verdict::Allow } else { Self::default_verdict(subject.origin, subject.tool) };
         match self.verdict(self.rules_for(subject.pack, &subject.tool.name), subject, default) {
             Verdict::Allow => Ok(Permit::Go),
             Verdict::Ask => Ok(Permit::AskFirst),

@@ -20,8 +20,15 @@ fn third_party(digest: &str) -> Origin {
 }
 
 fn decide(policy: &Policy, origin: &Origin, client: &Client, app: Fact) -> Result<Permit, Refusal> {
-    let subject =
-        Subject { pack: "pack", origin, tool: &tool(Effect::Write), client, device: Fact::Is("phone"), app, under_test: None };
+    let subject = Subject {
+        pack: "pack",
+        origin,
+        tool: &tool(Effect::Write),
+        client,
+        device: Fact::Is("phone"),
+        app,
+        under_test: None,
+    };
     policy.check_use(subject, Capability::Input, Effect::Write)
 }
 

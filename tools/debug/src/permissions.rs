@@ -64,8 +64,11 @@ fn grant_permission(_: &Phone, Grant { app, permission, revoke, permissions }: G
             if !changes.is_empty() {
                 permissions::set(&package, &changes)?;
             }
-            let unknown = wishes.keys().filter(|wish| *wish != "all" && !requested.iter().any(|name| names(wish, name)));
-            let unknown: String = unknown.map(|wish| format!(" It does not ask for {}.", quoted(wish))).collect();
+            let unknown = wishes
+                .keys()
+                .filter(|wish| *wish != "all" && !requested.iter().any(|name| names(wish, name)));
+            let unknown: String =
+                unknown.map(|wish| format!(" It does not ask for {}.", quoted(wish))).collect();
             Ok(Reply::text(format!("Set {} of {package}.{unknown}", counted(changes.len(), "permission"))))
         }
         _ => Err(Error::invalid("Give one `permission`, or else `permissions`.")),
@@ -92,8 +95,12 @@ fn change_one(package: &str, requested: &[String], permission: &str, revoke: boo
 /// A permission's own name counts for more than its group, and its group for more than `all`.
 fn changes(requested: &[String], granted: &[String], wishes: &BTreeMap<String, bool>) -> Vec<(String, bool)> {
     let change = |name: &String| {
-        let by = |fits: &dyn Fn(&str) -> bool| wishes.iter().find(|(wish, _)| fits(wish)).map(|(_, wanted)| *wanted);
-        let wanted = by(&|wish| is_called(name, wish)).or(by(&|wish| names(wish, name))).or(by(&|wish| wish == "all"))?;
+        let by = |fits: &dyn Fn(&str) -> bool| {
+            wishes.iter().find(|(wish, _)| fits(wish)).map(|(_, wanted)| *wanted)
+        };
+        let wanted = by(&|wish| is_called(name, wish))
+            .or(by(&|wish| names(wish, name)))
+            .or(by(&|wish| wish == "all"))?;
         // Android does not list the one for all files as granted.
         let is_unlisted = name.ends_with(".MANAGE_EXTERNAL_STORAGE");
         (is_unlisted || wanted != granted.contains(name)).then(|| (name.clone(), wanted))
@@ -108,7 +115,8 @@ fn names(wish: &str, permission: &str) -> bool {
 
 fn is_called(permission: &str, written: &str) -> bool {
     let written = written.trim();
-    permission == written || permission == format!("android.permission.{}", written.to_uppercase().replace(' ', "_"))
+    permission == written
+        || permission == format!("android.permission.{}", written.to_uppercase().replace(' ', "_"))
 }
 
 #[cfg(test)]
@@ -117,10 +125,12 @@ mod tests {
 
     #[test]
     fn the_narrowest_wish_counts_and_only_what_differs_is_changed() {
-        let full = |names: &[&str]| Vec::from_iter(names.iter().map(|name| format!("android.permission.{name}")));
+        let full =
+            |names: &[&str]| Vec::from_iter(names.iter().map(|name| format!("android.permission.{name}")));
         let requested = full(&["CAMERA", "ACCESS_FINE_LOCATION", "ACCESS_COARSE_LOCATION", "RECORD_AUDIO"]);
         let granted = full(&["ACCESS_FINE_LOCATION", "RECORD_AUDIO"]);
-        let wishes = [("all", true), ("location", false), ("android.permission.ACCESS_COARSE_LOCATION", true)];
+        let wishes =
+            [("all", true), ("location", false), ("android.permission.ACCESS_COARSE_LOCATION", true)];
         let wishes = wishes.map(|(name, wanted)| (name.to_owned(), wanted)).into();
         let expected: Vec<_> = requested.iter().cloned().zip([true, false, true]).collect();
         assert_eq!(changes(&requested, &granted, &wishes), expected);

@@ -22,7 +22,9 @@ fn set_location(_: &Phone, SetLocation { latitude, longitude, reset }: SetLocati
     Ok(Reply::text(match (latitude, longitude, reset) {
         (Some(latitude), Some(longitude), false) => {
             location::set(latitude, longitude)?;
-            format!("The phone says that it is at {latitude}, {longitude}, until `set_location` with `reset`.")
+            format!(
+                "The phone says that it is at {latitude}, {longitude}, until `set_location` with `reset`."
+            )
         }
         (None, None, true) => location::reset().map(|()| "The phone gives its true location.".into())?,
         _ => return Err(Error::invalid("Give `latitude` and `longitude`, or else `reset`.")),

@@ -28,18 +28,27 @@ impl Runner<'_> {
             Action::Erase(count) => self.press(DELETE, *count)?,
             Action::HideKeyboard => self.hide_keyboard()?,
             Action::Input(text) => self.text(text).and_then(|text| self.type_text(&text))?,
-            Action::InputRandom(call) => self.scripts.evaluate(call, "faker").and_then(|text| self.type_text(&text))?,
+            Action::InputRandom(call) => {
+                self.scripts.evaluate(call, "faker").and_then(|text| self.type_text(&text))?
+            }
             Action::Paste => self.scripts.copied.clone().map_or(Ok(()), |text| self.type_text(&text))?,
             Action::Copy(selector) => self.copy(selector, is_optional)?,
             Action::SetClipboard(text) => self.scripts.copied = Some(self.text(text)?),
             Action::Assert { condition, timeout } => {
-                let patience = timeout.as_deref().map(|timeout| self.duration("timeout", timeout)).transpose()?;
+                let patience =
+                    timeout.as_deref().map(|timeout| self.duration("timeout", timeout)).transpose()?;
                 self.test(condition, patience.unwrap_or(LONG_LOOK))?.map_err(Failure::unmet)?;
             }
             Action::AssertDarkMode(wanted) if is_on("dark_mode")? == *wanted => {}
-            Action::AssertDarkMode(wanted) => return Err(Failure::unmet(format!("Dark mode is {}.", if *wanted { "off" } else { "on" }))),
-            Action::AssertScreenshot { path, threshold, crop } => self.assert_screenshot(command, path, threshold, crop.as_ref())?,
-            Action::TakeScreenshot { path, crop } => self.take_screenshot(path, crop.as_ref(), is_optional)?,
+            Action::AssertDarkMode(wanted) => {
+                return Err(Failure::unmet(format!("Dark mode is {}.", if *wanted { "off" } else { "on" })));
+            }
+            Action::AssertScreenshot { path, threshold, crop } => {
+                self.assert_screenshot(command, path, threshold, crop.as_ref())?
+            }
+            Action::TakeScreenshot { path, crop } => {
+                self.take_screenshot(path, crop.as_ref(), is_optional)?
+            }
             Action::StartRecording(path) => self.start_recording(path)?,
             Action::StopRecording => self.stop_recording()?,
             Action::AwaitStillness(timeout) => self.await_stillness(timeout.as_deref())?,
@@ -47,8 +56,12 @@ impl Runner<'_> {
             Action::Stop(app) => self.stop(app, tapgate_host_api::host::apps::stop)?,
             Action::Kill(app) => self.stop(app, tapgate_host_api::host::launcher::kill)?,
             Action::Clear(app) => self.text(app).and_then(|app| self.clear(&app))?,
-            Action::SetPermissions { app, permissions } => self.text(app).and_then(|app| self.set_permissions(&app, permissions))?,
-            Action::OpenLink { link, in_browser, verifies } => self.open_link(link, *in_browser, *verifies)?,
+            Action::SetPermissions { app, permissions } => {
+                self.text(app).and_then(|app| self.set_permissions(&app, permissions))?
+            }
+            Action::OpenLink { link, in_browser, verifies } => {
+                self.open_link(link, *in_browser, *verifies)?
+            }
             Action::AddMedia(paths) => self.add_media(paths)?,
             Action::SetLocation([latitude, longitude]) => {
                 let place = [self.number("latitude", latitude)?, self.number("longitude", longitude)?];
@@ -70,9 +83,13 @@ impl Runner<'_> {
                     Ok(())
                 });
             }
-            Action::RunFlow { flow, env, condition } => return self.when(condition, |runner| runner.subflow(flow, env)),
+            Action::RunFlow { flow, env, condition } => {
+                return self.when(condition, |runner| runner.subflow(flow, env));
+            }
             Action::Retry { flow, env, retries } => self.retry(flow, env, retries)?,
-            Action::Repeat { flow, times, condition } => return self.repeat(flow, times.as_deref(), condition),
+            Action::Repeat { flow, times, condition } => {
+                return self.repeat(flow, times.as_deref(), condition);
+            }
             Action::Nothing => return Ok(Done::Skipped("It does nothing on Android.")),
         }
         Ok(Done::Passed)
@@ -82,7 +99,9 @@ impl Runner<'_> {
     pub fn title(&mut self, command: &Command) -> String {
         let is_plain = |text: &str| !text.contains("${") || !text.ends_with('}');
         match &command.action {
-            Action::Input(text) if is_plain(text) && !self.watch.ready(None).is_ok_and(|screen| has_open_focus(&screen)) => {
+            Action::Input(text)
+                if is_plain(text) && !self.watch.ready(None).is_ok_and(|screen| has_open_focus(&screen)) =>
+            {
                 format!("inputText: {MASK}")
             }
             // It may be pasted into a password field.
@@ -104,7 +123,8 @@ impl Runner<'_> {
     /// As under Maestro, this goes back a page if no keyboard shows.
     fn hide_keyboard(&mut self) -> Result<()> {
         self.press(BACK, 1)?;
-        let is_gone = |screen: &Screen| screen.keyboard().map_or(Ok(()), |_| Err("The keyboard still shows.".into()));
+        let is_gone =
+            |screen: &Screen| screen.keyboard().map_or(Ok(()), |_| Err("The keyboard still shows.".into()));
         self.poll(Instant::now() + KEYBOARD_LEAVES, is_gone)?.map(drop).map_err(Failure::unmet)
     }
 
@@ -122,7 +142,10 @@ impl Runner<'_> {
     fn copy(&mut self, selector: &Selector, is_optional: bool) -> Result<()> {
         let (screen, place) = self.find(selector, is_optional)?;
         let (node, error) = (&screen.nodes()[place], screen.detail(place).map(|detail| &detail.error));
-        let text = [&node.text, &node.hint, &node.description].into_iter().chain(error).find(|text| !text.is_empty());
+        let text = [&node.text, &node.hint, &node.description]
+            .into_iter()
+            .chain(error)
+            .find(|text| !text.is_empty());
         self.scripts.copied = Some(text.cloned().unwrap_or_default());
         Ok(())
     }

@@ -28,17 +28,25 @@ impl Runner<'_> {
             arguments.push(Argument::from((self.text(name)?, value)));
         }
         let details = processes::details(&app)?;
-        let details = details.ok_or_else(|| Failure::unmet(format!("{app} is not installed. Install it first.")))?;
+        let details =
+            details.ok_or_else(|| Failure::unmet(format!("{app} is not installed. Install it first.")))?;
         if launch.clears {
             self.clear(&app)?;
         }
-        let lacks_any = details.requested_permissions.iter().any(|name| launch.clears || !details.granted_permissions.contains(name));
+        let lacks_any = details
+            .requested_permissions
+            .iter()
+            .any(|name| launch.clears || !details.granted_permissions.contains(name));
         match &launch.permissions {
             Some(permissions) => self.set_permissions(&app, permissions)?,
             None if !lacks_any => {}
             // Maestro grants everything unasked. The flow does not say so, so it is not worth a question to the owner.
-            None if trial::is_free("grant_permission", &app)? => self.set_permissions(&app, &vec![("all".into(), "allow".into())])?,
-            None => self.evidence.say(format!("The permissions of {app} were left as they are, since granting them needs the owner's yes.")),
+            None if trial::is_free("grant_permission", &app)? => {
+                self.set_permissions(&app, &vec![("all".into(), "allow".into())])?
+            }
+            None => self.evidence.say(format!(
+                "The permissions of {app} were left as they are, since granting them needs the owner's yes."
+            )),
         }
         if launch.stops && !launch.clears {
             apps::stop(&app)?;
@@ -74,15 +82,25 @@ impl Runner<'_> {
     pub fn open_link(&mut self, link: &str, in_browser: bool, verifies: bool) -> Result<()> {
         let link = self.text(link)?;
         let installed = if in_browser || verifies { info::installed_apps()? } else { Vec::new() };
-        let browser = BROWSERS.into_iter().find(|browser| in_browser && installed.iter().any(|app| app.package == *browser));
-        match (browser.map_or_else(|| apps::open_link(&link), |browser| links::open_in(&link, browser)), &self.app) {
+        let browser = BROWSERS
+            .into_iter()
+            .find(|browser| in_browser && installed.iter().any(|app| app.package == *browser));
+        match (
+            browser.map_or_else(|| apps::open_link(&link), |browser| links::open_in(&link, browser)),
+            &self.app,
+        ) {
             // The app under test takes links of its own schemes, whatever the owner's list has.
-            (Err(error), Some(app)) if error.kind == ErrorKind::Refused && self.is_under_test => links::open_in(&link, app)?,
+            (Err(error), Some(app)) if error.kind == ErrorKind::Refused && self.is_under_test => {
+                links::open_in(&link, app)?
+            }
             (opened, _) => opened?,
         }
         self.watch.settle(None)?;
         if verifies {
-            let label = installed.iter().find(|app| Some(&app.package) == self.app.as_ref()).and_then(|app| app.label.as_ref());
+            let label = installed
+                .iter()
+                .find(|app| Some(&app.package) == self.app.as_ref())
+                .and_then(|app| app.label.as_ref());
             self.pass_chooser(label.map(String::as_str))?;
         }
         Ok(())
@@ -101,10 +119,14 @@ impl Runner<'_> {
     pub fn travel(&mut self, points: &[[f64; 2]], metres_a_second: f64) -> Result<()> {
         points.iter().take(1).try_for_each(|start| self.set_location(*start))?;
         for [start, end] in points.array_windows() {
-            let pause = Duration::try_from_secs_f64(maestro_distance(*start, *end) / metres_a_second / f64::from(TRAVEL_STEPS));
+            let pause = Duration::try_from_secs_f64(
+                maestro_distance(*start, *end) / metres_a_second / f64::from(TRAVEL_STEPS),
+            );
             let pause = pause.map_err(|_| Failure::broken("`speed` has to be more than 0."))?;
             for step in 1..=TRAVEL_STEPS {
-                self.set_location([0, 1].map(|axis| start[axis] + (end[axis] - start[axis]) / f64::from(TRAVEL_STEPS) * f64::from(step)))?;
+                self.set_location([0, 1].map(|axis| {
+                    start[axis] + (end[axis] - start[axis]) / f64::from(TRAVEL_STEPS) * f64::from(step)
+                }))?;
                 std::thread::sleep(pause);
             }
         }
@@ -127,8 +149,14 @@ impl Runner<'_> {
         let id = |id: &str| Selector { id: Some(id.into()), ..Selector::default() };
         let (once, screen) = (id("android:id/button_once"), self.watch.ready(None)?);
         let is_chooser = !self.query(&once)?.matches(&screen).is_empty();
-        let app = label.filter(|_| is_chooser).map(|label| Selector { text: Some(format!(r"\Q{label}\E")), ..Selector::default() });
-        for selector in app.into_iter().chain([once, id("com.android.chrome:id/terms_accept"), id("com.android.chrome:id/negative_button")]) {
+        let app = label
+            .filter(|_| is_chooser)
+            .map(|label| Selector { text: Some(format!(r"\Q{label}\E")), ..Selector::default() });
+        for selector in app.into_iter().chain([
+            once,
+            id("com.android.chrome:id/terms_accept"),
+            id("com.android.chrome:id/negative_button"),
+        ]) {
             // A label is the phone's text, so it is not evaluated.
             let query = crate::select::Query::new(&selector, &mut |text| Ok(text.into()))?;
             if let Ok(at) = aim(&query, None, &*self.watch.ready(None)?) {

@@ -55,7 +55,13 @@ enum State {
 }
 
 /// Check that an element is present or absent, or has a text, a count or a state. It fails if not.
-#[tool(read, uses(screen), unlisted, timeout_ms = 300_000, keywords = "verify, expect, equals, test, how many, visible")]
+#[tool(
+    read,
+    uses(screen),
+    unlisted,
+    timeout_ms = 300_000,
+    keywords = "verify, expect, equals, test, how many, visible"
+)]
 fn assert(phone: &Phone, mut assert: Assert) -> Result<Reply> {
     let is_present = assert.take_presence()?;
     if assert.target.is_given() || (assert.text.is_none() && assert.pattern.is_none()) {
@@ -64,13 +70,16 @@ fn assert(phone: &Phone, mut assert: Assert) -> Result<Reply> {
     let pattern = assert.pattern.as_deref().map(Regex::new).transpose();
     let pattern = pattern.map_err(|error| Error::invalid(format!("`pattern` is no regular expression: {error}. Put a backslash before a sign that is meant as it is.")))?;
     let count = assert.count.or((!is_present).then_some(0));
-    let deadline = Instant::now() + Duration::from_millis(assert.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).into());
+    let deadline =
+        Instant::now() + Duration::from_millis(assert.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).into());
     let mut watch = Watch::new(phone);
     let mut screen = watch.look()?;
     loop {
         match assert.judge(&screen, pattern.as_ref(), count)? {
             Ok(seen) => return Ok(Reply::text(seen)),
-            Err(lack) if Instant::now() >= deadline => return Err(phone.failure_on(&screen, &format!("The assertion failed. {lack}"))),
+            Err(lack) if Instant::now() >= deadline => {
+                return Err(phone.failure_on(&screen, &format!("The assertion failed. {lack}")));
+            }
             Err(_) => screen = watch.look_again(deadline)?,
         }
     }
@@ -83,7 +92,11 @@ impl Assert {
             (Some(given), None | Some(Presence::Is(false))) => (given, true),
             (None | Some(Presence::Is(false)), Some(given)) => (given, false),
             (None, None) => return Ok(true),
-            _ => return Err(Error::invalid("Give `present` or `absent`, and not both. Call again for the other.")),
+            _ => {
+                return Err(Error::invalid(
+                    "Give `present` or `absent`, and not both. Call again for the other.",
+                ));
+            }
         };
         let is_present = match given {
             Presence::Is(is_so) => is_so == means_present,
@@ -91,7 +104,9 @@ impl Assert {
                 self.target.label = Some(label);
                 means_present
             }
-            Presence::Of(_) => return Err(Error::invalid("The label is given twice. With `label`, write true here.")),
+            Presence::Of(_) => {
+                return Err(Error::invalid("The label is given twice. With `label`, write true here."));
+            }
         };
         if !is_present && self.count.is_some_and(|count| count > 0) {
             return Err(Error::invalid("What is absent has no `count`. Leave one out."));
@@ -99,7 +114,12 @@ impl Assert {
         Ok(is_present)
     }
 
-    fn judge(&self, screen: &Screen, pattern: Option<&Regex>, count: Option<usize>) -> Result<std::result::Result<String, String>> {
+    fn judge(
+        &self,
+        screen: &Screen,
+        pattern: Option<&Regex>,
+        count: Option<usize>,
+    ) -> Result<std::result::Result<String, String>> {
         // Each of these shows nothing, which says nothing of the element.
         if !screen.display().awake || screen.frozen_app().is_some() {
             return Ok(Err("The screen is off, or the app is not responding.".into()));
@@ -111,21 +131,37 @@ impl Assert {
             true => self.target.matches(screen, Wanted::Anything)?,
             false => screen.elements().iter().map(|element| element.node).collect(),
         };
-        let worded: Vec<usize> = named.iter().copied().filter(|node| self.has_text(screen, *node, pattern)).collect();
-        let (fitting, odd): (Vec<usize>, Vec<usize>) = worded.iter().partition(|node| self.state.is_none_or(|state| state.holds(screen, **node)));
-        let lines = |nodes: &[usize]| String::from_iter(nodes.iter().take(MOST_SHOWN).map(|node| format!("\n{}", screen.line(*node, Detail::default()))));
-        let is_hidden = self.target.is_given() && self.target.covered_match(screen).is_some_and(|node| screen.is_under_keyboard(node));
+        let worded: Vec<usize> =
+            named.iter().copied().filter(|node| self.has_text(screen, *node, pattern)).collect();
+        let (fitting, odd): (Vec<usize>, Vec<usize>) =
+            worded.iter().partition(|node| self.state.is_none_or(|state| state.holds(screen, **node)));
+        let lines = |nodes: &[usize]| {
+            String::from_iter(
+                nodes
+                    .iter()
+                    .take(MOST_SHOWN)
+                    .map(|node| format!("\n{}", screen.line(*node, Detail::default()))),
+            )
+        };
+        let is_hidden = self.target.is_given()
+            && self.target.covered_match(screen).is_some_and(|node| screen.is_under_keyboard(node));
         Ok(match count {
             Some(_) if is_hidden => Err(self.target.explain_absence(screen)),
             Some(0) if fitting.is_empty() => Ok("It holds: no such element shows.".into()),
-            Some(count) if fitting.len() != count => Err(format!("It found {}, and not {count}.{}", counted(fitting.len(), "such element"), lines(&fitting))),
+            Some(count) if fitting.len() != count => Err(format!(
+                "It found {}, and not {count}.{}",
+                counted(fitting.len(), "such element"),
+                lines(&fitting)
+            )),
             None if named.is_empty() && self.target.is_given() => Err(self.target.explain_absence(screen)),
             None if worded.is_empty() => {
                 let wanted = self.text.iter().chain(&self.pattern).map(|text| quoted(text));
                 let found = if self.target.is_given() { lines(&named) } else { String::new() };
                 Err(format!("No such element's text fits {}.{found}", Vec::from_iter(wanted).join(" and ")))
             }
-            None if let (Some(state), false) = (self.state, odd.is_empty()) => Err(format!("It is not {}:{}", format!("{state:?}").to_lowercase(), lines(&odd))),
+            None if let (Some(state), false) = (self.state, odd.is_empty()) => {
+                Err(format!("It is not {}:{}", format!("{state:?}").to_lowercase(), lines(&odd)))
+            }
             _ => Ok(format!("It holds:{}", lines(&fitting))),
         })
     }
@@ -135,11 +171,19 @@ impl Assert {
         let own = &screen.nodes()[node];
         let texts: Vec<&str> = match screen.element_of(node).filter(|element| element.node == node) {
             _ if own.has(Traits::EDITABLE) => vec![if own.text == own.hint { "" } else { &own.text }],
-            Some(element) => element.labelled.iter().flat_map(|labelled| screen.nodes()[*labelled].labels()).chain(own.labels()).collect(),
+            Some(element) => element
+                .labelled
+                .iter()
+                .flat_map(|labelled| screen.nodes()[*labelled].labels())
+                .chain(own.labels())
+                .collect(),
             None => own.labels().collect(),
         };
-        let is_text = |wanted: &String| texts.iter().any(|text| text.trim() == wanted.trim()) || (texts.is_empty() && is_blank(wanted));
-        self.text.iter().all(is_text) && pattern.is_none_or(|pattern| texts.iter().any(|text| pattern.is_match(text).unwrap_or(false)))
+        let is_text = |wanted: &String| {
+            texts.iter().any(|text| text.trim() == wanted.trim()) || (texts.is_empty() && is_blank(wanted))
+        };
+        self.text.iter().all(is_text)
+            && pattern.is_none_or(|pattern| texts.iter().any(|text| pattern.is_match(text).unwrap_or(false)))
     }
 }
 

@@ -6,7 +6,9 @@ use tapgate_host_api::host::screen::{PictureRequest, WindowKind};
 use tapgate_host_api::host::types::Media;
 use tapgate_host_api::host::{folders, frames, library};
 use tapgate_host_api::text::quoted;
-use tapgate_host_api::{Content, Detail, Error, Phone, Rect, Reply, Result, Screen, Target, Wanted, host, tool};
+use tapgate_host_api::{
+    Content, Detail, Error, Phone, Rect, Reply, Result, Screen, Target, Wanted, host, tool,
+};
 
 use crate::image::{Difference, Image, is_jpeg};
 
@@ -32,12 +34,23 @@ struct CompareScreenshot {
 }
 
 /// Check that the screen looks as in an earlier screenshot. If not, it fails, and names and draws what differs.
-#[tool(read, uses(screen, library, folders), unlisted, keywords = "visual, diff, regression, golden, snapshot, pixel")]
-fn compare_screenshot(phone: &Phone, CompareScreenshot { baseline, threshold, mask_bars, mask }: CompareScreenshot) -> Result<Reply> {
+#[tool(
+    read,
+    uses(screen, library, folders),
+    unlisted,
+    keywords = "visual, diff, regression, golden, snapshot, pixel"
+)]
+fn compare_screenshot(
+    phone: &Phone,
+    CompareScreenshot { baseline, threshold, mask_bars, mask }: CompareScreenshot,
+) -> Result<Reply> {
     let name = baseline.trim();
-    let is_item = name.starts_with("tapgate://") || name.strip_prefix('i').is_some_and(|number| number.parse::<u64>().is_ok());
+    let is_item = name.starts_with("tapgate://")
+        || name.strip_prefix('i').is_some_and(|number| number.parse::<u64>().is_ok());
     let file = if is_item { library::read_item(name)? } else { folders::read(name)? };
-    let decode = |file: &[u8]| Image::decode(file).map_err(|cause| Error::invalid(format!("{}: {cause}", quoted(name))));
+    let decode = |file: &[u8]| {
+        Image::decode(file).map_err(|cause| Error::invalid(format!("{}: {cause}", quoted(name))))
+    };
     let (baseline, screen) = (decode(&file)?, phone.screen()?);
     let display = screen.display().bounds();
     // A scaled picture is compared with one that was scaled in the same way.
@@ -49,16 +62,27 @@ fn compare_screenshot(phone: &Phone, CompareScreenshot { baseline, threshold, ma
     };
     let mut masks = if mask_bars.unwrap_or(true) { bars(&screen) } else { Vec::new() };
     for name in mask {
-        let targets = [Target { label: Some(name.clone()), ..Target::default() }, Target { id: Some(name), ..Target::default() }];
+        let targets = [
+            Target { label: Some(name.clone()), ..Target::default() },
+            Target { id: Some(name), ..Target::default() },
+        ];
         for target in targets {
-            masks.extend(target.matches(&screen, Wanted::Anything)?.into_iter().map(|node| screen.nodes()[node].bounds));
+            masks.extend(
+                target
+                    .matches(&screen, Wanted::Anything)?
+                    .into_iter()
+                    .map(|node| screen.nodes()[node].bounds),
+            );
         }
     }
     let masks: Vec<Rect> = masks.into_iter().map(|mask| in_image(mask, display, &now)).collect();
     let difference = now.differences_from(&baseline, &masks).map_err(Error::failed)?;
     let (alike, threshold) = (difference.percent_alike(), threshold.unwrap_or(DEFAULT_THRESHOLD));
     if alike >= threshold {
-        return Ok(Reply::text(format!("The screen is like the baseline: {} of its pixels are.", percent(alike))));
+        return Ok(Reply::text(format!(
+            "The screen is like the baseline: {} of its pixels are.",
+            percent(alike)
+        )));
     }
     let drawn = Media { mime_type: "image/png".into(), data: now.drawn_with(&difference).to_png() };
     let mut reply = Reply::from(Error::failed(described(difference, threshold, &screen, display, &now)));
@@ -67,15 +91,32 @@ fn compare_screenshot(phone: &Phone, CompareScreenshot { baseline, threshold, ma
 }
 
 /// `image` shows that `area` of the screen. A pixel counts for the smallest element that it lies in.
-pub fn described(mut difference: Difference, threshold: f64, screen: &Screen, area: Rect, image: &Image) -> String {
+pub fn described(
+    mut difference: Difference,
+    threshold: f64,
+    screen: &Screen,
+    area: Rect,
+    image: &Image,
+) -> String {
     let alike = percent(difference.percent_alike());
-    let mut elements: Vec<usize> = screen.elements().iter().filter(|element| !element.is_container).map(|element| element.node).collect();
+    let mut elements: Vec<usize> = screen
+        .elements()
+        .iter()
+        .filter(|element| !element.is_container)
+        .map(|element| element.node)
+        .collect();
     elements.sort_by_key(|node| screen.nodes()[*node].bounds.area());
     let counted = |node: usize| (difference.take(in_image(screen.nodes()[node].bounds, area, image)), node);
-    let mut differing: Vec<(usize, usize)> = elements.into_iter().map(counted).filter(|(count, _)| *count > 0).collect();
+    let mut differing: Vec<(usize, usize)> =
+        elements.into_iter().map(counted).filter(|(count, _)| *count > 0).collect();
     differing.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
-    let lines = differing.iter().take(MOST_ELEMENTS).map(|(count, node)| format!("\n{} ({count} pixels)", screen.line(*node, Detail::default())));
-    let mut text = format!("Only {alike} of the pixels are like the baseline's, and {threshold}% have to be. The most differ in:") + &String::from_iter(lines);
+    let lines = differing
+        .iter()
+        .take(MOST_ELEMENTS)
+        .map(|(count, node)| format!("\n{} ({count} pixels)", screen.line(*node, Detail::default())));
+    let mut text = format!(
+        "Only {alike} of the pixels are like the baseline's, and {threshold}% have to be. The most differ in:"
+    ) + &String::from_iter(lines);
     if differing.len() > MOST_ELEMENTS {
         text += &format!("\nand in {} more elements", differing.len() - MOST_ELEMENTS);
     }
@@ -94,16 +135,26 @@ fn percent(alike: f64) -> String {
 fn bars(screen: &Screen) -> Vec<Rect> {
     let (display, windows) = (screen.display().bounds(), &screen.snapshot().windows);
     let is_bar = |kind, bounds: Rect| kind == WindowKind::System && bounds.area() * 5 < display.area();
-    let listed: Vec<Rect> = windows.iter().filter(|window| is_bar(window.kind, window.bounds)).map(|window| window.bounds).collect();
+    let listed: Vec<Rect> = windows
+        .iter()
+        .filter(|window| is_bar(window.kind, window.bounds))
+        .map(|window| window.bounds)
+        .collect();
     let depth = display.width().max(display.height()) / BAR_FRACTION;
-    if listed.is_empty() { vec![Rect { bottom: depth, ..display }, Rect { top: display.bottom - depth, ..display }] } else { listed }
+    if listed.is_empty() {
+        vec![Rect { bottom: depth, ..display }, Rect { top: display.bottom - depth, ..display }]
+    } else {
+        listed
+    }
 }
 
 /// A place on the screen, in the pixels of an image of `area`. It takes in every pixel that the place touches.
 fn in_image(place: Rect, area: Rect, image: &Image) -> Rect {
     let scale = image.width as f64 / f64::from(area.width());
     let scaled = |length: i32| f64::from(length) * scale;
-    let (left, top) = (scaled(place.left - area.left).floor() as i32, scaled(place.top - area.top).floor() as i32);
-    let (right, bottom) = (scaled(place.right - area.left).ceil() as i32, scaled(place.bottom - area.top).ceil() as i32);
+    let (left, top) =
+        (scaled(place.left - area.left).floor() as i32, scaled(place.top - area.top).floor() as i32);
+    let (right, bottom) =
+        (scaled(place.right - area.left).ceil() as i32, scaled(place.bottom - area.top).ceil() as i32);
     Rect { left, top, right, bottom }.intersection(image.bounds())
 }

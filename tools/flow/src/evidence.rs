@@ -76,7 +76,13 @@ impl Evidence {
         self.note(&Entry::Began { title: title.clone(), path: path.clone(), line: *line }, &[]);
     }
 
-    pub fn end(&mut self, heading: &Heading, (outcome, why, time): (Outcome, &str, Duration), watch: &mut Watch, app: Option<&str>) {
+    pub fn end(
+        &mut self,
+        heading: &Heading,
+        (outcome, why, time): (Outcome, &str, Duration),
+        watch: &mut Watch,
+        app: Option<&str>,
+    ) {
         let mut said = std::mem::take(&mut self.said);
         if !why.is_empty() && (self.is_for_owner || outcome == Outcome::Warned) {
             said.push(why.into());
@@ -84,17 +90,23 @@ impl Evidence {
         let message = said.join("\n");
         if !self.is_for_owner {
             let is_told = !message.is_empty() && self.remarks.len() < MOST_REMARKS;
-            return self.remarks.extend(is_told.then(|| self.secrets.masked(&format!("{heading}: {message}"))));
+            return self
+                .remarks
+                .extend(is_told.then(|| self.secrets.masked(&format!("{heading}: {message}"))));
         }
-        let mut ending = Ending { outcome, milliseconds: time.as_millis() as u64, message, ..Ending::default() };
-        let is_wanted = if outcome == Outcome::Failed { !why.is_empty() } else { self.keeps_all && !heading.holds_steps };
+        let mut ending =
+            Ending { outcome, milliseconds: time.as_millis() as u64, message, ..Ending::default() };
+        let is_wanted =
+            if outcome == Outcome::Failed { !why.is_empty() } else { self.keeps_all && !heading.holds_steps };
         // What the phone cannot give is left out: that is no reason to fail a test.
         let screen = is_wanted.then(|| watch.look().ok()).flatten();
-        ending.outline = screen.as_ref().map(|screen| self.masked(screen).outline(Detail::default())).unwrap_or_default();
+        ending.outline =
+            screen.as_ref().map(|screen| self.masked(screen).outline(Detail::default())).unwrap_or_default();
         if is_wanted && self.keeps_all {
             ending.log = app.and_then(|app| self.new_lines(app)).unwrap_or_default();
         }
-        let picture = screen.filter(|_| self.keeps_all).map(|screen| self.picture_of(screen, outcome)).transpose();
+        let picture =
+            screen.filter(|_| self.keeps_all).map(|screen| self.picture_of(screen, outcome)).transpose();
         let picture = picture.unwrap_or_else(|why| {
             ending.outline += &format!("\nNo picture: {why}");
             None
@@ -108,21 +120,30 @@ impl Evidence {
             return Rc::clone(screen);
         }
         let mut snapshot = screen.snapshot().clone();
-        let labels = snapshot.nodes.iter_mut().flat_map(|node| [&mut node.text, &mut node.description, &mut node.hint]);
+        let labels = snapshot
+            .nodes
+            .iter_mut()
+            .flat_map(|node| [&mut node.text, &mut node.description, &mut node.hint]);
         labels.chain(&mut snapshot.toasts).for_each(|text| *text = self.secrets.masked(text));
         Rc::new(Screen::new(snapshot))
     }
 
     fn shows_secret(&self, screen: &Screen) -> bool {
         let labels = screen.nodes().iter().flat_map(|node| node.labels());
-        labels.chain(screen.snapshot().toasts.iter().map(String::as_str)).any(|text| self.secrets.are_in(text))
+        labels
+            .chain(screen.snapshot().toasts.iter().map(String::as_str))
+            .any(|text| self.secrets.are_in(text))
     }
 
     fn picture_of(&mut self, screen: Rc<Screen>, outcome: Outcome) -> Result<Vec<u8>, String> {
         if self.shows_secret(&screen) {
             return Err(format!("the screen shows a secret, {MASK} above."));
         }
-        if let Some((_, jpeg)) = self.picture.as_ref().filter(|(shown, _)| Rc::ptr_eq(shown, &screen) && outcome != Outcome::Failed) {
+        if let Some((_, jpeg)) = self
+            .picture
+            .as_ref()
+            .filter(|(shown, _)| Rc::ptr_eq(shown, &screen) && outcome != Outcome::Failed)
+        {
             return Ok(jpeg.clone());
         }
         let request = PictureRequest { max_side: PICTURE_SIDE, crop: None, marks: Vec::new() };
@@ -131,7 +152,12 @@ impl Evidence {
     }
 
     fn new_lines(&mut self, app: &str) -> Option<String> {
-        let query = Query { package: Some(app.into()), pattern: None, since: Some(self.log_mark.clone()), budget: LOG_BYTES };
+        let query = Query {
+            package: Some(app.into()),
+            pattern: None,
+            since: Some(self.log_mark.clone()),
+            budget: LOG_BYTES,
+        };
         let (entries, extent) = logs::entries(&query, Level::Verbose).ok()?;
         self.log_mark = extent.mark;
         let older = (extent.left_out > 0).then(|| format!("Older lines left out: {}.", extent.left_out));

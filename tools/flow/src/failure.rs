@@ -35,6 +35,10 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(Error { kind, message }: Error) -> Self {
-        Self { kind: if kind == ErrorKind::Unreachable { Kind::Lost } else { Kind::Broken }, message, step: None }
+        Self {
+            kind: if kind == ErrorKind::Unreachable { Kind::Lost } else { Kind::Broken },
+            message,
+            step: None,
+        }
     }
 }

@@ -28,7 +28,11 @@ pub type Seen<T> = std::result::Result<T, String>;
 
 impl Runner<'_> {
     /// Judges each reading until one satisfies, or until the `deadline`.
-    pub fn poll<T>(&mut self, deadline: Instant, judge: impl Fn(&Screen) -> Seen<T>) -> Result<Seen<(Rc<Screen>, T)>> {
+    pub fn poll<T>(
+        &mut self,
+        deadline: Instant,
+        judge: impl Fn(&Screen) -> Seen<T>,
+    ) -> Result<Seen<(Rc<Screen>, T)>> {
         let (mut screen, mut checked) = (self.watch.look()?, Instant::now());
         loop {
             match judge(&screen) {
@@ -45,7 +49,12 @@ impl Runner<'_> {
     }
 
     /// What `judge` finds on a screen that is fit for an input.
-    pub fn find_at_rest<T>(&mut self, is_optional: bool, limit_ms: Option<u32>, judge: impl Fn(&Screen) -> Seen<T>) -> Result<(Rc<Screen>, T)> {
+    pub fn find_at_rest<T>(
+        &mut self,
+        is_optional: bool,
+        limit_ms: Option<u32>,
+        judge: impl Fn(&Screen) -> Seen<T>,
+    ) -> Result<(Rc<Screen>, T)> {
         let deadline = self.watch.interacted + if is_optional { SHORT_LOOK } else { LONG_LOOK };
         loop {
             self.poll(deadline, &judge)?.map_err(Failure::unmet)?;
@@ -72,13 +81,20 @@ impl Runner<'_> {
         if condition.is_for_another_platform {
             return Ok(Err("The platform is Android.".into()));
         }
-        if let Some(value) = condition.script.as_deref().map(|script| self.text(script)).transpose()?.filter(|value| !is_true(value)) {
+        if let Some(value) = condition
+            .script
+            .as_deref()
+            .map(|script| self.text(script))
+            .transpose()?
+            .filter(|value| !is_true(value))
+        {
             return Ok(Err(format!("The condition is {}.", quoted(&value))));
         }
         let deadline = self.watch.interacted + patience;
         if let Some(selector) = &condition.visible {
             let query = self.query(selector)?;
-            let is_there = |screen: &Screen| if query.toast(screen).is_some() { Ok(0) } else { first(&query, screen) };
+            let is_there =
+                |screen: &Screen| if query.toast(screen).is_some() { Ok(0) } else { first(&query, screen) };
             if let Err(lack) = self.poll(deadline, is_there)? {
                 return Ok(Err(lack));
             }
@@ -102,7 +118,9 @@ impl Runner<'_> {
         }
         let app = self.app.clone();
         let answers = |screen: &Screen| match screen.frozen_app() {
-            Some(frozen) if frozen.is_empty() || app.as_deref() == Some(frozen) => Err("The app is not responding.".into()),
+            Some(frozen) if frozen.is_empty() || app.as_deref() == Some(frozen) => {
+                Err("The app is not responding.".into())
+            }
             _ => Ok(()),
         };
         match self.watch.is_frozen() {
@@ -133,6 +151,8 @@ fn absent(query: &Query, screen: &Screen) -> Seen<()> {
 }
 
 fn is_true(value: &str) -> bool {
-    let is_false = value.trim().is_empty() || value.eq_ignore_ascii_case("false") || ["undefined", "null"].contains(&value);
+    let is_false = value.trim().is_empty()
+        || value.eq_ignore_ascii_case("false")
+        || ["undefined", "null"].contains(&value);
     !is_false && value.trim().parse() != Ok(0.0)
 }

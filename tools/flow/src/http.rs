@@ -20,7 +20,8 @@ struct Wish {
 }
 
 pub fn send(wish: Value) -> Result<Value, String> {
-    let Wish { url, method, body, headers, form, script } = serde_json::from_value(wish).map_err(|_| "`http` takes an address, as text.")?;
+    let Wish { url, method, body, headers, form, script } =
+        serde_json::from_value(wish).map_err(|_| "`http` takes an address, as text.")?;
     let mut request = Request { method, url, headers, body: body.map(Into::into) };
     if let Some(form) = form {
         let boundary = format!("{:032x}", fake::rand::random::<u128>());
@@ -36,8 +37,14 @@ pub fn send(wish: Value) -> Result<Value, String> {
             joined.insert(name, (earlier.unwrap_or_default() + &value).into());
         }
         match joined.get("location").and_then(Value::as_str) {
-            Some(location) if matches!(status, 300..=303 | 307 | 308) => redirect(&mut request, location, status),
-            _ => return Ok(json!({"ok": (200..300).contains(&status), "status": status, "body": String::from_utf8_lossy(&body), "headers": joined})),
+            Some(location) if matches!(status, 300..=303 | 307 | 308) => {
+                redirect(&mut request, location, status)
+            }
+            _ => {
+                return Ok(
+                    json!({"ok": (200..300).contains(&status), "status": status, "body": String::from_utf8_lossy(&body), "headers": joined}),
+                );
+            }
         }
     }
     Err(format!("The server redirects more than {MOST_REDIRECTS} times."))
@@ -46,7 +53,9 @@ pub fn send(wish: Value) -> Result<Value, String> {
 /// A credential stays with its own server.
 fn redirect(request: &mut Request, location: &str, status: u16) {
     if !request.url.split('/').take(3).eq(location.split('/').take(3)) {
-        request.headers.retain(|(name, _)| !["authorization", "cookie"].contains(&name.to_lowercase().as_str()));
+        request
+            .headers
+            .retain(|(name, _)| !["authorization", "cookie"].contains(&name.to_lowercase().as_str()));
     }
     if status < 307 {
         (request.method, request.body) = ("GET".into(), None);
@@ -62,8 +71,11 @@ fn multipart(form: &Map<String, Value>, boundary: &str, script: &str) -> Result<
         let content = match value["filePath"].as_str() {
             Some(path) => {
                 head += &format!("; filename=\"{}\"", escaped(paths::name(path)));
-                head.extend(value["mediaType"].as_str().map(|kind| format!("\r\nContent-Type: {}", escaped(kind))));
-                let file = folders::read(&paths::beside(script, path)).or_else(|error| folders::read(path).or(Err(error)));
+                head.extend(
+                    value["mediaType"].as_str().map(|kind| format!("\r\nContent-Type: {}", escaped(kind))),
+                );
+                let file = folders::read(&paths::beside(script, path))
+                    .or_else(|error| folders::read(path).or(Err(error)));
                 file.map_err(|error| error.message)?
             }
             None => value.as_str().map_or_else(|| value.to_string(), Into::into).into(),

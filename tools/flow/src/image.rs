@@ -40,11 +40,14 @@ impl From<Pixels> for Image {
 impl Image {
     pub fn decode(file: &[u8]) -> Result<Self, String> {
         let image = if is_jpeg(file) { Self::from_jpeg(file) } else { Self::from_png(file) };
-        image.map_err(|cause| format!("It is no PNG or JPEG of a screen ({cause}). Save the screenshot again."))
+        image.map_err(|cause| {
+            format!("It is no PNG or JPEG of a screen ({cause}). Save the screenshot again.")
+        })
     }
 
     pub fn to_png(&self) -> Vec<u8> {
-        let rgb: Vec<u8> = self.pixels().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let rgb: Vec<u8> =
+            self.pixels().iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width as u32, self.height as u32);
         encoder.set_color(png::ColorType::Rgb);
@@ -60,7 +63,8 @@ impl Image {
 
     pub fn cropped(&self, area: Rect) -> Self {
         let area = area.intersection(self.bounds());
-        let rgba = rows(area, self.width).flat_map(|row| self.pixels()[row].as_flattened()).copied().collect();
+        let rgba =
+            rows(area, self.width).flat_map(|row| self.pixels()[row].as_flattened()).copied().collect();
         Self { width: area.width().max(0) as usize, height: area.height().max(0) as usize, rgba }
     }
 
@@ -72,15 +76,22 @@ impl Image {
                 baseline.width, baseline.height, self.width, self.height
             ));
         }
-        let distance = |one: &[u8; 4], other: &[u8; 4]| (0..3).map(|at| (i32::from(one[at]) - i32::from(other[at])).pow(2)).sum::<i32>();
+        let distance = |one: &[u8; 4], other: &[u8; 4]| {
+            (0..3).map(|at| (i32::from(one[at]) - i32::from(other[at])).pow(2)).sum::<i32>()
+        };
         let pairs = self.pixels().iter().zip(baseline.pixels());
-        let mut differs: Vec<bool> = pairs.map(|(one, other)| one != other && distance(one, other) > TOLERANCE).collect();
+        let mut differs: Vec<bool> =
+            pairs.map(|(one, other)| one != other && distance(one, other) > TOLERANCE).collect();
         let mut is_masked = vec![false; differs.len()];
         for row in masks.iter().flat_map(|mask| rows(mask.intersection(self.bounds()), self.width)) {
             differs[row.clone()].fill(false);
             is_masked[row].fill(true);
         }
-        Ok(Difference { width: self.width, differs, compared: is_masked.iter().filter(|masked| !**masked).count() })
+        Ok(Difference {
+            width: self.width,
+            differs,
+            compared: is_masked.iter().filter(|masked| !**masked).count(),
+        })
     }
 
     /// Smaller and paler, with each place that differs in red.
@@ -89,11 +100,16 @@ impl Image {
         let (width, height) = (self.width.div_ceil(step), self.height.div_ceil(step));
         let pixel = |place: usize| {
             let (x, y) = (place % width * step, place / width * step);
-            let cell = Rect { left: x as i32, top: y as i32, right: (x + step) as i32, bottom: (y + step) as i32 };
+            let cell =
+                Rect { left: x as i32, top: y as i32, right: (x + step) as i32, bottom: (y + step) as i32 };
             let [red, green, blue, _] = self.pixels()[y * self.width + x].map(u32::from);
             // Few shades keep the file small.
             let pale = (135 + (red + green + blue) / 96 * 16) as u8;
-            if difference.count_in(cell.intersection(self.bounds())) > 0 { [230, 0, 0, 255] } else { [pale, pale, pale, 255] }
+            if difference.count_in(cell.intersection(self.bounds())) > 0 {
+                [230, 0, 0, 255]
+            } else {
+                [pale, pale, pale, 255]
+            }
         };
         Self { width, height, rgba: (0..width * height).flat_map(pixel).collect() }
     }
@@ -104,22 +120,31 @@ impl Image {
 
     fn from_png(file: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
         let mut decoder = png::Decoder::new(Cursor::new(file));
-        decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
+        decoder
+            .set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
         let mut reader = decoder.read_info()?;
-        let mut samples = vec![0; reader.output_buffer_size().filter(|size| *size <= 4 * MOST_PIXELS).ok_or("too large")?];
+        let mut samples =
+            vec![0; reader.output_buffer_size().filter(|size| *size <= 4 * MOST_PIXELS).ok_or("too large")?];
         let frame = reader.next_frame(&mut samples)?;
         if frame.color_type == png::ColorType::GrayscaleAlpha {
-            samples = samples.as_chunks().0.iter().flat_map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect();
+            samples =
+                samples.as_chunks().0.iter().flat_map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect();
         }
         Ok(Self { width: frame.width as usize, height: frame.height as usize, rgba: samples })
     }
 
     fn from_jpeg(file: &[u8]) -> Result<Self, Box<dyn std::error::Error>> {
         let side = MOST_PIXELS.isqrt();
-        let options = DecoderOptions::default().jpeg_set_out_colorspace(ColorSpace::RGBA).set_max_width(side).set_max_height(side);
+        let options = DecoderOptions::default()
+            .jpeg_set_out_colorspace(ColorSpace::RGBA)
+            .set_max_width(side)
+            .set_max_height(side);
         let mut decoder = JpegDecoder::new_with_options(Cursor::new(file), options);
         let rgba = decoder.decode()?;
-        let (width, height) = decoder.dimensions().filter(|(width, height)| width * height * 4 == rgba.len()).ok_or("odd colours")?;
+        let (width, height) = decoder
+            .dimensions()
+            .filter(|(width, height)| width * height * 4 == rgba.len())
+            .ok_or("odd colours")?;
         Ok(Self { width, height, rgba })
     }
 }
@@ -164,17 +189,28 @@ mod tests {
     use super::*;
 
     fn grey(shades: [u8; 8]) -> Image {
-        Image { width: 4, height: 2, rgba: shades.into_iter().flat_map(|shade| [shade, shade, shade, 255]).collect() }
+        Image {
+            width: 4,
+            height: 2,
+            rgba: shades.into_iter().flat_map(|shade| [shade, shade, shade, 255]).collect(),
+        }
     }
 
     #[test]
     fn a_tenth_of_the_way_is_alike_and_a_mask_counts_for_nothing() {
-        let (baseline, now) = (Image::decode(&grey([0; 8]).to_png()).unwrap(), grey([25, 26, 0, 255, 0, 0, 0, 255]));
+        let (baseline, now) =
+            (Image::decode(&grey([0; 8]).to_png()).unwrap(), grey([25, 26, 0, 255, 0, 0, 0, 255]));
         assert_eq!(now.differences_from(&baseline, &[]).unwrap().percent_alike(), 62.5);
         let mask = Rect { left: 2, top: -1, right: 9, bottom: 9 };
         let masked = now.differences_from(&baseline, &[mask]).unwrap();
         assert_eq!((masked.percent_alike(), masked.first()), (75.0, Some(Point { x: 1, y: 0 })));
-        assert!(now.cropped(mask).differences_from(&baseline, &[]).err().unwrap().contains("4x2 and the screen is 2x2"));
+        assert!(
+            now.cropped(mask)
+                .differences_from(&baseline, &[])
+                .err()
+                .unwrap()
+                .contains("4x2 and the screen is 2x2")
+        );
         assert!(Image::decode(b"GIF89a").err().unwrap().starts_with("It is no PNG or JPEG"));
     }
 }

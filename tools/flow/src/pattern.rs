@@ -36,7 +36,8 @@ const CLASSES: [(&str, &str); 22] = [
 
 impl Pattern {
     pub fn new(written: String) -> Self {
-        let translated = written.contains(|sign| r"\.+*?()[{|^$".contains(sign)).then(|| translated(&written)).flatten();
+        let translated =
+            written.contains(|sign| r"\.+*?()[{|^$".contains(sign)).then(|| translated(&written)).flatten();
         let regex = translated.and_then(|translated| Regex::new(&format!(r"\A(?ims:{translated})\z")).ok());
         Self { written, regex }
     }
@@ -77,8 +78,10 @@ fn translated(java: &str) -> Option<String> {
             '\\' => {
                 let escaped = rest.chars().next()?;
                 let has_braces = "pPx".contains(escaped) && rest[1..].starts_with('{');
-                let (escape, after) = rest.split_at(if has_braces { rest.find('}')? + 1 } else { escaped.len_utf8() });
-                rust += &if escaped.is_ascii_alphanumeric() { format!("\\{escape}") } else { literal(escaped) };
+                let (escape, after) =
+                    rest.split_at(if has_braces { rest.find('}')? + 1 } else { escaped.len_utf8() });
+                rust +=
+                    &if escaped.is_ascii_alphanumeric() { format!("\\{escape}") } else { literal(escaped) };
                 rest = after;
             }
             ']' if classes > 0 && !begins_class => {
@@ -93,7 +96,8 @@ fn translated(java: &str) -> Option<String> {
             '{' if classes == 0 => {
                 let (counts, _) = rest.split_once('}')?;
                 let is_count = |count: &str| count.bytes().all(|digit| digit.is_ascii_digit());
-                (!counts.is_empty() && !counts.starts_with(',') && counts.splitn(2, ',').all(is_count)).then_some(())?;
+                (!counts.is_empty() && !counts.starts_with(',') && counts.splitn(2, ',').all(is_count))
+                    .then_some(())?;
                 rust.push(sign);
             }
             '(' | ')' if classes == 0 => {

@@ -33,25 +33,39 @@ impl Runner<'_> {
         if self.evidence.is_for_owner {
             self.evidence.note(&Entry::Screenshot { path: path.clone() }, &png);
         } else {
-            host::screen::capture(&PictureRequest { max_side: DEFAULT_PICTURE_SIDE, crop: Some(area), marks: Vec::new() })?;
+            host::screen::capture(&PictureRequest {
+                max_side: DEFAULT_PICTURE_SIDE,
+                crop: Some(area),
+                marks: Vec::new(),
+            })?;
             self.evidence.say(format!("Saved as {}", library::keep_picture()?));
         }
         self.screenshots.insert(path, png);
         Ok(())
     }
 
-    pub fn assert_screenshot(&mut self, command: &Command, path: &str, threshold: &str, crop: Option<&Selector>) -> Result<()> {
+    pub fn assert_screenshot(
+        &mut self,
+        command: &Command,
+        path: &str,
+        threshold: &str,
+        crop: Option<&Selector>,
+    ) -> Result<()> {
         let (mut path, threshold) = (self.text(path)?, self.number("thresholdPercentage", threshold)?);
         if !ENDINGS.iter().any(|ending| path.to_lowercase().ends_with(ending)) {
             path += ".png";
         }
         let file = folders::read(&paths::beside(&command.path, &path)).or_else(|error| {
-            let elsewhere = [format!("{}/", self.output_folder), String::new()].into_iter().filter(|_| self.evidence.is_for_owner);
-            let mut elsewhere = elsewhere.filter_map(|folder| folders::read(&paths::beside(&folder, &path)).ok());
+            let elsewhere = [format!("{}/", self.output_folder), String::new()]
+                .into_iter()
+                .filter(|_| self.evidence.is_for_owner);
+            let mut elsewhere =
+                elsewhere.filter_map(|folder| folders::read(&paths::beside(&folder, &path)).ok());
             self.screenshots.get(&path).cloned().or_else(|| elsewhere.next()).ok_or(error)
         });
         let baseline = file.map_err(|error| error.message).and_then(|file| Image::decode(&file));
-        let baseline = baseline.map_err(|cause| Failure::unmet(format!("The baseline {}: {cause}", quoted(&path))))?;
+        let baseline =
+            baseline.map_err(|cause| Failure::unmet(format!("The baseline {}: {cause}", quoted(&path))))?;
         let (screen, area, image) = self.picture(crop, command.optional)?;
         let difference = image.differences_from(&baseline, &[]).map_err(Failure::unmet)?;
         if difference.percent_alike() >= threshold {
@@ -91,10 +105,16 @@ impl Runner<'_> {
             let began = Instant::now();
             let now = match sight::glance() {
                 // With no pictures to go by, the tree has to do.
-                Err(error) if error.kind != ErrorKind::Unreachable => return Ok(self.watch.ready(None).map(drop)?),
+                Err(error) if error.kind != ErrorKind::Unreachable => {
+                    return Ok(self.watch.ready(None).map(drop)?);
+                }
                 glance => glance?,
             };
-            let change: f64 = now.iter().zip(&before).map(|(now, before): (&u8, &u8)| f64::from(now.abs_diff(*before))).sum();
+            let change: f64 = now
+                .iter()
+                .zip(&before)
+                .map(|(now, before): (&u8, &u8)| f64::from(now.abs_diff(*before)))
+                .sum();
             if before.len() == now.len() && change <= STILL * now.len() as f64 {
                 break;
             }

@@ -12,9 +12,13 @@ use crate::runner::{Done, Runner};
 impl Runner<'_> {
     pub fn run_routine(&mut self, path: &str, routine: &Value, env: &Variables) -> Result<()> {
         let steps = routine["step"].as_array().map_or(&[][..], Vec::as_slice);
-        let values: Map<String, Value> = env.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
-        env.iter().filter(|(name, _)| names_a_secret(name)).for_each(|(_, value)| self.evidence.keep_secret(value));
-        let launched = steps.iter().find(|step| step["tool"] == "launch_app").and_then(|step| step["app"].as_str());
+        let values: Map<String, Value> =
+            env.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
+        env.iter()
+            .filter(|(name, _)| names_a_secret(name))
+            .for_each(|(_, value)| self.evidence.keep_secret(value));
+        let launched =
+            steps.iter().find(|step| step["tool"] == "launch_app").and_then(|step| step["app"].as_str());
         let app = match launched.or(steps.iter().find_map(|step| step["in_app"].as_str())) {
             // It may be about to be installed.
             Some(name) => Some(naming::package_of(name).unwrap_or(name.into())),
@@ -23,12 +27,18 @@ impl Runner<'_> {
         app.map_or(Ok(()), |app| self.begin(app))?;
         let outcome = steps.iter().enumerate().try_for_each(|(index, step)| {
             let words = ["tool", "label", "id", "app"].into_iter().filter_map(|key| step[key].as_str());
-            let (title, line) = (Vec::from_iter(words).join(" "), step["line"].as_u64().unwrap_or(0) as usize);
+            let (title, line) =
+                (Vec::from_iter(words).join(" "), step["line"].as_u64().unwrap_or(0) as usize);
             self.step(Heading { title, path: path.into(), line, holds_steps: false }, false, |runner| {
-                let taken = tools::call("learn/take_step", &json!({"json": json!([routine, values, index]).to_string()}));
+                let taken = tools::call(
+                    "learn/take_step",
+                    &json!({"json": json!([routine, values, index]).to_string()}),
+                );
                 runner.watch.disturb();
                 // The screen that follows the message is in the step's evidence.
-                taken.map_err(|error| Failure::unmet(error.message.split("\nThe screen now:").next().unwrap_or_default()))?;
+                taken.map_err(|error| {
+                    Failure::unmet(error.message.split("\nThe screen now:").next().unwrap_or_default())
+                })?;
                 if step["tool"] == "type_text" {
                     runner.keep_typed_secrets(step, env);
                 }
@@ -42,7 +52,10 @@ impl Runner<'_> {
     fn keep_typed_secrets(&mut self, step: &Value, env: &Variables) {
         let Some(text) = step["text"].as_str() else { return };
         let screen = self.watch.look().ok();
-        let typed = env.iter().filter(|(name, _)| text.contains(&format!("{{{name}}}"))).map(|(_, value)| value.as_str());
+        let typed = env
+            .iter()
+            .filter(|(name, _)| text.contains(&format!("{{{name}}}")))
+            .map(|(_, value)| value.as_str());
         for typed in typed.chain((!text.contains('{')).then_some(text)) {
             if !screen.iter().flat_map(|screen| screen.nodes()).any(|node| node.text.contains(typed)) {
                 self.evidence.keep_secret(typed);

@@ -43,13 +43,29 @@ pub enum Done {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(phone: &'a Phone, mut evidence: Evidence, output_folder: String) -> tapgate_host_api::Result<Self> {
+    pub fn new(
+        phone: &'a Phone,
+        mut evidence: Evidence,
+        output_folder: String,
+    ) -> tapgate_host_api::Result<Self> {
         let crashes = CrashWatch::begin()?;
         evidence.log_mark = crashes.mark().into();
         let (scripts, app, screenshots, recording) = Default::default();
         let (is_under_test, has_set_location, has_crashed) = (false, false, false);
         let watch = Watch::new(phone);
-        Ok(Self { watch, evidence, scripts, app, is_under_test, output_folder, screenshots, recording, has_set_location, crashes, has_crashed })
+        Ok(Self {
+            watch,
+            evidence,
+            scripts,
+            app,
+            is_under_test,
+            output_folder,
+            screenshots,
+            recording,
+            has_set_location,
+            crashes,
+            has_crashed,
+        })
     }
 
     pub fn run_flow(&mut self, flow: &Flow, env: &Variables) -> Result<()> {
@@ -96,7 +112,12 @@ impl<'a> Runner<'a> {
         self.evidence.secrets.masked(&format!("{} failed{step}\n{message}", quoted(name)))
     }
 
-    pub fn step(&mut self, heading: Heading, is_optional: bool, work: impl FnOnce(&mut Self) -> Result<Done>) -> Result<()> {
+    pub fn step(
+        &mut self,
+        heading: Heading,
+        is_optional: bool,
+        work: impl FnOnce(&mut Self) -> Result<Done>,
+    ) -> Result<()> {
         let began = Instant::now();
         self.evidence.begin(&heading);
         let mut result = work(self);
@@ -111,14 +132,23 @@ impl<'a> Runner<'a> {
         let (outcome, message) = match &result {
             Ok(Done::Passed) => (Outcome::Passed, ""),
             Ok(Done::Skipped(why)) => (Outcome::Skipped, *why),
-            Err(failure) if is_optional && failure.kind == Kind::Unmet => (Outcome::Warned, &*failure.message),
+            Err(failure) if is_optional && failure.kind == Kind::Unmet => {
+                (Outcome::Warned, &*failure.message)
+            }
             Err(failure) if failure.step.is_some() => (Outcome::Failed, ""),
             Err(failure) => (Outcome::Failed, &*failure.message),
         };
         self.scripts.take_printed().into_iter().for_each(|line| self.evidence.say(line));
-        self.evidence.end(&heading, (outcome, message, began.elapsed()), &mut self.watch, self.app.as_deref());
+        self.evidence.end(
+            &heading,
+            (outcome, message, began.elapsed()),
+            &mut self.watch,
+            self.app.as_deref(),
+        );
         match result {
-            Err(failure) if outcome == Outcome::Failed => Err(Failure { step: failure.step.or(Some(heading.to_string())), ..failure }),
+            Err(failure) if outcome == Outcome::Failed => {
+                Err(Failure { step: failure.step.or(Some(heading.to_string())), ..failure })
+            }
             _ => Ok(()),
         }
     }
@@ -167,7 +197,11 @@ impl<'a> Runner<'a> {
         self.scoped(env, |runner| runner.define(&flow.env).and_then(|()| runner.with_hooks(flow)))
     }
 
-    pub fn when(&mut self, condition: &Condition, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Done> {
+    pub fn when(
+        &mut self,
+        condition: &Condition,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Done> {
         if self.test(condition, SHORT_LOOK)?.is_err() {
             return Ok(Done::Skipped("Its condition does not hold."));
         }
@@ -175,7 +209,10 @@ impl<'a> Runner<'a> {
     }
 
     pub fn repeat(&mut self, flow: &Flow, times: Option<&str>, condition: &Condition) -> Result<Done> {
-        let most = times.map(|times| self.number("times", times)).transpose()?.map_or(u64::MAX, |times| times as u64);
+        let most = times
+            .map(|times| self.number("times", times))
+            .transpose()?
+            .map_or(u64::MAX, |times| times as u64);
         let mut rounds = 0;
         while rounds < most && self.test(condition, SHORT_LOOK)?.is_ok() {
             self.subflow(flow, &Vec::new())?;
@@ -201,16 +238,24 @@ impl<'a> Runner<'a> {
         }
         // A crash in the hook must not hide behind a failure that `retry` would forgive.
         match (outcome, self.commands(&flow.on_complete)) {
-            (Err(first), Err(second)) if first.kind == Kind::Unmet && second.kind == Kind::Crashed => Err(second),
+            (Err(first), Err(second)) if first.kind == Kind::Unmet && second.kind == Kind::Crashed => {
+                Err(second)
+            }
             (outcome, hook) => outcome.and(hook),
         }
     }
 
     fn commands(&mut self, commands: &[Command]) -> Result<()> {
         commands.iter().try_for_each(|command| {
-            let label = command.label.as_deref().map(|label| self.text(label).unwrap_or_else(|_| label.into()));
+            let label =
+                command.label.as_deref().map(|label| self.text(label).unwrap_or_else(|_| label.into()));
             let title = label.unwrap_or_else(|| self.title(command));
-            let heading = Heading { title, path: command.path.to_string(), line: command.line, holds_steps: command.holds_steps() };
+            let heading = Heading {
+                title,
+                path: command.path.to_string(),
+                line: command.line,
+                holds_steps: command.holds_steps(),
+            };
             self.step(heading, command.optional, |runner| runner.perform(command))
         })
     }

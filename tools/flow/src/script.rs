@@ -60,7 +60,11 @@ impl Scripts {
     /// The value of its last statement, as text. `path` is that of its file, if it has one.
     pub fn evaluate(&mut self, source: &str, path: &str) -> Result<String> {
         let broken = |cause: String| Failure::broken(format!("The script failed: {cause}"));
-        let context = self.context.take().map_or_else(|| self.start(), Ok).map_err(|error| broken(error.to_string()))?;
+        let context = self
+            .context
+            .take()
+            .map_or_else(|| self.start(), Ok)
+            .map_err(|error| broken(error.to_string()))?;
         self.shared.deadline.set(Some(Instant::now() + LONGEST_RUN));
         let scope = json!({"env": self.env, "copied": self.copied, "path": path}).to_string();
         self.context.insert(context).with(|ctx| {
@@ -76,12 +80,18 @@ impl Scripts {
     fn start(&self) -> rquickjs::Result<Context> {
         let (runtime, shared) = (Runtime::new()?, Rc::clone(&self.shared));
         runtime.set_memory_limit(MOST_MEMORY);
-        runtime.set_interrupt_handler(Some(Box::new(move || shared.deadline.get().is_some_and(|deadline| Instant::now() > deadline))));
+        runtime.set_interrupt_handler(Some(Box::new(move || {
+            shared.deadline.get().is_some_and(|deadline| Instant::now() > deadline)
+        })));
         let (context, shared) = (Context::full(&runtime)?, Rc::clone(&self.shared));
         context.with(|ctx| {
             let host = move |ctx: Ctx, name: String, argument: String| {
-                let answer = serde_json::from_str(&argument).map_err(|error| error.to_string()).and_then(|argument| shared.answer(&name, argument));
-                answer.map(|value| value.to_string()).map_err(|message| Exception::throw_message(&ctx, &message))
+                let answer = serde_json::from_str(&argument)
+                    .map_err(|error| error.to_string())
+                    .and_then(|argument| shared.answer(&name, argument));
+                answer
+                    .map(|value| value.to_string())
+                    .map_err(|message| Exception::throw_message(&ctx, &message))
             };
             ctx.globals().set("__host", Function::new(ctx.clone(), host)?)?;
             ctx.eval::<(), _>(include_str!("prelude.js"))
@@ -110,12 +120,17 @@ impl Shared {
 fn cause(error: &CaughtError, path: &str) -> String {
     let CaughtError::Exception(exception) = error else {
         return match error {
-            CaughtError::Value(value) => value.get::<rquickjs::Coerced<String>>().map_or(error.to_string(), |text| text.0),
+            CaughtError::Value(value) => {
+                value.get::<rquickjs::Coerced<String>>().map_or(error.to_string(), |text| text.0)
+            }
             _ => error.to_string(),
         };
     };
     let stack = exception.stack().unwrap_or_default();
-    let line = stack.split("<input>:").nth(1).and_then(|rest| rest.split(|sign: char| !sign.is_ascii_digit()).next());
+    let line = stack
+        .split("<input>:")
+        .nth(1)
+        .and_then(|rest| rest.split(|sign: char| !sign.is_ascii_digit()).next());
     let place = line.filter(|_| !path.is_empty()).map(|line| format!(" ({}:{line})", paths::name(path)));
     exception.message().unwrap_or_default() + &place.unwrap_or_default()
 }

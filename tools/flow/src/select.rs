@@ -31,12 +31,16 @@ struct Tree<'a> {
 
 impl Query {
     pub fn new(selector: &Selector, fill: &mut dyn FnMut(&str) -> Result<String>) -> Result<Self> {
-        let [text, id, index] = [&selector.text, &selector.id, &selector.index].map(|part| part.as_deref().map(&mut *fill).transpose());
+        let [text, id, index] = [&selector.text, &selector.id, &selector.index]
+            .map(|part| part.as_deref().map(&mut *fill).transpose());
         let index = index?.map(|index| {
             let number = index.trim().parse::<f64>().map(|number| number as i64);
-            number.map_err(|_| Failure::broken(format!("`index` is {}, and has to be a number.", quoted(&index))))
+            number.map_err(|_| {
+                Failure::broken(format!("`index` is {}, and has to be a number.", quoted(&index)))
+            })
         });
-        let relations = selector.relations.iter().map(|(relation, other)| Ok((*relation, Self::new(other, fill)?)));
+        let relations =
+            selector.relations.iter().map(|(relation, other)| Ok((*relation, Self::new(other, fill)?)));
         Ok(Self {
             relations: relations.collect::<Result<_>>()?,
             selector: Selector { relations: Vec::new(), ..selector.clone() },
@@ -58,7 +62,8 @@ impl Query {
 
     /// A toast has only its text.
     pub fn toast<'a>(&self, screen: &'a Screen) -> Option<&'a String> {
-        let is_only_text = self.selector == Selector { text: self.selector.text.clone(), ..Selector::default() };
+        let is_only_text =
+            self.selector == Selector { text: self.selector.text.clone(), ..Selector::default() };
         let text = self.text.as_ref().filter(|_| is_only_text && self.relations.is_empty())?;
         screen.snapshot().toasts.iter().find(|toast| text.fits_label(toast))
     }
@@ -80,7 +85,8 @@ impl Query {
     }
 
     fn narrow(&self, tree: &Tree, nodes: &[usize], mut found: Vec<usize>) -> Vec<usize> {
-        for (relation, other) in self.relations.iter().filter(|(relation, _)| *relation != Relation::ChildOf) {
+        for (relation, other) in self.relations.iter().filter(|(relation, _)| *relation != Relation::ChildOf)
+        {
             if *relation == Relation::ContainsDescendant {
                 let holders = other.holders(tree, nodes);
                 found.retain(|node| holders[*node]);
@@ -100,10 +106,14 @@ impl Query {
 
     /// For each node, whether a match lies inside it. Maestro judges each descendant as if it were alone on the screen.
     fn holders(&self, tree: &Tree, nodes: &[usize]) -> Vec<bool> {
-        let (marked, mut holders) = (self.has_own_marks().then(|| self.innermost(tree, nodes)), vec![false; tree.is_there.len()]);
+        let (marked, mut holders) =
+            (self.has_own_marks().then(|| self.innermost(tree, nodes)), vec![false; tree.is_there.len()]);
         for &node in marked.as_deref().unwrap_or(nodes) {
-            let inside: Vec<usize> = tree.screen.subtree(node).filter(|inner| tree.is_there[*inner]).collect();
-            let is_beside = |(relation, _): &(Relation, Query)| ![Relation::ContainsChild, Relation::ContainsDescendant, Relation::ChildOf].contains(relation);
+            let inside: Vec<usize> =
+                tree.screen.subtree(node).filter(|inner| tree.is_there[*inner]).collect();
+            let is_beside = |(relation, _): &(Relation, Query)| {
+                ![Relation::ContainsChild, Relation::ContainsDescendant, Relation::ChildOf].contains(relation)
+            };
             if !self.relations.iter().any(is_beside) && !self.narrow(tree, &inside, vec![node]).is_empty() {
                 tree.screen.ancestry(node).skip(1).for_each(|outer| holders[outer] = true);
             }
@@ -114,26 +124,36 @@ impl Query {
     /// Those that fit, and hold no other that does.
     fn innermost(&self, tree: &Tree, nodes: &[usize]) -> Vec<usize> {
         let fitting: Vec<usize> = nodes.iter().copied().filter(|node| self.fits(tree, *node)).collect();
-        let holds_next = |place: usize| fitting.get(place + 1).is_some_and(|next| tree.screen.subtree(fitting[place]).contains(next));
+        let holds_next = |place: usize| {
+            fitting.get(place + 1).is_some_and(|next| tree.screen.subtree(fitting[place]).contains(next))
+        };
         (0..fitting.len()).filter(|place| !holds_next(*place)).map(|place| fitting[place]).collect()
     }
 
     fn has_own_marks(&self) -> bool {
         let Selector { text, id, width, height, traits, states, .. } = &self.selector;
-        text.is_some() || id.is_some() || width.is_some() || height.is_some() || !traits.is_empty() || !states.is_empty()
+        text.is_some()
+            || id.is_some()
+            || width.is_some()
+            || height.is_some()
+            || !traits.is_empty()
+            || !states.is_empty()
     }
 
     fn fits(&self, tree: &Tree, place: usize) -> bool {
         let (node, bounds, selector) = (&tree.screen.nodes()[place], tree.bounds(place), &self.selector);
         let error = tree.screen.detail(place).map(|detail| &detail.error).filter(|error| !error.is_empty());
-        let is_about = |wanted: Option<i32>, length: i32| wanted.is_none_or(|wanted| wanted.abs_diff(length) as i64 <= selector.tolerance.into());
+        let is_about = |wanted: Option<i32>, length: i32| {
+            wanted.is_none_or(|wanted| wanted.abs_diff(length) as i64 <= selector.tolerance.into())
+        };
         let has_state = |(state, wanted): &(State, bool)| {
-            *wanted == node.has(match state {
-                State::Enabled => Traits::ENABLED,
-                State::Selected => Traits::SELECTED,
-                State::Checked => Traits::CHECKED,
-                State::Focused => Traits::FOCUSED,
-            })
+            *wanted
+                == node.has(match state {
+                    State::Enabled => Traits::ENABLED,
+                    State::Selected => Traits::SELECTED,
+                    State::Checked => Traits::CHECKED,
+                    State::Focused => Traits::FOCUSED,
+                })
         };
         let has_trait = |wanted: &Trait| match wanted {
             // On Android every node has a text, if only an empty one.
@@ -145,8 +165,15 @@ impl Query {
             && selector.traits.iter().all(has_trait)
             && is_about(selector.width, bounds.width())
             && is_about(selector.height, bounds.height())
-            && self.id.as_ref().is_none_or(|id| id.fits(&node.id) || node.id.rsplit_once('/').is_some_and(|(_, short)| id.fits(short)))
-            && self.text.as_ref().is_none_or(|text| [&node.text, &node.hint, &node.description].into_iter().chain(error).any(|label| text.fits_label(label)))
+            && self.id.as_ref().is_none_or(|id| {
+                id.fits(&node.id) || node.id.rsplit_once('/').is_some_and(|(_, short)| id.fits(short))
+            })
+            && self.text.as_ref().is_none_or(|text| {
+                [&node.text, &node.hint, &node.description]
+                    .into_iter()
+                    .chain(error)
+                    .any(|label| text.fits_label(label))
+            })
     }
 }
 
@@ -156,12 +183,17 @@ impl<'a> Tree<'a> {
         let mut is_seen = Vec::with_capacity(nodes.len());
         for (place, node) in nodes.iter().enumerate() {
             let is_ours = node.is_link() || node.is_picture_text();
-            is_seen.push(!is_ours && !screen.abilities(place).contains(Abilities::UNSEEN) && node.parent().is_none_or(|parent| is_seen[parent]));
+            is_seen.push(
+                !is_ours
+                    && !screen.abilities(place).contains(Abilities::UNSEEN)
+                    && node.parent().is_none_or(|parent| is_seen[parent]),
+            );
         }
         // A node with no area stays only for the sake of what is inside it.
         let mut is_there = vec![false; nodes.len()];
         for (place, node) in nodes.iter().enumerate().rev() {
-            is_there[place] = is_seen[place] && (is_there[place] || node.bounds.intersection(display).area() > 0);
+            is_there[place] =
+                is_seen[place] && (is_there[place] || node.bounds.intersection(display).area() > 0);
             if let Some(parent) = node.parent() {
                 is_there[parent] |= is_there[place];
             }
@@ -195,8 +227,11 @@ impl fmt::Display for Query {
         let Selector { width, height, traits, states, .. } = &self.selector;
         let key = |name: &dyn fmt::Debug| format!("{name:?}").to_lowercase();
         let texts = [("text", &self.text), ("id", &self.id)];
-        let texts = texts.into_iter().filter_map(|(key, pattern)| Some(format!("{key}: {}", quoted(&pattern.as_ref()?.written))));
-        let numbers = [("width", width.map(i64::from)), ("height", height.map(i64::from)), ("index", self.index)];
+        let texts = texts
+            .into_iter()
+            .filter_map(|(key, pattern)| Some(format!("{key}: {}", quoted(&pattern.as_ref()?.written))));
+        let numbers =
+            [("width", width.map(i64::from)), ("height", height.map(i64::from)), ("index", self.index)];
         let parts = texts
             .chain(numbers.into_iter().filter_map(|(key, number)| Some(format!("{key}: {}", number?))))
             .chain(traits.iter().map(|one| key(one)))

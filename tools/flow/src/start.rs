@@ -50,10 +50,15 @@ fn run_flow(phone: &Phone, RunFlow { path, yaml, env }: RunFlow) -> Result<Reply
     };
     let (flow, warnings) = read(&path, texts, false)?;
     let mut runner = Runner::new(phone, Evidence::for_client(), String::new())?;
-    let env: Variables = [("MAESTRO_FILENAME".into(), paths::stem(&path).into())].into_iter().chain(env).collect();
+    let env: Variables =
+        [("MAESTRO_FILENAME".into(), paths::stem(&path).into())].into_iter().chain(env).collect();
     let outcome = runner.run_flow(&flow, &env);
     let verdict = runner.verdict(flow.name(), &outcome);
-    let screen = runner.watch.look().ok().map(|screen| phone.show(&runner.evidence.masked(&screen), Detail::default()));
+    let screen = runner
+        .watch
+        .look()
+        .ok()
+        .map(|screen| phone.show(&runner.evidence.masked(&screen), Detail::default()));
     let lines = [verdict].into_iter().chain(warnings).chain(runner.evidence.remarks).chain(screen);
     Ok(Reply { is_error: outcome.is_err(), ..Reply::text(Vec::from_iter(lines).join("\n")) })
 }
@@ -89,9 +94,15 @@ fn run_test(phone: &Phone, RunTest { json }: RunTest) -> Result<Reply> {
 }
 
 /// The flow, and what there is to say of it.
-fn read(path: &str, texts: BTreeMap<String, String>, is_checked: bool) -> Result<(std::rc::Rc<Flow>, Vec<String>)> {
-    let refusal = |problems: Vec<String>| Error::invalid(format!("Nothing was run.\n{}", problems.join("\n")));
-    let (flow, findings) = tapgate_flows::read(path, &mut HostFiles { texts, is_checked }).map_err(|problem| refusal(vec![problem.to_string()]))?;
+fn read(
+    path: &str,
+    texts: BTreeMap<String, String>,
+    is_checked: bool,
+) -> Result<(std::rc::Rc<Flow>, Vec<String>)> {
+    let refusal =
+        |problems: Vec<String>| Error::invalid(format!("Nothing was run.\n{}", problems.join("\n")));
+    let (flow, findings) = tapgate_flows::read(path, &mut HostFiles { texts, is_checked })
+        .map_err(|problem| refusal(vec![problem.to_string()]))?;
     if !findings.unsupported.is_empty() {
         return Err(refusal(findings.unsupported.iter().map(ToString::to_string).collect()));
     }

@@ -38,7 +38,11 @@ impl Runner<'_> {
         Ok(())
     }
 
-    pub fn swipe(&mut self, Swipe { stroke, duration_ms, settle_ms }: &Swipe, is_optional: bool) -> Result<()> {
+    pub fn swipe(
+        &mut self,
+        Swipe { stroke, duration_ms, settle_ms }: &Swipe,
+        is_optional: bool,
+    ) -> Result<()> {
         let ends = match stroke {
             Stroke::Across(direction) => {
                 let start = match direction {
@@ -51,12 +55,15 @@ impl Runner<'_> {
                 towards(&screen, on_screen(&screen, (start, true)), *direction)
             }
             Stroke::From(selector, point, direction) => {
-                let (query, offset) = (self.query(selector)?, point.as_deref().map(|point| self.offset(point)).transpose()?);
-                let (screen, start) = self.find_at_rest(is_optional, *settle_ms, |screen| aim(&query, offset, screen))?;
+                let (query, offset) =
+                    (self.query(selector)?, point.as_deref().map(|point| self.offset(point)).transpose()?);
+                let (screen, start) =
+                    self.find_at_rest(is_optional, *settle_ms, |screen| aim(&query, offset, screen))?;
                 towards(&screen, start, *direction)
             }
             Stroke::Between(start, end) => {
-                let (ends, screen) = ([self.offset(start)?, self.offset(end)?], self.watch.ready(*settle_ms)?);
+                let (ends, screen) =
+                    ([self.offset(start)?, self.offset(end)?], self.watch.ready(*settle_ms)?);
                 ends.map(|end| screen.display().bounds().clamp(on_screen(&screen, end)))
             }
         };
@@ -74,7 +81,9 @@ impl Runner<'_> {
             let found = self.poll(patience, |screen| first(&query, screen))?;
             if let Ok((screen, node)) = &found {
                 let is_placed = match search.centres {
-                    true => extra_swipes >= CENTRING_SWIPES || is_near_centre(screen, *node, search.direction),
+                    true => {
+                        extra_swipes >= CENTRING_SWIPES || is_near_centre(screen, *node, search.direction)
+                    }
                     // Maestro would stop here, and its next tap would land on the bar that hides the element.
                     false => extra_swipes >= 1 || screen.reachable_area(*node).is_ok(),
                 };
@@ -87,7 +96,11 @@ impl Runner<'_> {
             if found.is_err() && first(&query, &screen).is_ok() {
                 continue;
             }
-            self.stroke(towards(&screen, on_screen(&screen, ([50, 50], true)), search.direction), duration_ms, search.settle_ms)?;
+            self.stroke(
+                towards(&screen, on_screen(&screen, ([50, 50], true)), search.direction),
+                duration_ms,
+                search.settle_ms,
+            )?;
             has_moved = self.watch.is_answered();
             if Instant::now() >= deadline {
                 return Err(Failure::unmet(missing(&query, &*self.watch.look()?)));
@@ -119,7 +132,8 @@ impl Runner<'_> {
 /// Where to touch the first match that can be reached: in its middle, unless something lies over that.
 pub fn aim(query: &Query, offset: Option<Offset>, screen: &Screen) -> Seen<Point> {
     let point = |node: usize| {
-        let (bounds, free) = (shown_bounds(screen, node), screen.reachable_area(node).map_err(|error| error.message));
+        let (bounds, free) =
+            (shown_bounds(screen, node), screen.reachable_area(node).map_err(|error| error.message));
         let point = within(bounds, offset.unwrap_or(([50, 50], true)));
         match offset {
             _ if free.as_ref().is_ok_and(|free| free.contains(point)) => Ok(point),
@@ -139,7 +153,9 @@ fn on_screen(screen: &Screen, offset: Offset) -> Point {
 
 fn within(area: Rect, ([x, y], is_relative): Offset) -> Point {
     match is_relative {
-        true => area.clamp(Point { x: area.left + area.width() * x / 100, y: area.top + area.height() * y / 100 }),
+        true => {
+            area.clamp(Point { x: area.left + area.width() * x / 100, y: area.top + area.height() * y / 100 })
+        }
         false => Point { x: area.left.saturating_add(x), y: area.top.saturating_add(y) },
     }
 }

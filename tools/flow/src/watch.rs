@@ -42,7 +42,14 @@ struct Sight {
 
 impl<'a> Watch<'a> {
     pub fn new(phone: &'a Phone) -> Self {
-        Self { phone, latest: None, interacted: Instant::now(), unanswered: None, front: None, upheaval: false }
+        Self {
+            phone,
+            latest: None,
+            interacted: Instant::now(),
+            unanswered: None,
+            front: None,
+            upheaval: false,
+        }
     }
 
     /// The present screen, which may be moving.
@@ -69,7 +76,9 @@ impl<'a> Watch<'a> {
             tapgate_host_api::host::input::wake()?;
             screen = self.read()?;
         }
-        while let Some(due) = self.unanswered.map(|sent| deadline.min(sent + REACTION)).filter(|due| Instant::now() < *due) {
+        while let Some(due) =
+            self.unanswered.map(|sent| deadline.min(sent + REACTION)).filter(|due| Instant::now() < *due)
+        {
             screen = self.look_again(due)?;
         }
         self.unanswered = None;
@@ -78,7 +87,8 @@ impl<'a> Watch<'a> {
 
     /// For an input that has just been sent.
     pub fn settle(&mut self, limit_ms: Option<u32>) -> Result<Rc<Screen>> {
-        let (sent, limit) = (Instant::now(), limit_ms.map_or(CAP, |limit| Duration::from_millis(limit.into())));
+        let (sent, limit) =
+            (Instant::now(), limit_ms.map_or(CAP, |limit| Duration::from_millis(limit.into())));
         self.unanswered = Some(sent);
         if let Some(sight) = &mut self.latest {
             (sight.began, sight.same_since, sight.rests) = (sent, sent, false);
@@ -126,7 +136,9 @@ impl<'a> Watch<'a> {
         let (began, screen) = loop {
             let began = Instant::now();
             match self.phone.screen() {
-                Err(error) if error.kind == ErrorKind::Unreadable && began < deadline => self.phone.pace(began),
+                Err(error) if error.kind == ErrorKind::Unreadable && began < deadline => {
+                    self.phone.pace(began)
+                }
                 screen => break (began, Rc::new(screen?)),
             }
         };
@@ -139,8 +151,10 @@ impl<'a> Watch<'a> {
         self.front = front;
         let same_since = same.as_ref().map_or(began, |sight| sight.same_since);
         // The shell driver's reading has waited for a still screen by itself.
-        let rests = same.is_some_and(|sight| sight.rests || began >= same_since + QUIET) || !self.phone.notices_changes();
-        self.latest = Some(Sight { screen: Rc::clone(&screen), began, ended: Instant::now(), same_since, rests });
+        let rests = same.is_some_and(|sight| sight.rests || began >= same_since + QUIET)
+            || !self.phone.notices_changes();
+        self.latest =
+            Some(Sight { screen: Rc::clone(&screen), began, ended: Instant::now(), same_since, rests });
         Ok(screen)
     }
 }

@@ -91,12 +91,12 @@ impl Phone {
 }
 
 fn check_vendor_lock(report: &str) -> Result<()> {
-        if report.contains("WRITE_SECURE_SETTINGS") || report.contains("GRANT_RUNTIME_PERMISSIONS") {
-            return Err(Error::failed(
-                "The phone does not let adb change that. In Developer options, turn on \"USB debugging (Security \
+    if report.contains("WRITE_SECURE_SETTINGS") || report.contains("GRANT_RUNTIME_PERMISSIONS") {
+        return Err(Error::failed(
+            "The phone does not let adb change that. In Developer options, turn on \"USB debugging (Security \
                  settings)\" on Xiaomi phones, or \"Disable permission monitoring\" on OPPO and OnePlus ones.",
-            ));
-        }
+        ));
+    }
     Ok(())
 }
 

@@ -14,11 +14,13 @@ use interprocess::local_socket::traits::StreamCommon;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use tapgate_mcp::shim;
-use tapgate_owner::{Operation, RunTest};
 use tapgate_owner::operations::AnyOperation;
+use tapgate_owner::{Operation, RunTest};
 use tapgate_runtime::{AdbAccess, Choices, Home, Reply, SessionOptions};
 
-use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, TestLine, line};
+use super::protocol::{
+    Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, TestLine, line,
+};
 use super::serve::READY;
 use super::{Host, log, socket, waiting};
 use crate::output::printable;
@@ -116,7 +118,11 @@ impl Host {
     }
 
     /// `follow` is given each note and its attachment.
-    pub fn run_test(&self, test: RunTest, mut follow: impl FnMut(String, Vec<u8>) -> Result<()>) -> Result<Reply> {
+    pub fn run_test(
+        &self,
+        test: RunTest,
+        mut follow: impl FnMut(String, Vec<u8>) -> Result<()>,
+    ) -> Result<Reply> {
         let mut connection = self.connect()?;
         let mut line = connection.ask(Envelope { adb: Ok(self.adb()?), request: Request::Test(test) })?;
         loop {

@@ -21,7 +21,9 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::log::Log;
-use super::protocol::{Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, TestLine, line};
+use super::protocol::{
+    Build, Envelope, Greeting, OPERATIONS, OTHER_VERSION, PROTOCOL, Request, TestLine, line,
+};
 use super::socket::Socket;
 use super::{Host, waiting};
 use crate::output;
@@ -296,7 +298,8 @@ impl Shared {
                 answer_line(console.and_then(|console| Ok(console.link(adb.map_err(Error::invalid)?))))
             }
             Request::Test(test) => {
-                let (caller, (sender, mut notes)) = (Caller { via: Via::Cli, adb }, tokio::sync::mpsc::channel(NOTES_AHEAD));
+                let (caller, (sender, mut notes)) =
+                    (Caller { via: Via::Cli, adb }, tokio::sync::mpsc::channel(NOTES_AHEAD));
                 let mut running = std::pin::pin!(test.run(&self.owner, &caller, sender));
                 let mut done = None;
                 loop {

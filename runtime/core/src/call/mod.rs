@@ -197,7 +197,15 @@ impl Call {
 
     pub fn subject<'a>(&'a self, tool: &'a Tool, Place { device, app }: Place<'a>) -> Subject<'a> {
         let (pack, origin, client) = (&tool.pack, &tool.origin, self.session.client());
-        Subject { pack, origin, tool: &tool.manifest, client, device, app, under_test: self.session.under_test() }
+        Subject {
+            pack,
+            origin,
+            tool: &tool.manifest,
+            client,
+            device,
+            app,
+            under_test: self.session.under_test(),
+        }
     }
 
     pub fn refuse(&self, tool: &Tool, why: &dyn std::fmt::Display) -> Error {

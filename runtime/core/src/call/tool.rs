@@ -127,7 +127,8 @@ impl Tool {
     pub fn writes_through_gate(&self) -> bool {
         use Capability::{Folders, Info, Logs, Notifications, Observe, Screen, State};
 
-        let passes = |used: &Capability| ![Screen, Info, Logs, Notifications, Folders, Observe, State].contains(used);
+        let passes =
+            |used: &Capability| ![Screen, Info, Logs, Notifications, Folders, Observe, State].contains(used);
         self.origin != Origin::External
             && self.manifest.effect == Effect::Write
             && self.manifest.uses.iter().any(passes)

@@ -63,7 +63,12 @@ impl tapgate_sandbox::Launcher for Capabilities {
         at_most("The number of `arguments`", arguments.len(), MOST_ARGUMENTS)?;
         let (mut action, mut extras) = ("launch the app".to_owned(), Vec::new());
         for Argument { name, kind, value } in arguments {
-            action += &format!("{} {} = {}", if extras.is_empty() { " with" } else { "," }, shown(&name), shown(&value));
+            action += &format!(
+                "{} {} = {}",
+                if extras.is_empty() { " with" } else { "," },
+                shown(&name),
+                shown(&value)
+            );
             let option = match kind {
                 Kind::Text => "--es",
                 Kind::Boolean => "--ez",
@@ -80,7 +85,8 @@ impl tapgate_sandbox::Launcher for Capabilities {
     }
 
     async fn kill(&mut self, package: String) -> HostResult<()> {
-        let intent = Intent::new(About::App(check_package(&package)?), "end the app's process").like("stop_app");
+        let intent =
+            Intent::new(About::App(check_package(&package)?), "end the app's process").like("stop_app");
         Ok(self.gate.writer(Capability::Apps, &intent).await?.kill(&package).await?)
     }
 }

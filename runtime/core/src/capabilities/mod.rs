@@ -153,8 +153,8 @@ pub(crate) fn powers(entry: &Entry) -> Vec<String> {
 /// Taken over the whole pack, since one tool can leave what it read in the pack's state for another to send.
 pub(crate) fn warnings(entries: &[&Entry]) -> Vec<String> {
     use Capability::{
-        Apps, Clipboard, Command, Connect, Files, Folders, Input, Library, Logs, Notifications, Observe, Packages,
-        Screen, Tools, Web,
+        Apps, Clipboard, Command, Connect, Files, Folders, Input, Library, Logs, Notifications, Observe,
+        Packages, Screen, Tools, Web,
     };
 
     let entries = || entries.iter();

@@ -28,7 +28,11 @@ impl tapgate_sandbox::Folders for Capabilities {
         let file = path.files().await?.remove(0);
         at_most("The size of the file in bytes", file.size as usize, LARGEST_FILE)?;
         let mut content = Vec::new();
-        file.open()?.take(file.size).read_to_end(&mut content).await.map_err(|error| path.unreadable(&error))?;
+        file.open()?
+            .take(file.size)
+            .read_to_end(&mut content)
+            .await
+            .map_err(|error| path.unreadable(&error))?;
         Ok(content)
     }
 }
@@ -39,9 +43,11 @@ impl tapgate_sandbox::Web for Capabilities {
         self.gate.check(Capability::Web, Effect::Write, Place::PENDING)?;
         let url = Url::parse(&url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
         let url = url.ok_or_else(|| Error::invalid("That is no http or https address. Write it whole."))?;
-        let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
+        let (host, port) =
+            (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
         let (config, address) = (self.call.config()?, format!("{host}:{port}"));
-        let mut named = config.web_hosts.iter().chain(self.call.session.trial.iter().flat_map(|run| &run.plan.hosts));
+        let mut named =
+            config.web_hosts.iter().chain(self.call.session.trial.iter().flat_map(|run| &run.plan.hosts));
         if !named.any(|named| named.eq_ignore_ascii_case(host) || named.eq_ignore_ascii_case(&address)) {
             return Err(self
                 .gate
@@ -52,14 +58,17 @@ impl tapgate_sandbox::Web for Capabilities {
                 ))
                 .into());
         }
-        self.gate.clear_on_host(Capability::Web, format!("send a {} request to {address}", shown(&method))).await?;
+        self.gate
+            .clear_on_host(Capability::Web, format!("send a {} request to {address}", shown(&method)))
+            .await?;
         let exchange = move || {
             let headers: Vec<_> = headers.iter().map(|(name, value)| (&**name, &**value)).collect();
             tapgate_distribution::exchange(&method, &url, &headers, body.as_deref(), LARGEST_BODY)
         };
         let answer = tokio::task::spawn_blocking(exchange).await.map_err(Error::from)?;
-        let (status, headers, body) = answer
-            .map_err(|error| Error::failed(format!("The request to {address} failed: {error:#}. Check the server.")))?;
+        let (status, headers, body) = answer.map_err(|error| {
+            Error::failed(format!("The request to {address} failed: {error:#}. Check the server."))
+        })?;
         Ok(Response { status, headers, body })
     }
 }

@@ -42,7 +42,8 @@ impl tapgate_sandbox::Permissions for Capabilities {
     async fn set(&mut self, package: String, changes: Vec<(String, bool)>) -> HostResult<()> {
         at_most("The number of `permissions`", changes.len(), MOST_PERMISSIONS)?;
         let words = changes.iter().map(|(permission, granted)| words_for(permission, *granted));
-        let intent = Intent::new(About::App(check_package(&package)?), words.collect::<Result<Vec<_>>>()?.join(", "));
+        let intent =
+            Intent::new(About::App(check_package(&package)?), words.collect::<Result<Vec<_>>>()?.join(", "));
         let phone = self.gate.writer(Capability::Packages, &intent.like("grant_permission")).await?;
         // A test sets them at each launch, which would push all else off the undo stack.
         if self.call.session.under_test() == Some(&package) {
@@ -61,16 +62,31 @@ impl tapgate_sandbox::Permissions for Capabilities {
 impl Capabilities {
     async fn set_permission(&mut self, package: &str, permission: &str, granted: bool) -> Result<()> {
         check_package(package)?;
-        let intent = Intent::new(About::App(package), words_for(permission, granted)?).like("grant_permission");
+        let intent =
+            Intent::new(About::App(package), words_for(permission, granted)?).like("grant_permission");
         let phone = self.gate.writer(Capability::Packages, &intent).await?;
         let was_granted = phone.is_granted(package, permission).await?;
-        if granted { phone.grant(package, permission).await? } else { phone.revoke(package, permission).await? }
+        if granted {
+            phone.grant(package, permission).await?
+        } else {
+            phone.revoke(package, permission).await?
+        }
         self.note_change(phone.id(), package, permission, [was_granted, granted]).await;
         Ok(())
     }
 
-    async fn note_change(&self, device: &DeviceId, package: &str, permission: &str, [was_granted, granted]: [bool; 2]) {
-        let label = if granted { format!("Granted {permission} to {package}") } else { format!("Revoked {permission} from {package}") };
+    async fn note_change(
+        &self,
+        device: &DeviceId,
+        package: &str,
+        permission: &str,
+        [was_granted, granted]: [bool; 2],
+    ) {
+        let label = if granted {
+            format!("Granted {permission} to {package}")
+        } else {
+            format!("Revoked {permission} from {package}")
+        };
         let (device, package, permission) = (device.clone(), package.into(), permission.into());
         let undoable = Undoable::Permission { device, package, permission, was_granted, is_granted: granted };
         push_undo(&self.call, &label, undoable).await;

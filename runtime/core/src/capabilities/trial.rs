@@ -45,16 +45,25 @@ impl tapgate_sandbox::Trial for Capabilities {
 impl tapgate_sandbox::Location for Capabilities {
     async fn set(&mut self, latitude: f64, longitude: f64) -> HostResult<()> {
         if !(-90.0..=90.0).contains(&latitude) || !(-180.0..=180.0).contains(&longitude) {
-            return Err(Error::invalid("Give a `latitude` from -90 to 90, and a `longitude` from -180 to 180.").into());
+            return Err(Error::invalid(
+                "Give a `latitude` from -90 to 90, and a `longitude` from -180 to 180.",
+            )
+            .into());
         }
-        let intent = Intent::new(About::Phone, format!("tell every app that the phone is at {latitude}, {longitude}"));
+        let intent =
+            Intent::new(About::Phone, format!("tell every app that the phone is at {latitude}, {longitude}"));
         let phone = self.gate.writer(Capability::Location, &intent.like("set_location")).await?;
         Ok(phone.set_location(latitude, longitude).await?)
     }
 
     async fn reset(&mut self) -> HostResult<()> {
         // The truth needs nobody's yes.
-        Ok(self.gate.writer(Capability::Location, &Intent::slight(About::Phone)).await?.reset_location().await?)
+        Ok(self
+            .gate
+            .writer(Capability::Location, &Intent::slight(About::Phone))
+            .await?
+            .reset_location()
+            .await?)
     }
 }
 

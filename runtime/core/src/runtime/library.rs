@@ -61,10 +61,7 @@ impl Runtime {
     /// Copies items and bundles, by id or link, into an absolute `folder`, or into `exports` in the home.
     pub async fn export_items(&self, wanted: &[String], folder: Option<&Path>) -> Result<Exported> {
         let library = self.host.library().await?;
-        let folder = folder.map_or_else(
-            || HostPath::allowed(self.home(), &[], ""),
-            HostPath::anywhere,
-        )?;
+        let folder = folder.map_or_else(|| HostPath::allowed(self.home(), &[], ""), HostPath::anywhere)?;
         let plan = library.plan_export(wanted, &Viewer::Owner).await?;
         let exported = library.export(plan, &folder, |_| {}).await?;
         self.host.store.record_lasting(

@@ -43,7 +43,8 @@ impl Runtime {
 
     /// For one run of a test by the owner.
     pub fn open_trial(&self, options: SessionOptions, plan: Trial, notes: mpsc::Sender<Note>) -> Session {
-        let (client, trial) = (options.client.clone().map(Client::Label), TrialState { plan, notes, app: OnceLock::new() });
+        let (client, trial) =
+            (options.client.clone().map(Client::Label), TrialState { plan, notes, app: OnceLock::new() });
         client.iter().for_each(|client| self.host.store.note_client(client.name()));
         let handle = SessionHandle::open(&self.host.actors, client, options, Some(trial));
         Session { runtime: self.clone(), handle, presence: None }
@@ -192,7 +193,8 @@ impl Session {
     fn first_call(&self) -> Call {
         let mut call = Call::first(&self.runtime.host, &self.handle);
         call.presence.clone_from(&self.presence);
-        call.folder = self.handle.trial.as_ref().and_then(|trial| Some(trial.plan.folders.first()?.as_path().into()));
+        call.folder =
+            self.handle.trial.as_ref().and_then(|trial| Some(trial.plan.folders.first()?.as_path().into()));
         call
     }
 }

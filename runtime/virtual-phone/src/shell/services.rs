@@ -206,6 +206,7 @@ fn package_dump(model: &Model, app: App) -> String {
     let (flag, more) = match app {
         App::Launcher | App::Settings => ("SYSTEM ", None),
         App::Playground => ("DEBUGGABLE ", Some(&ALL_FILES)),
+        App::Notes => ("DEBUGGABLE ", None),
         _ => ("", None),
     };
     let runtime = runtime_permissions(package);

@@ -51,7 +51,8 @@ const COMMANDS: [(&str, Form); 54] = [
 ];
 
 /// Maestro passes over an unknown key of these.
-const LENIENT: [&str; 6] = ["assertTrue", "inputText", "evalScript", "setOrientation", "setAirplaneMode", "setDarkMode"];
+const LENIENT: [&str; 6] =
+    ["assertTrue", "inputText", "evalScript", "setOrientation", "setAirplaneMode", "setDarkMode"];
 
 /// The most characters of a command's title.
 const LONGEST_TITLE: usize = 160;
@@ -64,7 +65,8 @@ impl Reader<'_> {
     fn command(&mut self, node: &Node) -> Result<Command> {
         let (name, value) = name_and_value(node)?;
         let line = node.line;
-        let form = COMMANDS.iter().chain(&[("assertNoDefectsWithAI", Alone)]).find(|(known, _)| *known == name);
+        let form =
+            COMMANDS.iter().chain(&[("assertNoDefectsWithAI", Alone)]).find(|(known, _)| *known == name);
         let fields = match (form.map(|(_, form)| *form), value) {
             (None, _) => {
                 let advice = suggestion(name, COMMANDS.iter().map(|(name, _)| *name));
@@ -72,7 +74,10 @@ impl Reader<'_> {
             }
             (Some(Alone | AloneOrShort(_)), None) => Fields::none(name, line),
             (Some(Alone | AloneOrShort(_)), Some(Node { value: Value::Null, .. })) => {
-                return mistake(line, format!("`{name}:` has nothing after it. Remove the colon, or indent its keys."));
+                return mistake(
+                    line,
+                    format!("`{name}:` has nothing after it. Remove the colon, or indent its keys."),
+                );
             }
             (_, None | Some(Node { value: Value::Null, .. })) => {
                 return mistake(line, format!("`{name}` needs a value, or keys that are indented below it."));
@@ -88,14 +93,23 @@ impl Reader<'_> {
         let mut title = value.map_or(name.into(), |value| format!("{name}: {}", summary(value)));
         title.truncate(title.floor_char_boundary(LONGEST_TITLE));
         let (label, optional) = (fields.get("label", Node::text)?, fields.flag("optional")?);
-        let mut command = Command { action: Action::Nothing, title, label, path: self.path(), line, optional };
-        command.action = match fields.entry("selector").filter(|_| form.is_some_and(|(_, form)| *form == Form::Selector)) {
+        let mut command =
+            Command { action: Action::Nothing, title, label, path: self.path(), line, optional };
+        command.action = match fields
+            .entry("selector")
+            .filter(|_| form.is_some_and(|(_, form)| *form == Form::Selector))
+        {
             Some(selector) => self.aimed(name, selector, &mut command)?,
             None => self.action(name, &fields, &mut command.optional)?,
         };
-        let is_plain_swipe = matches!(command.action, Action::Swipe(Swipe { stroke: Stroke::Across(_) | Stroke::Between(..), .. }));
+        let is_plain_swipe = matches!(
+            command.action,
+            Action::Swipe(Swipe { stroke: Stroke::Across(_) | Stroke::Between(..), .. })
+        );
         match fields.finish() {
-            Err(unknown) if LENIENT.contains(&name) || (name == "swipe" && is_plain_swipe) => self.warn(unknown.line, &unknown.message),
+            Err(unknown) if LENIENT.contains(&name) || (name == "swipe" && is_plain_swipe) => {
+                self.warn(unknown.line, &unknown.message)
+            }
             finished => finished?,
         }
         Ok(command)
@@ -107,10 +121,13 @@ impl Reader<'_> {
         let assert = |condition| Action::Assert { condition, timeout: None };
         Ok(match name {
             "assertVisible" => assert(Condition { visible: Some(selector.into()), ..Condition::default() }),
-            "assertNotVisible" => assert(Condition { not_visible: Some(selector.into()), ..Condition::default() }),
+            "assertNotVisible" => {
+                assert(Condition { not_visible: Some(selector.into()), ..Condition::default() })
+            }
             "copyTextFrom" => Action::Copy(selector),
             _ => {
-                let selector = Some(selector).filter(|selector| tap.point.is_none() || *selector != Selector::default());
+                let selector =
+                    Some(selector).filter(|selector| tap.point.is_none() || *selector != Selector::default());
                 let count = if name == "doubleTapOn" { 2 } else { tap.count };
                 Action::Tap(Tap { selector, count, is_long: name == "longPressOn", ..tap })
             }
@@ -133,7 +150,10 @@ impl Reader<'_> {
                 let visible = fields.get("visible", |node| self.aim(node))?;
                 let hidden = fields.get("notVisible", |node| self.aim(node))?;
                 let Some(first) = visible.as_ref().or(hidden.as_ref()) else {
-                    return mistake(fields.line, "`extendedWaitUntil` needs `visible` or `notVisible`. Add one.");
+                    return mistake(
+                        fields.line,
+                        "`extendedWaitUntil` needs `visible` or `notVisible`. Add one.",
+                    );
                 };
                 *optional |= first.tap.is_optional;
                 let [visible, not_visible] = [visible, hidden].map(|aim| aim.map(|aim| aim.selector.into()));
@@ -154,7 +174,8 @@ impl Reader<'_> {
             "stopRecording" => Action::StopRecording,
             "scroll" => scroll(),
             "swipe" | "scrollUntilVisible" => {
-                let (action, is_optional) = if name == "swipe" { self.swipe(fields)? } else { self.search(fields)? };
+                let (action, is_optional) =
+                    if name == "swipe" { self.swipe(fields)? } else { self.search(fields)? };
                 *optional |= is_optional;
                 action
             }
@@ -191,16 +212,22 @@ impl Reader<'_> {
                 self.warn_of_keychain(fields.line);
                 Action::Nothing
             }
-            "setPermissions" => {
-                Action::SetPermissions { app: app().and(app_or_url())?, permissions: fields.need("permissions", Node::variables)? }
-            }
+            "setPermissions" => Action::SetPermissions {
+                app: app().and(app_or_url())?,
+                permissions: fields.need("permissions", Node::variables)?,
+            },
             "openLink" => Action::OpenLink {
                 link: fields.need("link", Node::text)?,
                 in_browser: fields.flag("browser")?,
                 verifies: fields.flag("autoVerify")?,
             },
-            "addMedia" => Action::AddMedia(fields.need("files", |files| files.list(|file| self.media(file)))?),
-            "setLocation" => Action::SetLocation([fields.need("latitude", Node::text)?, fields.need("longitude", Node::text)?]),
+            "addMedia" => {
+                Action::AddMedia(fields.need("files", |files| files.list(|file| self.media(file)))?)
+            }
+            "setLocation" => Action::SetLocation([
+                fields.need("latitude", Node::text)?,
+                fields.need("longitude", Node::text)?,
+            ]),
             "travel" => Action::Travel {
                 points: fields.need("points", |points| points.list(place))?,
                 speed: fields.get("speed", Node::real)?.unwrap_or(4.0),
@@ -214,11 +241,18 @@ impl Reader<'_> {
             "evalScript" => Action::Evaluate(fields.or("script", String::new(), Node::printed)?),
             "runScript" => {
                 let file = fields.need("file", Ok)?;
-                let (condition, (path, source)) = self.guarding(fields, "when", |reader| reader.script(file))?;
-                Action::RunScript { path, source, env: fields.or("env", Vec::new(), Node::variables)?, condition }
+                let (condition, (path, source)) =
+                    self.guarding(fields, "when", |reader| reader.script(file))?;
+                Action::RunScript {
+                    path,
+                    source,
+                    env: fields.or("env", Vec::new(), Node::variables)?,
+                    condition,
+                }
             }
             "runFlow" => {
-                let (condition, flow) = self.guarding(fields, "when", |reader| reader.file_or_commands(name, fields))?;
+                let (condition, flow) =
+                    self.guarding(fields, "when", |reader| reader.file_or_commands(name, fields))?;
                 Action::RunFlow { flow, env: fields.or("env", Vec::new(), Node::variables)?, condition }
             }
             "retry" => Action::Retry {
@@ -232,8 +266,14 @@ impl Reader<'_> {
                 Action::Repeat { flow, times: fields.get("times", Node::text)?, condition }
             }
             _ => {
-                ["assertion", "query", "outputVariable"].into_iter().try_for_each(|key| fields.get(key, Node::text).map(drop))?;
-                self.refuse(fields.line, &format!("The AI command `{name}`"), "Remove it, or leave its flow out by a tag.");
+                ["assertion", "query", "outputVariable"]
+                    .into_iter()
+                    .try_for_each(|key| fields.get(key, Node::text).map(drop))?;
+                self.refuse(
+                    fields.line,
+                    &format!("The AI command `{name}`"),
+                    "Remove it, or leave its flow out by a tag.",
+                );
                 Action::Nothing
             }
         })
@@ -243,7 +283,9 @@ impl Reader<'_> {
         match (fields.get("file", Ok)?, fields.get("commands", Ok)?) {
             (Some(file), None) => self.subflow(file),
             (None, Some(list)) => self.inline(list),
-            _ => mistake(fields.line, format!("`{name}` takes either `file` or `commands`. Give one of them.")),
+            _ => {
+                mistake(fields.line, format!("`{name}` takes either `file` or `commands`. Give one of them."))
+            }
         }
     }
 
@@ -274,14 +316,20 @@ fn name_and_value(node: &Node) -> Result<(&str, Option<&Node>)> {
         Value::Map(entries) => match &entries[..] {
             // An old way to write five of the commands.
             [(key, Node { value: Value::Scalar(name, _), .. })]
-                if key.name == "action" && ["back", "hideKeyboard", "scroll", "clearKeychain", "pasteText"].contains(&&**name) =>
+                if key.name == "action"
+                    && ["back", "hideKeyboard", "scroll", "clearKeychain", "pasteText"]
+                        .contains(&&**name) =>
             {
                 Ok((name, None))
             }
             [(key, value)] => Ok((&key.name, Some(value))),
             [(first, _), (second, _), ..] => mistake(
                 second.line,
-                format!("{} stands beside {}. Indent it further, or begin it with a dash.", quoted(&second.name), quoted(&first.name)),
+                format!(
+                    "{} stands beside {}. Indent it further, or begin it with a dash.",
+                    quoted(&second.name),
+                    quoted(&first.name)
+                ),
             ),
             [] => mistake(node.line, "This command is empty. Remove it."),
         },
@@ -294,7 +342,9 @@ fn check_short(name: &str, value: &Node) -> Result<()> {
     match (name, &value.value) {
         ("eraseText", Value::Scalar(_, Kind::Whole(_))) | ("addMedia", _) => Ok(()),
         ("eraseText", _) => mistake(value.line, "`eraseText` takes a whole number, with no quotes."),
-        (_, Value::Scalar(_, Kind::Whole(whole))) if i64::try_from(*whole).is_err() => value.string().map(drop),
+        (_, Value::Scalar(_, Kind::Whole(whole))) if i64::try_from(*whole).is_err() => {
+            value.string().map(drop)
+        }
         ("inputText" | "assertTrue" | "evalScript", _) => Ok(()),
         _ => value.string().map(drop),
     }
@@ -303,7 +353,9 @@ fn check_short(name: &str, value: &Node) -> Result<()> {
 fn argument(node: &Node) -> Result<serde_json::Value> {
     Ok(match node.value {
         Value::Scalar(_, Kind::Boolean(boolean)) => boolean.into(),
-        Value::Scalar(_, Kind::Whole(whole)) => i64::try_from(whole).map_or(whole.to_string().into(), Into::into),
+        Value::Scalar(_, Kind::Whole(whole)) => {
+            i64::try_from(whole).map_or(whole.to_string().into(), Into::into)
+        }
         Value::Scalar(_, Kind::Real(real)) => real.into(),
         Value::List(_) => format!("[{}]", node.list(Node::printed)?.join(", ")).into(),
         Value::Map(_) => {
@@ -315,7 +367,8 @@ fn argument(node: &Node) -> Result<serde_json::Value> {
 }
 
 fn place(node: &Node) -> Result<[f64; 2]> {
-    let numbers: Option<Vec<f64>> = node.text()?.split(',').map(|number| number.trim().parse().ok()).collect();
+    let numbers: Option<Vec<f64>> =
+        node.text()?.split(',').map(|number| number.trim().parse().ok()).collect();
     let place = numbers.and_then(|numbers| numbers.try_into().ok());
     place.map_or_else(|| mistake(node.line, "A point is a latitude and a longitude, as in 48.85, 2.35."), Ok)
 }
@@ -330,7 +383,9 @@ fn orientation(node: &Node) -> Result<String> {
 
 /// On one line, without the commands inside it or the values of its variables.
 fn summary(node: &Node) -> String {
-    let nested = |node: &Node| if let Value::Map(_) = node.value { format!("{{{}}}", summary(node)) } else { summary(node) };
+    let nested = |node: &Node| {
+        if let Value::Map(_) = node.value { format!("{{{}}}", summary(node)) } else { summary(node) }
+    };
     match &node.value {
         Value::Null => String::new(),
         Value::Scalar(text, _) => text.trim().replace('\n', " "),

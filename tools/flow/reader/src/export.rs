@@ -13,9 +13,11 @@ const SEARCH_MS: u32 = 10_000;
 /// The flow's text. A parameter becomes a variable of its name. A step that Maestro has no command for is an error.
 pub fn from_routine(routine: &Value) -> Result<String> {
     let steps = routine["step"].as_array().map_or(&[][..], Vec::as_slice);
-    let launched = steps.iter().find(|step| step["tool"] == "launch_app").and_then(|step| step["app"].as_str());
+    let launched =
+        steps.iter().find(|step| step["tool"] == "launch_app").and_then(|step| step["app"].as_str());
     let app = launched.or(steps.iter().find_map(|step| step["in_app"].as_str()));
-    let app = app.ok_or("The routine names no app, and a flow needs one. Begin it with a `launch_app` step.")?;
+    let app =
+        app.ok_or("The routine names no app, and a flow needs one. Begin it with a `launch_app` step.")?;
     let mut text = format!("appId: {}\nname: {}\n", json!(app), routine["name"]);
     for parameter in routine["parameters"].as_array().into_iter().flatten().filter_map(Value::as_str) {
         text += &format!("# Run it with -e {parameter}=…\n");
@@ -31,12 +33,30 @@ pub fn from_routine(routine: &Value) -> Result<String> {
 }
 
 fn commands(step: &Value) -> Result<Vec<Value>> {
-    let text = |key: &str| step[key].as_str().map(|text| with_variables(text, str::to_owned, |name| format!("${{{name}}}")));
+    let text = |key: &str| {
+        step[key].as_str().map(|text| with_variables(text, str::to_owned, |name| format!("${{{name}}}")))
+    };
     let flag = |key: &str| step[key] == true;
     let (tool, target) = (step["tool"].as_str().unwrap_or_default(), selector(step));
     let only = |known: &[&str]| {
-        let general = ["tool", "in_app", "on_screen", "line", "observe", "label", "id", "near", "index", "exact", "contains"];
-        let odd = step.as_object().into_iter().flatten().find(|(key, _)| !general.iter().chain(known).any(|one| one == key));
+        let general = [
+            "tool",
+            "in_app",
+            "on_screen",
+            "line",
+            "observe",
+            "label",
+            "id",
+            "near",
+            "index",
+            "exact",
+            "contains",
+        ];
+        let odd = step
+            .as_object()
+            .into_iter()
+            .flatten()
+            .find(|(key, _)| !general.iter().chain(known).any(|one| one == key));
         odd.map_or(Ok(()), |(key, _)| Err(format!("{} with {}", quoted(tool), quoted(key))))
     };
     let reach = |command: &str| {
@@ -45,7 +65,8 @@ fn commands(step: &Value) -> Result<Vec<Value>> {
     };
     let direction = text("direction").unwrap_or("down".into()).to_uppercase();
     Ok(match tool {
-        "launch_app" => only(&["app", "restart"]).map(|()| vec![json!({"launchApp": {"appId": text("app"), "stopApp": flag("restart")}})])?,
+        "launch_app" => only(&["app", "restart"])
+            .map(|()| vec![json!({"launchApp": {"appId": text("app"), "stopApp": flag("restart")}})])?,
         "stop_app" => vec![json!({"stopApp": text("app")})],
         "clear_app" => vec![json!({"clearState": text("app")})],
         "open_url" => vec![json!({"openLink": text("url")})],
@@ -61,26 +82,52 @@ fn commands(step: &Value) -> Result<Vec<Value>> {
             if let Some(wanted) = step["checked"].as_bool() {
                 let row = json!({"containsDescendants": [target], "index": -1});
                 let is_set = json!({"checked": true, "childOf": row});
-                let is_set = if step["id"].is_string() && step["label"].is_null() { with(&target, "checked", true.into()) } else { is_set };
+                let is_set = if step["id"].is_string() && step["label"].is_null() {
+                    with(&target, "checked", true.into())
+                } else {
+                    is_set
+                };
                 commands[1] = json!({"runFlow": {"when": {if wanted { "notVisible" } else { "visible" }: is_set}, "commands": [commands[1]]}});
             }
             commands
         }
         "type_text" => {
             only(&["text", "submit", "replace"])?;
-            let typed = [flag("replace").then(|| json!("eraseText")), Some(json!({"inputText": text("text")})), flag("submit").then(|| json!({"pressKey": "Enter"}))];
+            let typed = [
+                flag("replace").then(|| json!("eraseText")),
+                Some(json!({"inputText": text("text")})),
+                flag("submit").then(|| json!({"pressKey": "Enter"})),
+            ];
             reach("tapOn").into_iter().chain(typed.into_iter().flatten()).collect()
         }
         "press_key" => {
             let key = text("key").unwrap_or_default();
-            let name = KEYS.iter().find(|(name, _)| is_same_name(name, &key)).ok_or(format!("the key {}", quoted(&key)))?;
+            let name = KEYS
+                .iter()
+                .find(|(name, _)| is_same_name(name, &key))
+                .ok_or(format!("the key {}", quoted(&key)))?;
             only(&["key"]).map(|()| vec![json!({"pressKey": name.0})])?
         }
-        "swipe" if target.is_empty() => only(&["direction"]).map(|()| vec![json!({"swipe": {"direction": direction}})])?,
-        "swipe" => only(&["direction"]).map(|()| vec![json!({"swipe": {"from": target, "direction": direction}})])?,
+        "swipe" if target.is_empty() => {
+            only(&["direction"]).map(|()| vec![json!({"swipe": {"direction": direction}})])?
+        }
+        "swipe" => {
+            only(&["direction"]).map(|()| vec![json!({"swipe": {"from": target, "direction": direction}})])?
+        }
         "scroll_to" => vec![json!({"scrollUntilVisible": {"element": target, "direction": direction}})],
         "wait_for" | "assert" => {
-            only(&["gone", "absent", "present", "timeout_ms", "text", "pattern", "state", "count", "checked", "enabled"])?;
+            only(&[
+                "gone",
+                "absent",
+                "present",
+                "timeout_ms",
+                "text",
+                "pattern",
+                "state",
+                "count",
+                "checked",
+                "enabled",
+            ])?;
             checks(step, target)
         }
         _ => return Err(quoted(tool)),
@@ -98,28 +145,45 @@ fn checks(step: &Value, mut target: Map<String, Value>) -> Vec<Value> {
         let opposite = state.strip_prefix("un").or((state == "disabled").then_some("enabled"));
         target.insert(opposite.unwrap_or(state).into(), opposite.is_none().into());
     }
-    target.extend(["checked", "enabled"].into_iter().filter_map(|state| Some((state.into(), step[state].as_bool()?.into()))));
+    target.extend(
+        ["checked", "enabled"]
+            .into_iter()
+            .filter_map(|state| Some((state.into(), step[state].as_bool()?.into()))),
+    );
     let check = |is_there: bool, target: Value| match step["timeout_ms"].as_u64() {
-        Some(timeout) => json!({"extendedWaitUntil": {if is_there { "visible" } else { "notVisible" }: target, "timeout": timeout}}),
+        Some(timeout) => {
+            json!({"extendedWaitUntil": {if is_there { "visible" } else { "notVisible" }: target, "timeout": timeout}})
+        }
         None => json!({if is_there { "assertVisible" } else { "assertNotVisible" }: target}),
     };
-    let is_absent = step["gone"] == true || step["absent"] == true || step["absent"].is_string() || step["present"] == false;
+    let is_absent = step["gone"] == true
+        || step["absent"] == true
+        || step["absent"].is_string()
+        || step["present"] == false;
     match step["count"].as_u64() {
         Some(0) => vec![check(false, target.into())],
-        Some(count) => vec![check(true, with(&target, "index", (count - 1).into())), check(false, with(&target, "index", count.into()))],
+        Some(count) => vec![
+            check(true, with(&target, "index", (count - 1).into())),
+            check(false, with(&target, "index", count.into())),
+        ],
         None => vec![check(!is_absent, target.into())],
     }
 }
 
 fn selector(step: &Value) -> Map<String, Value> {
-    let is_loose = !["tap", "type_text", "swipe"].iter().any(|exact| step["tool"] == *exact) && step["exact"] != true;
-    let (before, after) = (if is_loose && step["contains"] == true { ".*" } else { "" }, if is_loose { ".*" } else { "" });
+    let is_loose =
+        !["tap", "type_text", "swipe"].iter().any(|exact| step["tool"] == *exact) && step["exact"] != true;
+    let (before, after) =
+        (if is_loose && step["contains"] == true { ".*" } else { "" }, if is_loose { ".*" } else { "" });
     let parts = [
         ("text", step["label"].as_str().map(|label| format!("{before}{}{after}", pattern(label)).into())),
         ("id", step["id"].as_str().map(|id| pattern(id).into())),
         ("index", step["index"].as_u64().map(Value::from)),
         // The innermost row that holds that label.
-        ("childOf", step["near"].as_str().map(|near| json!({"containsDescendants": [pattern(near)], "index": -1}))),
+        (
+            "childOf",
+            step["near"].as_str().map(|near| json!({"containsDescendants": [pattern(near)], "index": -1})),
+        ),
     ];
     parts.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect()
 }
@@ -131,7 +195,9 @@ fn with(target: &Map<String, Value>, key: &str, value: Value) -> Value {
 /// A regular expression for just this text.
 fn pattern(text: &str) -> String {
     let escaped = |text: &str| {
-        let escape = |character: char| r"\.+*?()[]{}|^$".contains(character).then_some('\\').into_iter().chain([character]);
+        let escape = |character: char| {
+            r"\.+*?()[]{}|^$".contains(character).then_some('\\').into_iter().chain([character])
+        };
         text.chars().flat_map(escape).collect()
     };
     with_variables(text, escaped, |name| format!(r"\Q${{{name}}}\E"))
@@ -140,13 +206,19 @@ fn pattern(text: &str) -> String {
 fn with_variables(text: &str, fixed: impl Fn(&str) -> String, variable: impl Fn(&str) -> String) -> String {
     let (mut whole, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('{') {
-        let is_name = |name: &str| !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_');
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|character| character.is_alphanumeric() || character == '_')
+        };
         let (part, next) = match after.split_once('}').filter(|(name, _)| is_name(name)) {
             Some((name, next)) => (variable(name), next),
             None => (fixed("{"), after.strip_prefix('{').unwrap_or(after)),
         };
         // Or the text would be taken for a script.
-        let before = if before.ends_with('$') && part == "{" { format!("{}\\$", &before[..before.len() - 1]) } else { fixed(before) };
+        let before = if before.ends_with('$') && part == "{" {
+            format!("{}\\$", &before[..before.len() - 1])
+        } else {
+            fixed(before)
+        };
         (whole, rest) = (whole + &before + &part, next);
     }
     whole + &fixed(rest)
@@ -161,7 +233,9 @@ fn write(text: &mut String, start: &str, value: &Value) {
                 *text += &format!("\n{}{key}:", if place == 0 { start } else { &indent });
                 match value {
                     Value::Object(_) => write(text, &format!("{indent}  "), value),
-                    Value::Array(values) => values.iter().for_each(|value| write(text, &format!("{indent}  - "), value)),
+                    Value::Array(values) => {
+                        values.iter().for_each(|value| write(text, &format!("{indent}  - "), value))
+                    }
                     scalar => *text += &format!(" {scalar}"),
                 }
             }

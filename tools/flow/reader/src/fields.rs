@@ -20,7 +20,10 @@ impl<'a> Fields<'a> {
     pub fn of(owner: &'a str, node: &'a Node) -> Result<Self> {
         match &node.value {
             Value::Map(entries) => Ok(Self { entries, ..Self::none(owner, node.line) }),
-            _ => mistake(node.line, format!("`{owner}` takes keys with values. Put them on indented lines below it.")),
+            _ => mistake(
+                node.line,
+                format!("`{owner}` takes keys with values. Put them on indented lines below it."),
+            ),
         }
     }
 
@@ -49,7 +52,12 @@ impl<'a> Fields<'a> {
     }
 
     /// For a key that may be left out, and not left empty.
-    pub fn or<T>(&self, key: &'static str, default: T, take: impl FnOnce(&'a Node) -> Result<T>) -> Result<T> {
+    pub fn or<T>(
+        &self,
+        key: &'static str,
+        default: T,
+        take: impl FnOnce(&'a Node) -> Result<T>,
+    ) -> Result<T> {
         if self.entry(key).is_some() { self.need(key, take) } else { Ok(default) }
     }
 
@@ -81,7 +89,10 @@ impl Node {
         match &self.value {
             Value::Scalar(text, _) => Ok(text.clone()),
             Value::Null => mistake(self.line, "A value is missing here. Write \"\" for an empty one."),
-            _ => mistake(self.line, "One value belongs here, and no list or keys. Put text with a colon in quotes."),
+            _ => mistake(
+                self.line,
+                "One value belongs here, and no list or keys. Put text with a colon in quotes.",
+            ),
         }
     }
 
@@ -90,7 +101,9 @@ impl Node {
         Ok(match self.value {
             Value::Scalar(_, Kind::Boolean(boolean)) => boolean.to_string(),
             Value::Scalar(_, Kind::Whole(whole)) => whole.to_string(),
-            Value::Scalar(_, Kind::Real(real)) if real == 0.0 || (1e-3..1e7).contains(&real.abs()) => format!("{real:?}"),
+            Value::Scalar(_, Kind::Real(real)) if real == 0.0 || (1e-3..1e7).contains(&real.abs()) => {
+                format!("{real:?}")
+            }
             Value::Scalar(_, Kind::Real(real)) => match format!("{real:E}") {
                 short if !short.contains('.') => short.replace('E', ".0E"),
                 printed => printed,
@@ -125,7 +138,10 @@ impl Node {
             Value::Scalar(text, _) => text.trim().parse().ok(),
             _ => None,
         };
-        whole.map_or_else(|| mistake(self.line, "This has to be a whole number, and cannot come from a variable."), Ok)
+        whole.map_or_else(
+            || mistake(self.line, "This has to be a whole number, and cannot come from a variable."),
+            Ok,
+        )
     }
 
     pub fn real(&self) -> Result<f64> {

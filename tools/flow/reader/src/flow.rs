@@ -59,7 +59,9 @@ pub fn read(path: &str, files: &mut dyn Files) -> std::result::Result<(Rc<Flow>,
     let mut reader = Reader { files, findings, open, done, failure, app, is_elsewhere: false };
     match reader.flow(path, &text) {
         Ok(flow) => Ok((flow, reader.findings)),
-        Err(yaml::Mistake { line, message }) => Err(reader.failure.unwrap_or(Problem { path: path.into(), line, message })),
+        Err(yaml::Mistake { line, message }) => {
+            Err(reader.failure.unwrap_or(Problem { path: path.into(), line, message }))
+        }
     }
 }
 
@@ -72,7 +74,10 @@ impl Reader<'_> {
     pub fn subflow(&mut self, node: &Node) -> Result<Rc<Flow>> {
         let path = paths::beside(&self.path(), &node.text()?);
         if self.open.iter().any(|open| **open == path) || self.open.len() > DEEPEST {
-            return mistake(node.line, format!("{} runs itself, through this line. Use `repeat`.", quoted(paths::name(&path))));
+            return mistake(
+                node.line,
+                format!("{} runs itself, through this line. Use `repeat`.", quoted(paths::name(&path))),
+            );
         }
         if let Some(flow) = self.done.get(&(path.clone(), self.is_elsewhere)) {
             return Ok(Rc::clone(flow));
@@ -94,7 +99,10 @@ impl Reader<'_> {
     /// Names what tapgate cannot run. Where Android would never get to it, that is only a warning.
     pub fn refuse_in(&mut self, path: &str, line: usize, what: &str, remedy: &str) {
         let (list, message) = match self.is_elsewhere {
-            true => (&mut self.findings.warnings, format!("{what} is for another platform, and is never reached.")),
+            true => (
+                &mut self.findings.warnings,
+                format!("{what} is for another platform, and is never reached."),
+            ),
             false => (&mut self.findings.unsupported, format!("{what} is not supported. {remedy}")),
         };
         list.push(Problem { path: path.into(), line, message });
@@ -104,7 +112,11 @@ impl Reader<'_> {
         let outer_app = std::mem::take(&mut self.app);
         self.open.push(path.into());
         let flow = self.sections(path, text).inspect_err(|yaml::Mistake { line, message }| {
-            self.failure.get_or_insert_with(|| Problem { path: path.into(), line: *line, message: message.clone() });
+            self.failure.get_or_insert_with(|| Problem {
+                path: path.into(),
+                line: *line,
+                message: message.clone(),
+            });
         });
         self.open.pop();
         self.app = outer_app;
@@ -116,13 +128,20 @@ impl Reader<'_> {
 
         let (documents, more) = yaml::documents(text, 2)?;
         let (config, commands) = match &documents[..] {
-            [config @ Node { value: Value::Map(_), .. }, commands @ Node { value: Value::List(_), .. }] => (config, commands),
+            [config @ Node { value: Value::Map(_), .. }, commands @ Node { value: Value::List(_), .. }] => {
+                (config, commands)
+            }
             [Node { value: Value::Map(_), line }, rest @ ..] => {
-                return mistake(rest.first().map_or(*line, |node| node.line), format!("The commands are missing. {SHAPE}"));
+                return mistake(
+                    rest.first().map_or(*line, |node| node.line),
+                    format!("The commands are missing. {SHAPE}"),
+                );
             }
             _ => return mistake(1, format!("The head is missing. {SHAPE}")),
         };
-        more.iter().for_each(|line| self.warn(*line, "Maestro runs nothing after a second `---`, and nor does tapgate."));
+        more.iter().for_each(|line| {
+            self.warn(*line, "Maestro runs nothing after a second `---`, and nor does tapgate.")
+        });
         let config = Fields::of("A flow's head", config)?;
         let Some(app) = config.get("url", Node::text)?.or(config.get("appId", Node::text)?) else {
             return mistake(config.line, format!("`appId` is missing. {SHAPE}"));
@@ -133,7 +152,11 @@ impl Reader<'_> {
             path: path.into(),
             app,
             name: config.get("name", Node::text)?,
-            tags: config.get("tags", |tags| tags.list(|tag| if let Value::Null = tag.value { Ok(String::new()) } else { tag.text() }))?.unwrap_or_default(),
+            tags: config
+                .get("tags", |tags| {
+                    tags.list(|tag| if let Value::Null = tag.value { Ok(String::new()) } else { tag.text() })
+                })?
+                .unwrap_or_default(),
             properties: config.or("properties", Vec::new(), Node::variables)?,
             env: config.or("env", Vec::new(), Node::variables)?,
             on_start: config.get("onFlowStart", |hook| self.commands(hook))?.unwrap_or_default(),

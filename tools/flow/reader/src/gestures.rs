@@ -8,12 +8,20 @@ use crate::{Action, Direction, Search, Stroke, Swipe, coordinates};
 
 const SWIPE_MS: u32 = 400;
 
-const DIRECTIONS: [(&str, Direction); 4] =
-    [("UP", Direction::Up), ("DOWN", Direction::Down), ("LEFT", Direction::Left), ("RIGHT", Direction::Right)];
+const DIRECTIONS: [(&str, Direction); 4] = [
+    ("UP", Direction::Up),
+    ("DOWN", Direction::Down),
+    ("LEFT", Direction::Left),
+    ("RIGHT", Direction::Right),
+];
 
 /// To scroll down, the finger goes up.
-const SCROLLS: [(&str, Direction); 4] =
-    [("UP", Direction::Down), ("DOWN", Direction::Up), ("LEFT", Direction::Right), ("RIGHT", Direction::Left)];
+const SCROLLS: [(&str, Direction); 4] = [
+    ("UP", Direction::Down),
+    ("DOWN", Direction::Up),
+    ("LEFT", Direction::Right),
+    ("RIGHT", Direction::Left),
+];
 
 /// `pressKey`'s names, with Android's codes.
 pub const KEYS: [(&str, u32); 30] = [
@@ -60,10 +68,14 @@ impl Reader<'_> {
         let ends = (fields.get("start", point)?, fields.get("end", point)?);
         let (stroke, is_optional) = match (direction, ends) {
             (Some(direction), (None, None)) => match fields.get("from", |node| self.aim(node))? {
-                Some(aim) => (Stroke::From(aim.selector.into(), aim.tap.point, direction), aim.tap.is_optional),
+                Some(aim) => {
+                    (Stroke::From(aim.selector.into(), aim.tap.point, direction), aim.tap.is_optional)
+                }
                 None => (Stroke::Across(direction), false),
             },
-            (None, (Some(start), Some(end))) if start.contains('%') == end.contains('%') => (Stroke::Between(start, end), false),
+            (None, (Some(start), Some(end))) if start.contains('%') == end.contains('%') => {
+                (Stroke::Between(start, end), false)
+            }
             _ => {
                 let message = "`swipe` takes a `direction`, or else a `start` and an `end` that are both in percent or both in pixels.";
                 return mistake(fields.line, message);
@@ -71,7 +83,8 @@ impl Reader<'_> {
         };
         let duration_ms = fields.or("duration", SWIPE_MS, |node| Ok(node.whole()?.max(0).unsigned_abs()))?;
         // Of a swipe with no element, Maestro passes over what it cannot read.
-        let settle_ms = settle_ms(fields).or_else(|odd| if let Stroke::From(..) = stroke { Err(odd) } else { Ok(None) })?;
+        let settle_ms = settle_ms(fields)
+            .or_else(|odd| if let Stroke::From(..) = stroke { Err(odd) } else { Ok(None) })?;
         Ok((Action::Swipe(Swipe { stroke, duration_ms, settle_ms }), is_optional))
     }
 

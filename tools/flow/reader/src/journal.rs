@@ -11,8 +11,22 @@ use crate::Variables;
 const SHORTEST_SECRET: usize = 3;
 
 /// A variable with one of these words in its name holds a secret.
-const SECRET_WORDS: [&str; 14] =
-    ["PASS", "PASSWD", "PASSCODE", "PASSPHRASE", "PW", "PWD", "PIN", "OTP", "KEY", "APIKEY", "AUTH", "CVV", "CVC", "JWT"];
+const SECRET_WORDS: [&str; 14] = [
+    "PASS",
+    "PASSWD",
+    "PASSCODE",
+    "PASSPHRASE",
+    "PW",
+    "PWD",
+    "PIN",
+    "OTP",
+    "KEY",
+    "APIKEY",
+    "AUTH",
+    "CVV",
+    "CVC",
+    "JWT",
+];
 /// These count as a part of a word too.
 const SECRET_PARTS: [&str; 4] = ["PASSWORD", "SECRET", "TOKEN", "CREDENTIAL"];
 
@@ -39,14 +53,23 @@ pub enum Source {
 #[derive(Serialize, Deserialize)]
 pub enum Entry {
     /// Steps nest: this one is inside any that has begun and not ended.
-    Began { title: String, path: String, line: usize },
+    Began {
+        title: String,
+        path: String,
+        line: usize,
+    },
     /// With its picture attached, as a JPEG, if it has one.
     Ended(Ending),
     /// With a PNG attached, which shows how the screen differs from a baseline.
     Difference,
     /// With a PNG attached, which is to be saved there.
-    Screenshot { path: String },
-    Recording { path: String, item: String },
+    Screenshot {
+        path: String,
+    },
+    Recording {
+        path: String,
+        item: String,
+    },
     /// This text has to be masked, also in what was told before.
     Secret(String),
     /// The test failed because its phone does not answer.
@@ -80,7 +103,8 @@ pub struct Secrets(Vec<String>);
 impl Secrets {
     /// Says whether it is new.
     pub fn add(&mut self, secret: &str) -> bool {
-        let is_new = secret.trim().chars().count() >= SHORTEST_SECRET && !self.0.iter().any(|known| known == secret);
+        let is_new =
+            secret.trim().chars().count() >= SHORTEST_SECRET && !self.0.iter().any(|known| known == secret);
         if is_new {
             let escaped = quoted(secret);
             self.0.extend([secret.into(), escaped[1..escaped.len() - 1].into()]);

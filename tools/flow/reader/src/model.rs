@@ -44,10 +44,20 @@ pub enum Action {
     Copy(Selector),
     SetClipboard(String),
     Paste,
-    Assert { condition: Condition, timeout: Option<String> },
+    Assert {
+        condition: Condition,
+        timeout: Option<String>,
+    },
     AssertDarkMode(bool),
-    AssertScreenshot { path: String, threshold: String, crop: Option<Selector> },
-    TakeScreenshot { path: String, crop: Option<Selector> },
+    AssertScreenshot {
+        path: String,
+        threshold: String,
+        crop: Option<Selector>,
+    },
+    TakeScreenshot {
+        path: String,
+        crop: Option<Selector>,
+    },
     StartRecording(String),
     StopRecording,
     AwaitStillness(Option<String>),
@@ -55,20 +65,47 @@ pub enum Action {
     Stop(String),
     Kill(String),
     Clear(String),
-    SetPermissions { app: String, permissions: Variables },
-    OpenLink { link: String, in_browser: bool, verifies: bool },
+    SetPermissions {
+        app: String,
+        permissions: Variables,
+    },
+    OpenLink {
+        link: String,
+        in_browser: bool,
+        verifies: bool,
+    },
     SetLocation([String; 2]),
-    Travel { points: Vec<[f64; 2]>, speed: f64 },
+    Travel {
+        points: Vec<[f64; 2]>,
+        speed: f64,
+    },
     SetOrientation(String),
     /// With no value, it is toggled.
     SetAirplaneMode(Option<bool>),
     SetDarkMode(Option<bool>),
     AddMedia(Vec<String>),
     Evaluate(String),
-    RunScript { path: String, source: String, env: Variables, condition: Condition },
-    RunFlow { flow: Rc<Flow>, env: Variables, condition: Condition },
-    Retry { flow: Rc<Flow>, env: Variables, retries: String },
-    Repeat { flow: Rc<Flow>, times: Option<String>, condition: Condition },
+    RunScript {
+        path: String,
+        source: String,
+        env: Variables,
+        condition: Condition,
+    },
+    RunFlow {
+        flow: Rc<Flow>,
+        env: Variables,
+        condition: Condition,
+    },
+    Retry {
+        flow: Rc<Flow>,
+        env: Variables,
+        retries: String,
+    },
+    Repeat {
+        flow: Rc<Flow>,
+        times: Option<String>,
+        condition: Condition,
+    },
     /// It does nothing on Android, or is never reached there. The reader has said so.
     Nothing,
 }
@@ -206,6 +243,8 @@ pub fn coordinates(point: &str) -> Result<([i32; 2], bool), String> {
         Some(&[x, y, ..]) if !is_relative || [x, y].iter().all(|percent| (0..=100).contains(percent)) => {
             Ok(([x, y], is_relative))
         }
-        _ => Err(format!("{point:?} is no point. Write two whole numbers, as in \"100, 200\" or \"50%, 90%\".")),
+        _ => Err(format!(
+            "{point:?} is no point. Write two whole numbers, as in \"100, 200\" or \"50%, 90%\"."
+        )),
     }
 }

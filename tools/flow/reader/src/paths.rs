@@ -2,7 +2,8 @@
 
 /// `written` as a flow at `path` means it, with no `.` or `..` left that can go.
 pub fn beside(path: &str, written: &str) -> String {
-    let is_absolute = written.starts_with('/') || written.get(1..3).is_some_and(|root| [":/", ":\\"].contains(&root));
+    let is_absolute =
+        written.starts_with('/') || written.get(1..3).is_some_and(|root| [":/", ":\\"].contains(&root));
     let folder = if is_absolute { "" } else { &path[..path.rfind('/').map_or(0, |slash| slash + 1)] };
     let (whole, mut names) = (format!("{folder}{written}").replace('\\', "/"), Vec::new());
     for (place, name) in whole.split('/').enumerate() {

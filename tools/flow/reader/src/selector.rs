@@ -5,8 +5,12 @@ use crate::flow::Reader;
 use crate::yaml::{Node, Result, Value, mistake};
 use crate::{Condition, Relation, Selector, State, Tap, Trait};
 
-const STATES: [(&str, State); 4] =
-    [("enabled", State::Enabled), ("selected", State::Selected), ("checked", State::Checked), ("focused", State::Focused)];
+const STATES: [(&str, State); 4] = [
+    ("enabled", State::Enabled),
+    ("selected", State::Selected),
+    ("checked", State::Checked),
+    ("focused", State::Focused),
+];
 
 const RELATIONS: [(&str, Relation); 6] = [
     ("below", Relation::Below),
@@ -51,17 +55,25 @@ impl Reader<'_> {
             selector.states.extend(fields.get(key, Node::boolean)?.map(|wanted| (state, wanted)));
         }
         for (key, relation) in RELATIONS {
-            selector.relations.extend(fields.get(key, |other| self.selector(other))?.map(|other| (relation, other)));
+            selector
+                .relations
+                .extend(fields.get(key, |other| self.selector(other))?.map(|other| (relation, other)));
         }
-        let descendants = fields.get("containsDescendants", |list| list.list(|other| self.selector(other)))?;
-        selector.relations.extend(descendants.into_iter().flatten().map(|other| (Relation::ContainsDescendant, other)));
+        let descendants =
+            fields.get("containsDescendants", |list| list.list(|other| self.selector(other)))?;
+        selector
+            .relations
+            .extend(descendants.into_iter().flatten().map(|other| (Relation::ContainsDescendant, other)));
         if let Some(line) = fields.get("css", |css| css.text().map(|_| css.line))? {
             self.refuse(line, "The web selector `css`", "Select by `text` or `id`.");
         }
         let tap = Tap {
             point: fields.get("point", Node::printed)?,
             count: fields.get("repeat", Node::whole)?.map_or(1, |count| count.max(1).unsigned_abs()),
-            delay_ms: fields.get("delay", Node::whole)?.and_then(|delay| delay.try_into().ok()).unwrap_or(DELAY_MS),
+            delay_ms: fields
+                .get("delay", Node::whole)?
+                .and_then(|delay| delay.try_into().ok())
+                .unwrap_or(DELAY_MS),
             retries_if_unchanged: fields.flag("retryTapIfNoChange")?,
             settle_ms: settle_ms(&fields)?,
             is_optional: fields.flag("optional")?,
@@ -81,9 +93,11 @@ impl Reader<'_> {
         key: &'static str,
         guarded: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(Condition, T)> {
-        let condition = fields.get(key, |node| Fields::of(key, node))?.unwrap_or(Fields::none(key, fields.line));
+        let condition =
+            fields.get(key, |node| Fields::of(key, node))?.unwrap_or(Fields::none(key, fields.line));
         let platforms = [("Android", false), ("iOS", true), ("Web", true)];
-        let is_for_another_platform = condition.get("platform", |node| node.word(&platforms))?.unwrap_or(false);
+        let is_for_another_platform =
+            condition.get("platform", |node| node.word(&platforms))?.unwrap_or(false);
         let was_elsewhere = self.is_elsewhere;
         self.is_elsewhere |= is_for_another_platform;
         let read = Condition {
@@ -92,7 +106,10 @@ impl Reader<'_> {
             visible: condition.get("visible", |node| self.selector(node))?.map(Box::new),
             not_visible: condition.get("notVisible", |node| self.selector(node))?.map(Box::new),
         };
-        condition.get("label", Node::text).and(condition.flag("optional")).and_then(|_| condition.finish())?;
+        condition
+            .get("label", Node::text)
+            .and(condition.flag("optional"))
+            .and_then(|_| condition.finish())?;
         let guarded = guarded(self)?;
         self.is_elsewhere = was_elsewhere;
         Ok((read, guarded))

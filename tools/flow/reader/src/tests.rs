@@ -36,7 +36,10 @@ fn check_error(commands: &str, expected: &str) {
 fn a_mistake_is_named_with_its_file_its_line_and_the_way_out() {
     check_error("- tapon: x", "s/main.yaml:3: \"tapon\" is not a command. Is `tapOn` meant?");
     check_error("- tapOn:\n    txt: x", "s/main.yaml:4: `A selector` has no key \"txt\". Is `text` meant?");
-    check_error("- tapOn: x\n  optional: true", "s/main.yaml:4: \"optional\" stands beside \"tapOn\". Indent");
+    check_error(
+        "- tapOn: x\n  optional: true",
+        "s/main.yaml:4: \"optional\" stands beside \"tapOn\". Indent",
+    );
     check_error("- back:", "s/main.yaml:3: `back:` has nothing after it.");
     check_error("- tapOn: {enabled: '${X}'}", "s/main.yaml:3: This has to be true or false");
     check_error("- swipe: {start: '10%, 10%', end: '5, 5'}", "s/main.yaml:3: `swipe` takes a `direction`");
@@ -54,16 +57,30 @@ fn what_cannot_run_is_named_unless_android_never_gets_to_it() {
     let commands = "- assertWithAI: x\n- tapOn: {css: a}\n- runScript: a.js\n- clearKeychain\n\
                     - runFlow: {when: {platform: Web}, commands: [tapOn: {css: a}]}";
     let (_, findings) = read_commands(commands).unwrap();
-    let places = |problems: &[Problem]| Vec::from_iter(problems.iter().map(|one| format!("{}:{}", one.path, one.line)));
+    let places = |problems: &[Problem]| {
+        Vec::from_iter(problems.iter().map(|one| format!("{}:{}", one.path, one.line)))
+    };
     assert_eq!(places(&findings.unsupported), ["s/main.yaml:3", "s/main.yaml:4", "s/a.js:3"]);
     assert_eq!(places(&findings.warnings), ["s/main.yaml:6", "s/main.yaml:7"]);
 }
 
 #[test]
 fn a_number_without_quotes_is_typed_as_maestro_types_it() {
-    for (written, typed) in [("007", "7"), ("089", "089"), ("1.50", "1.5"), ("+49", "49"), ("'007'", "007"), ("no", "no"), ("1e10", "1.0E10")] {
+    for (written, typed) in [
+        ("007", "7"),
+        ("089", "089"),
+        ("1.50", "1.5"),
+        ("+49", "49"),
+        ("'007'", "007"),
+        ("no", "no"),
+        ("1e10", "1.0E10"),
+    ] {
         let (flow, _) = read_commands(&format!("- inputText: {written}")).unwrap();
-        assert!(matches!(&flow.commands[0].action, Action::Input(text) if text == typed), "{:?}", flow.commands[0]);
+        assert!(
+            matches!(&flow.commands[0].action, Action::Input(text) if text == typed),
+            "{:?}",
+            flow.commands[0]
+        );
     }
 }
 
@@ -71,8 +88,15 @@ fn a_number_without_quotes_is_typed_as_maestro_types_it() {
 fn a_config_is_told_from_a_flow() {
     let config = "flows: 'a/*'\nexecutionOrder: {continueOnFailure: false, flowsOrder: [b]}";
     let workspace = Workspace::read("config.yaml", config).unwrap();
-    assert_eq!((workspace.flows, workspace.order, workspace.stops_on_failure), (Some(vec!["a/*".into()]), vec!["b".into()], true));
-    assert!(Workspace::is_in(config) && !Workspace::is_in("appId: a\n---\n- back") && !Workspace::is_in("flows: a\nappId: a"));
+    assert_eq!(
+        (workspace.flows, workspace.order, workspace.stops_on_failure),
+        (Some(vec!["a/*".into()]), vec!["b".into()], true)
+    );
+    assert!(
+        Workspace::is_in(config)
+            && !Workspace::is_in("appId: a\n---\n- back")
+            && !Workspace::is_in("flows: a\nappId: a")
+    );
 }
 
 #[test]

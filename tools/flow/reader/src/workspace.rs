@@ -39,7 +39,9 @@ impl Workspace {
     /// Whether a file of any name is a workspace's config, and so no flow.
     pub fn is_in(text: &str) -> bool {
         let has_keys = text.lines().any(|line| KEYS.iter().any(|key| line.starts_with(key)));
-        has_keys && !text.contains("\n---") && Self::parse(text).is_ok_and(|workspace| workspace.unknown.is_empty())
+        has_keys
+            && !text.contains("\n---")
+            && Self::parse(text).is_ok_and(|workspace| workspace.unknown.is_empty())
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -59,7 +61,10 @@ impl Workspace {
             order: order.or("flowsOrder", Vec::new(), Node::texts)?,
             stops_on_failure: order.get("continueOnFailure", Node::boolean)? == Some(false),
             output_folder: fields.get("testOutputDir", Node::text)?,
-            unknown: keys.filter(|(key, _)| !KEYS.contains(&key.as_str())).map(|(key, line)| (line, key)).collect(),
+            unknown: keys
+                .filter(|(key, _)| !KEYS.contains(&key.as_str()))
+                .map(|(key, line)| (line, key))
+                .collect(),
         };
         order.finish().map(|()| workspace)
     }

@@ -55,7 +55,10 @@ pub fn documents(text: &str, most: usize) -> Result<(Vec<Node>, Option<usize>)> 
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| Mistake {
             line: error.marker().line(),
-            message: format!("This is not YAML: {}. Check the indents, and put text with signs in quotes.", error.info()),
+            message: format!(
+                "This is not YAML: {}. Check the indents, and put text with signs in quotes.",
+                error.info()
+            ),
         })?;
         let line = span.start.line();
         let node = match event {
@@ -67,16 +70,24 @@ pub fn documents(text: &str, most: usize) -> Result<(Vec<Node>, Option<usize>)> 
                 Node { line, value: Value::Scalar(name.skip(span.start.col() + 1).collect(), Kind::Text) }
             }
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() >= DEEPEST => {
-                return mistake(line, format!("It is nested more than {DEEPEST} deep. Move a part to a file of its own."));
+                return mistake(
+                    line,
+                    format!("It is nested more than {DEEPEST} deep. Move a part to a file of its own."),
+                );
             }
-            Event::SequenceStart(..) | Event::MappingStart(..) if done.len() == most => return Ok((done, Some(line))),
+            Event::SequenceStart(..) | Event::MappingStart(..) if done.len() == most => {
+                return Ok((done, Some(line)));
+            }
             Event::SequenceStart(..) | Event::MappingStart(..) => {
                 open.push((line, Vec::new()));
                 continue;
             }
             Event::SequenceEnd | Event::MappingEnd => {
                 let (line, nodes) = open.pop().unwrap_or_default();
-                Node { line, value: if event == Event::SequenceEnd { Value::List(nodes) } else { map(nodes)? } }
+                Node {
+                    line,
+                    value: if event == Event::SequenceEnd { Value::List(nodes) } else { map(nodes)? },
+                }
             }
             _ => continue,
         };

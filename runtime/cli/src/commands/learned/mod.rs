@@ -90,7 +90,10 @@ struct Pack<'a> {
 /// Says whether it succeeded.
 pub fn run(Options { command, device }: Options, virtual_phone: bool) -> Result<bool> {
     let host = &Host::from_environment(virtual_phone)?;
-    let pack = Pack { host, device: DefaultDevice { device: device.device.clone() }.or_from_environment(virtual_phone) };
+    let pack = Pack {
+        host,
+        device: DefaultDevice { device: device.device.clone() }.or_from_environment(virtual_phone),
+    };
     let done = match command {
         Command::List(format) => show(format, &pack.learned()?, Learned::list),
         Command::Show { what } => {
@@ -125,7 +128,11 @@ impl Pack<'_> {
         let Some(name) = routine else { return Ok(serde_json::to_string(&learned)?) };
         let missing = || format!("This phone has no routine {}. See `tapgate learned list`.", quoted(name));
         let routine = learned.routine(name).with_context(missing)?;
-        if as_flow { tapgate_flows::from_routine(routine).map_err(|cause| anyhow!(cause)) } else { routine_file::write(routine) }
+        if as_flow {
+            tapgate_flows::from_routine(routine).map_err(|cause| anyhow!(cause))
+        } else {
+            routine_file::write(routine)
+        }
     }
 
     fn import(&self, file: &Path) -> Result<()> {
@@ -152,7 +159,9 @@ impl Pack<'_> {
     fn identify(&self, files: &[PathBuf]) -> Result<()> {
         let (mut signed, mut signatures, mut problems) = (Vec::new(), Vec::<Value>::new(), Vec::new());
         for file in files {
-            match read(file, LARGEST_FILE).and_then(|dump| self.json("sign_screen", document(read_saved_dump(&dump)?))) {
+            match read(file, LARGEST_FILE)
+                .and_then(|dump| self.json("sign_screen", document(read_saved_dump(&dump)?)))
+            {
                 Ok(signature) => {
                     signed.push(file);
                     signatures.push(signature);

@@ -11,25 +11,40 @@ pub fn report(results: &[TestResult], by_step: bool) -> String {
     let cases = steps.unwrap_or_else(|| results.iter().map(test).collect());
     let count = |tag: &str| cases.iter().filter(|case| case.contains(tag)).count();
     let time: f64 = results.iter().map(|result| result.time().as_secs_f64()).sum();
-    let totals = format!(r#"tests="{}" failures="{}" errors="0" skipped="{}" time="{time:.3}""#, cases.len(), count("<failure"), count("<skipped"));
-    let mut phones: Vec<&str> = results.iter().flat_map(|result| &result.attempts).map(|attempt| attempt.phone.as_str()).collect();
+    let totals = format!(
+        r#"tests="{}" failures="{}" errors="0" skipped="{}" time="{time:.3}""#,
+        cases.len(),
+        count("<failure"),
+        count("<skipped")
+    );
+    let mut phones: Vec<&str> =
+        results.iter().flat_map(|result| &result.attempts).map(|attempt| attempt.phone.as_str()).collect();
     phones.sort_unstable();
     phones.dedup();
     let name = escaped(results.first().filter(|_| by_step).map_or("tapgate test", |result| &result.name));
-    let suite = format!("<testsuite name=\"{name}\" {totals} device=\"{}\">\n{}</testsuite>\n", escaped(&phones.join(", ")), cases.concat());
+    let suite = format!(
+        "<testsuite name=\"{name}\" {totals} device=\"{}\">\n{}</testsuite>\n",
+        escaped(&phones.join(", ")),
+        cases.concat()
+    );
     let whole = if by_step { suite } else { format!("<testsuites {totals}>\n{suite}</testsuites>\n") };
     format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n{whole}")
 }
 
 fn test(result: &TestResult) -> String {
     let phone = result.attempts.last().map(|attempt| ("device", attempt.phone.as_str()));
-    let properties = phone.into_iter().chain(result.properties.iter().map(|(name, value)| (name.as_str(), value.as_str())));
-    let properties = properties.map(|(name, value)| format!(r#"<property name="{}" value="{}"/>"#, escaped(name), escaped(value)));
+    let properties = phone
+        .into_iter()
+        .chain(result.properties.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+    let properties = properties
+        .map(|(name, value)| format!(r#"<property name="{}" value="{}"/>"#, escaped(name), escaped(value)));
     let mut inside = format!("<properties>{}</properties>", String::from_iter(properties));
     inside.extend(result.failure().map(|text| failure("failure", text)));
     // As Maven's Surefire has them, which most readers of these reports know.
     let earlier = result.attempts.iter().rev().skip(1).filter_map(|attempt| attempt.failure.as_deref());
-    inside.extend(earlier.map(|text| failure(if result.has_passed() { "flakyFailure" } else { "rerunFailure" }, text)));
+    inside.extend(
+        earlier.map(|text| failure(if result.has_passed() { "flakyFailure" } else { "rerunFailure" }, text)),
+    );
     case(result, &result.name, result.time().as_secs_f64(), &inside)
 }
 
@@ -41,8 +56,16 @@ fn steps(result: &TestResult) -> Vec<String> {
     }
     let one = |place: usize| match steps.get(place) {
         Some(step) => {
-            let failed = result.failure().filter(|_| step.ending.outcome == Outcome::Failed).map(|text| failure("failure", text));
-            case(result, &format!("{}. {}", place + 1, step.title), step.ending.milliseconds as f64 / 1000.0, &failed.unwrap_or_default())
+            let failed = result
+                .failure()
+                .filter(|_| step.ending.outcome == Outcome::Failed)
+                .map(|text| failure("failure", text));
+            case(
+                result,
+                &format!("{}. {}", place + 1, step.title),
+                step.ending.milliseconds as f64 / 1000.0,
+                &failed.unwrap_or_default(),
+            )
         }
         None => case(result, &format!("{}.", place + 1), 0.0, "<skipped/>"),
     };
@@ -51,7 +74,9 @@ fn steps(result: &TestResult) -> Vec<String> {
 
 fn case(result: &TestResult, name: &str, seconds: f64, inside: &str) -> String {
     let (class, name, file) = (escaped(&result.name), escaped(name), escaped(&result.path));
-    format!("  <testcase classname=\"{class}\" name=\"{name}\" file=\"{file}\" time=\"{seconds:.3}\">{inside}</testcase>\n")
+    format!(
+        "  <testcase classname=\"{class}\" name=\"{name}\" file=\"{file}\" time=\"{seconds:.3}\">{inside}</testcase>\n"
+    )
 }
 
 fn failure(tag: &str, text: &str) -> String {

@@ -85,13 +85,18 @@ impl Options {
         suite.warnings.iter().for_each(|warning| eprintln!("{}", printable(&format!("Warning: {warning}"))));
         if self.check {
             suite.problems.iter().try_for_each(|problem| print(&problem.to_string()))?;
-            print(&format!("Checked {}: {}.", counted(suite.files, "file"), counted(suite.problems.len(), "problem")))?;
+            print(&format!(
+                "Checked {}: {}.",
+                counted(suite.files, "file"),
+                counted(suite.problems.len(), "problem")
+            ))?;
             return Ok(suite.problems.is_empty());
         }
         // A report that cannot be written is found out now, and an older one cannot pass for this run's.
         self.write_reports(&[TestResult::not_run("tapgate test", "The run was cut short.".into())], began)?;
         let results = if suite.problems.is_empty() {
-            self.run_suite(&suite, virtual_phone).map_err(|error| vec![("tapgate test".into(), format!("{error:#}"))])
+            self.run_suite(&suite, virtual_phone)
+                .map_err(|error| vec![("tapgate test".into(), format!("{error:#}"))])
         } else {
             Err(suite.problems.iter().map(|problem| (problem.path.clone(), problem.to_string())).collect())
         };
@@ -113,10 +118,15 @@ impl Options {
     fn run_suite(&self, suite: &Suite, virtual_phone: bool) -> Result<Vec<TestResult>> {
         let (host, here) = (Host::from_environment(virtual_phone)?, std::env::current_dir()?);
         let output = here.join(self.report.as_ref().or(suite.output_folder.as_ref()).unwrap_or(&here));
-        let folders: Vec<PathBuf> = [here, output.clone()].into_iter().chain(suite.folders.iter().cloned()).collect();
+        let folders: Vec<PathBuf> =
+            [here, output.clone()].into_iter().chain(suite.folders.iter().cloned()).collect();
         let default = DefaultDevice { device: self.device.device.clone() }.or_from_environment(virtual_phone);
         let wanted = if self.devices.is_empty() { default.as_slice() } else { &self.devices };
-        let trial = Trial { under_test: self.under_test.clone(), hosts: self.allow_host.clone(), folders: folders.clone() };
+        let trial = Trial {
+            under_test: self.under_test.clone(),
+            hosts: self.allow_host.clone(),
+            folders: folders.clone(),
+        };
         let outputs = Outputs { host: &host, folder: output, allowed: folders };
         let plan = Plan { host: &host, suite, trial, outputs, options: self };
         plan.run(&queue::phones(&host, wanted)?)
@@ -131,11 +141,14 @@ impl Options {
 }
 
 fn write(file: &Path, content: &[u8]) -> Result<()> {
-    let written = file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(file, content));
+    let written =
+        file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(file, content));
     written.with_context(|| format!("Cannot write {}", file.display()))
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     let numbers = text.split_once('/').and_then(|(part, parts)| part.parse().ok().zip(parts.parse().ok()));
-    numbers.filter(|(part, parts)| (1..=*parts).contains(part)).ok_or("write it as I/N, with I from 1 to N, such as 2/4")
+    numbers
+        .filter(|(part, parts)| (1..=*parts).contains(part))
+        .ok_or("write it as I/N, with I from 1 to N, such as 2/4")
 }

@@ -23,7 +23,11 @@ impl Outputs<'_> {
     pub fn save(&self, written: &str, content: &[u8]) -> Result<()> {
         let path = PathBuf::from(paths::beside(&(text_of(&self.folder)? + "/"), written));
         let is_inside = |folder: &PathBuf| resolved(&path).starts_with(resolved(folder));
-        ensure!(self.allowed.iter().any(is_inside), "{} was not saved, since it is outside the suite's folders. Use a relative path.", quoted(written));
+        ensure!(
+            self.allowed.iter().any(is_inside),
+            "{} was not saved, since it is outside the suite's folders. Use a relative path.",
+            quoted(written)
+        );
         super::write(&path, content)
     }
 

@@ -27,7 +27,9 @@ impl Progress {
 
     /// A step that holds others is shown when the first of them begins.
     pub fn step_began(&self, phone: &str, steps: &[Step], secrets: &Secrets) {
-        if let [.., outer, inner] = steps && inner.depth > outer.depth {
+        if let [.., outer, inner] = steps
+            && inner.depth > outer.depth
+        {
             self.say(phone, &secrets.masked(&format!("{}     {}", indent(outer), outer.title)));
         }
     }
@@ -47,10 +49,17 @@ impl Progress {
 
     pub fn end(&self, phone: &str, name: &str, attempt: &Attempt, secrets: &Secrets) {
         let time = seconds(attempt.time);
-        let Some(failure) = &attempt.failure else { return self.say(phone, &format!("PASS {name} ({time})")) };
-        let failed = attempt.steps.iter().rfind(|step| step.ending.outcome == Outcome::Failed && !step.ending.outline.is_empty());
-        let screen = failed.map(|step| format!("\nThe screen then:\n{}", step.ending.outline)).unwrap_or_default();
-        let details: String = (failure.clone() + &screen).lines().map(|line| format!("\n     {line}")).collect();
+        let Some(failure) = &attempt.failure else {
+            return self.say(phone, &format!("PASS {name} ({time})"));
+        };
+        let failed = attempt
+            .steps
+            .iter()
+            .rfind(|step| step.ending.outcome == Outcome::Failed && !step.ending.outline.is_empty());
+        let screen =
+            failed.map(|step| format!("\nThe screen then:\n{}", step.ending.outline)).unwrap_or_default();
+        let details: String =
+            (failure.clone() + &screen).lines().map(|line| format!("\n     {line}")).collect();
         self.say(phone, &secrets.masked(&format!("FAIL {name} ({time}){details}")));
     }
 
@@ -62,8 +71,11 @@ impl Progress {
 }
 
 pub fn summarise(results: &[TestResult], time: Duration, report: Option<&Path>) -> Result<()> {
-    let failed = results.iter().filter_map(|result| Some(format!("\n  {} ({}): {}", result.name, result.path, result.failure()?.lines().next()?)));
-    let report = report.map(|folder| format!("\nThe report is {}", folder.join(super::report::PAGE).display()));
+    let failed = results.iter().filter_map(|result| {
+        Some(format!("\n  {} ({}): {}", result.name, result.path, result.failure()?.lines().next()?))
+    });
+    let report =
+        report.map(|folder| format!("\nThe report is {}", folder.join(super::report::PAGE).display()));
     print(&format!("\n{}{}{}", totals(results, time), String::from_iter(failed), report.unwrap_or_default()))
 }
 

@@ -62,23 +62,44 @@ pub fn phones(host: &Host, wanted: &[String]) -> Result<Vec<Phone>> {
     let listed = host.ask(ListDevices {})?;
     let mut chosen: Vec<&DeviceReport> = listed.iter().filter(|phone| phone.state == "ready").collect();
     match wanted {
-        [] => ensure!(chosen.len() <= 1, "{} phones are attached. Choose with `--devices all` or `--devices A,B`.", chosen.len()),
+        [] => ensure!(
+            chosen.len() <= 1,
+            "{} phones are attached. Choose with `--devices all` or `--devices A,B`.",
+            chosen.len()
+        ),
         // With none left, the refusal says why.
         [all] if all == "all" && chosen.iter().all(|phone| phone.paused) => {}
         [all] if all == "all" => chosen.retain(|phone| !phone.paused && phone.reserved_by.is_none()),
         _ => chosen = wanted.iter().map(|name| named(&listed, name.trim())).collect::<Result<_>>()?,
     }
-    let remedy = listed.iter().find_map(|phone| Some(format!("{} is {}. {}", phone.serial, phone.state, phone.remedy.as_ref()?)));
+    let remedy = listed
+        .iter()
+        .find_map(|phone| Some(format!("{} is {}. {}", phone.serial, phone.state, phone.remedy.as_ref()?)));
     ensure!(!chosen.is_empty(), remedy.unwrap_or(NO_PHONE.into()));
-    let phones: BTreeMap<_, _> = chosen.into_iter().map(|phone| (&phone.serial, phone.name.as_ref().unwrap_or(&phone.serial))).collect();
-    Ok(phones.into_iter().map(|(serial, name)| Phone { serial: serial.clone(), name: name.clone() }).collect())
+    let phones: BTreeMap<_, _> = chosen
+        .into_iter()
+        .map(|phone| (&phone.serial, phone.name.as_ref().unwrap_or(&phone.serial)))
+        .collect();
+    Ok(phones
+        .into_iter()
+        .map(|(serial, name)| Phone { serial: serial.clone(), name: name.clone() })
+        .collect())
 }
 
 fn named<'a>(listed: &'a [DeviceReport], name: &str) -> Result<&'a DeviceReport> {
-    let is_named = |phone: &&DeviceReport| [&phone.serial].into_iter().chain(&phone.other_routes).chain(&phone.id).chain(&phone.name).any(|one| one.eq_ignore_ascii_case(name));
+    let is_named = |phone: &&DeviceReport| {
+        [&phone.serial]
+            .into_iter()
+            .chain(&phone.other_routes)
+            .chain(&phone.id)
+            .chain(&phone.name)
+            .any(|one| one.eq_ignore_ascii_case(name))
+    };
     match listed.iter().find(is_named) {
         Some(phone) if phone.state == "ready" => Ok(phone),
-        Some(phone) => bail!("{} is {}. {}", quoted(name), phone.state, phone.remedy.as_deref().unwrap_or_default()),
+        Some(phone) => {
+            bail!("{} is {}. {}", quoted(name), phone.state, phone.remedy.as_deref().unwrap_or_default())
+        }
         None => bail!("No phone is called {}. `tapgate devices` lists them.", quoted(name)),
     }
 }
@@ -87,17 +108,34 @@ impl Plan<'_> {
     /// The results are in the suite's order.
     pub fn run(&self, phones: &[Phone]) -> Result<Vec<TestResult>> {
         let (batches, times_file) = (&self.suite.batches, self.host.home.path().join(TIMES));
-        let read_times = || -> BTreeMap<String, f64> { serde_json::from_slice(&std::fs::read(&times_file).unwrap_or_default()).unwrap_or_default() };
+        let read_times = || -> BTreeMap<String, f64> {
+            serde_json::from_slice(&std::fs::read(&times_file).unwrap_or_default()).unwrap_or_default()
+        };
         let mut waiting = Vec::from_iter(0..batches.len());
         if phones.len() > 1 {
             let times = read_times();
-            let seconds = |batch: &usize| batches[*batch].iter().map(|test| times.get(&test.path).unwrap_or(&f64::INFINITY)).sum::<f64>();
+            let seconds = |batch: &usize| {
+                batches[*batch]
+                    .iter()
+                    .map(|test| times.get(&test.path).unwrap_or(&f64::INFINITY))
+                    .sum::<f64>()
+            };
             waiting.sort_by(|one, other| seconds(other).total_cmp(&seconds(one)));
         }
         let results = batches.iter().map(|batch| batch.iter().map(TestResult::of).collect()).collect();
         let queue = Mutex::new(Queue { waiting: waiting.into(), running: 0, results });
-        let run = Run { plan: self, queue, changed: Condvar::new(), secrets: Mutex::default(), progress: Progress::new(phones.len()) };
-        self.options.env.iter().filter(|(name, _)| names_a_secret(name)).for_each(|(_, value)| _ = run.secrets.lock().add(value));
+        let run = Run {
+            plan: self,
+            queue,
+            changed: Condvar::new(),
+            secrets: Mutex::default(),
+            progress: Progress::new(phones.len()),
+        };
+        self.options
+            .env
+            .iter()
+            .filter(|(name, _)| names_a_secret(name))
+            .for_each(|(_, value)| _ = run.secrets.lock().add(value));
         let watching = self.host.clone();
         std::thread::spawn(move || tell_of_a_wait(&watching, "test"));
         std::thread::scope(|scope| {
@@ -107,14 +145,19 @@ impl Plan<'_> {
             }
         });
 
-        let (Queue { waiting, mut results, .. }, secrets, mut times) = (run.queue.into_inner(), run.secrets.into_inner(), read_times());
+        let (Queue { waiting, mut results, .. }, secrets, mut times) =
+            (run.queue.into_inner(), run.secrets.into_inner(), read_times());
         for batch in waiting {
-            results[batch].iter_mut().for_each(|result| result.not_run = Some("No phone was left to run it. See `tapgate devices`.".into()));
+            results[batch].iter_mut().for_each(|result| {
+                result.not_run = Some("No phone was left to run it. See `tapgate devices`.".into())
+            });
         }
         let mut results: Vec<TestResult> = results.into_iter().flatten().collect();
         for (test, result) in batches.iter().flatten().zip(&mut results) {
             result.mask(&secrets);
-            times.extend(result.attempts.last().map(|attempt| (test.path.clone(), attempt.time.as_secs_f64())));
+            times.extend(
+                result.attempts.last().map(|attempt| (test.path.clone(), attempt.time.as_secs_f64())),
+            );
         }
         times.retain(|path, _| std::path::Path::new(path).exists());
         // They are only a hint.
@@ -127,9 +170,12 @@ impl Plan<'_> {
         let given = self.options.env.iter().cloned();
         if let Source::Routine(routine) = &test.source {
             let parameters = routine["parameters"].as_array().cloned().unwrap_or_default();
-            return given.filter(|(name, _)| self.options.is_one_routine || parameters.contains(&json!(name))).collect();
+            return given
+                .filter(|(name, _)| self.options.is_one_routine || parameters.contains(&json!(name)))
+                .collect();
         }
-        let shell = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let shell = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         let shard = self.options.shard.map_or(place, |(part, _)| part - 1);
         let own = [
             ("MAESTRO_FILENAME", paths::stem(&test.path).into()),
@@ -146,7 +192,8 @@ impl Run<'_> {
     fn work(&self, phone: &Phone, place: usize) {
         while let Some((batch, mut results)) = self.take() {
             let is_lost = self.run_batch(&self.plan.suite.batches[batch], &mut results, phone, place);
-            let moves = results.iter().flat_map(|result| &result.attempts).filter(|attempt| attempt.was_lost).count();
+            let moves =
+                results.iter().flat_map(|result| &result.attempts).filter(|attempt| attempt.was_lost).count();
             let mut queue = self.queue.lock();
             (queue.results[batch], queue.running) = (results, queue.running - 1);
             if is_lost && moves <= MOST_MOVES {
@@ -155,7 +202,9 @@ impl Run<'_> {
             drop(queue);
             self.changed.notify_all();
             if is_lost && !self.is_ready(phone) {
-                return self.progress.say(&phone.name, "This phone is gone. Its test goes back to the queue.");
+                return self
+                    .progress
+                    .say(&phone.name, "This phone is gone. Its test goes back to the queue.");
             }
         }
     }
@@ -194,7 +243,8 @@ impl Run<'_> {
     }
 
     fn attempt(&self, test: &Test, phone: &Phone, place: usize) -> Attempt {
-        let (began, mut attempt) = (Instant::now(), Attempt { phone: phone.name.clone(), ..Attempt::default() });
+        let (began, mut attempt) =
+            (Instant::now(), Attempt { phone: phone.name.clone(), ..Attempt::default() });
         if let Err(error) = self.follow(test, phone, place, &mut attempt) {
             attempt.failure = Some(format!("{error:#}"));
             // Not every tool that a test calls can say that the phone was the cause.
@@ -205,33 +255,52 @@ impl Run<'_> {
 
     fn follow(&self, test: &Test, phone: &Phone, place: usize, attempt: &mut Attempt) -> Result<()> {
         let Plan { host, trial, outputs, options, .. } = self.plan;
-        let (path, source, env) = (test.path.clone(), test.source.clone(), self.plan.variables(test, phone, place));
-        let wish = journal::Test { path, source, env, output_folder: text_of(&outputs.folder)?, keeps_evidence: options.report.is_some() };
+        let (path, source, env) =
+            (test.path.clone(), test.source.clone(), self.plan.variables(test, phone, place));
+        let wish = journal::Test {
+            path,
+            source,
+            env,
+            output_folder: text_of(&outputs.folder)?,
+            keeps_evidence: options.report.is_some(),
+        };
         let arguments = Arguments::from_iter([("json".into(), serde_json::to_string(&wish)?.into())]);
         let (mut open, mut unsaved) = (Vec::new(), Ok(()));
-        let reply = host.run_test(RunTest { arguments, device: phone.serial.clone(), trial: trial.clone() }, |entry, attachment| {
-            match serde_json::from_str(&entry).context("The flow pack is not of this version")? {
-                Entry::Began { title, path, line } => {
-                    let place = if line > 0 { format!("{}:{line}", shown(&path)) } else { String::new() };
-                    attempt.steps.push(Step { title, place, depth: open.len(), ..Step::default() });
-                    open.push(attempt.steps.len() - 1);
-                    self.progress.step_began(&phone.name, &attempt.steps, &self.secrets.lock());
+        let reply = host.run_test(
+            RunTest { arguments, device: phone.serial.clone(), trial: trial.clone() },
+            |entry, attachment| {
+                match serde_json::from_str(&entry).context("The flow pack is not of this version")? {
+                    Entry::Began { title, path, line } => {
+                        let place = if line > 0 { format!("{}:{line}", shown(&path)) } else { String::new() };
+                        attempt.steps.push(Step { title, place, depth: open.len(), ..Step::default() });
+                        open.push(attempt.steps.len() - 1);
+                        self.progress.step_began(&phone.name, &attempt.steps, &self.secrets.lock());
+                    }
+                    Entry::Ended(ending) => {
+                        let is_last = open.last() == Some(&(attempt.steps.len() - 1));
+                        let step =
+                            &mut attempt.steps[open.pop().context("A step ended that had not begun")?];
+                        (step.ending, step.picture) = (ending, attachment);
+                        self.progress.step_ended(&phone.name, step, is_last, &self.secrets.lock());
+                    }
+                    Entry::Difference => attempt
+                        .steps
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|step| step.difference.clone_from(&attachment)),
+                    Entry::Screenshot { path } if unsaved.is_ok() => {
+                        unsaved = outputs.save(&path, &attachment)
+                    }
+                    Entry::Recording { path, item } if unsaved.is_ok() => {
+                        unsaved = outputs.copy(&path, &item)
+                    }
+                    Entry::Screenshot { .. } | Entry::Recording { .. } => {}
+                    Entry::Secret(secret) => _ = self.secrets.lock().add(&secret),
+                    Entry::Lost => attempt.was_lost = true,
                 }
-                Entry::Ended(ending) => {
-                    let is_last = open.last() == Some(&(attempt.steps.len() - 1));
-                    let step = &mut attempt.steps[open.pop().context("A step ended that had not begun")?];
-                    (step.ending, step.picture) = (ending, attachment);
-                    self.progress.step_ended(&phone.name, step, is_last, &self.secrets.lock());
-                }
-                Entry::Difference => attempt.steps.last_mut().into_iter().for_each(|step| step.difference.clone_from(&attachment)),
-                Entry::Screenshot { path } if unsaved.is_ok() => unsaved = outputs.save(&path, &attachment),
-                Entry::Recording { path, item } if unsaved.is_ok() => unsaved = outputs.copy(&path, &item),
-                Entry::Screenshot { .. } | Entry::Recording { .. } => {}
-                Entry::Secret(secret) => _ = self.secrets.lock().add(&secret),
-                Entry::Lost => attempt.was_lost = true,
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         ensure!(!reply.is_error, reply.text());
         unsaved
     }

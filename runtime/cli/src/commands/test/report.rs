@@ -48,15 +48,30 @@ pub fn escaped(text: &str) -> String {
 impl Page<'_> {
     fn test(&mut self, result: &TestResult) -> Result<()> {
         let outcome = if result.has_passed() { Outcome::Passed } else { Outcome::Failed };
-        let phone = result.attempts.last().map(|attempt| format!(" on {}", attempt.phone)).unwrap_or_default();
-        self.open("test", outcome, outcome == Outcome::Failed, [&result.name, &format!("{}{phone}", result.path)], result.time(), false);
+        let phone =
+            result.attempts.last().map(|attempt| format!(" on {}", attempt.phone)).unwrap_or_default();
+        self.open(
+            "test",
+            outcome,
+            outcome == Outcome::Failed,
+            [&result.name, &format!("{}{phone}", result.path)],
+            result.time(),
+            false,
+        );
         self.text("why", result.failure().unwrap_or_default());
         for (number, attempt) in result.attempts.iter().enumerate().rev() {
             if number + 1 == result.attempts.len() {
                 self.attempt(attempt, outcome == Outcome::Failed)?;
                 continue;
             }
-            self.open("attempt", Outcome::Failed, false, [&format!("Attempt {}", number + 1), &attempt.phone], attempt.time, false);
+            self.open(
+                "attempt",
+                Outcome::Failed,
+                false,
+                [&format!("Attempt {}", number + 1), &attempt.phone],
+                attempt.time,
+                false,
+            );
             self.text("why", attempt.failure.as_deref().unwrap_or_default());
             self.attempt(attempt, false)?;
             self.html += "</details>\n";
@@ -69,22 +84,40 @@ impl Page<'_> {
         // Others may have failed before, inside a `retry`, or after, in a hook.
         let is_cause = |step: &&Step| {
             let why = step.ending.message.lines().next_back();
-            step.ending.outcome == Outcome::Failed && why.zip(attempt.failure.as_ref()).is_some_and(|(why, failure)| failure.ends_with(why))
+            step.ending.outcome == Outcome::Failed
+                && why.zip(attempt.failure.as_ref()).is_some_and(|(why, failure)| failure.ends_with(why))
         };
         let cause = attempt.steps.iter().rfind(is_cause).filter(|_| has_failed);
-        attempt.steps.iter().try_for_each(|step| self.step(step, cause.is_some_and(|cause| std::ptr::eq(cause, step))))
+        attempt
+            .steps
+            .iter()
+            .try_for_each(|step| self.step(step, cause.is_some_and(|cause| std::ptr::eq(cause, step))))
     }
 
-    fn step(&mut self, Step { title, place, depth, ending, picture, difference }: &Step, is_cause: bool) -> Result<()> {
+    fn step(
+        &mut self,
+        Step { title, place, depth, ending, picture, difference }: &Step,
+        is_cause: bool,
+    ) -> Result<()> {
         let takes_focus = is_cause && !std::mem::replace(&mut self.has_focus, true);
         let class = format!("step\" style=\"--depth:{depth}");
-        self.open(&class, ending.outcome, is_cause, [title, place], Duration::from_millis(ending.milliseconds), takes_focus);
+        self.open(
+            &class,
+            ending.outcome,
+            is_cause,
+            [title, place],
+            Duration::from_millis(ending.milliseconds),
+            takes_focus,
+        );
         self.text("why", &ending.message);
         self.html += "<div class=\"evidence\">";
         self.picture("The screen after the step", "jpeg", picture)?;
         self.picture("What differs from the baseline, in red", "png", difference)?;
         self.html += "<div>";
-        for (heading, text) in [("Outline", &ending.outline), ("The app's log", &ending.log)].into_iter().filter(|(_, text)| !text.is_empty()) {
+        for (heading, text) in [("Outline", &ending.outline), ("The app's log", &ending.log)]
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
+        {
             self.html += &format!("<h2>{heading}</h2>");
             self.text("lines", text);
         }
@@ -92,7 +125,15 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn open(&mut self, class: &str, outcome: Outcome, is_open: bool, [title, aside]: [&str; 2], time: Duration, takes_focus: bool) {
+    fn open(
+        &mut self,
+        class: &str,
+        outcome: Outcome,
+        is_open: bool,
+        [title, aside]: [&str; 2],
+        time: Duration,
+        takes_focus: bool,
+    ) {
         let (open, focus) = (if is_open { " open" } else { "" }, if takes_focus { " autofocus" } else { "" });
         let (word, title, aside, time) = (word(outcome), escaped(title), escaped(aside), seconds(time));
         self.html += &format!(
@@ -118,7 +159,9 @@ impl Page<'_> {
             let name = format!("{FURTHER_PICTURES}/{}.{format}", self.pictures);
             super::write(&self.folder.join(&name), content).map(|()| name)?
         };
-        self.html += &format!("<figure><img loading=\"lazy\" alt=\"{caption}\" src=\"{source}\"><figcaption>{caption}</figcaption></figure>");
+        self.html += &format!(
+            "<figure><img loading=\"lazy\" alt=\"{caption}\" src=\"{source}\"><figcaption>{caption}</figcaption></figure>"
+        );
         Ok(())
     }
 }

@@ -46,10 +46,18 @@ pub struct Step {
 impl TestResult {
     pub fn of(test: &Test) -> Self {
         let steps = match &test.source {
-            tapgate_flows::journal::Source::Routine(routine) => routine["step"].as_array().map_or(0, Vec::len),
+            tapgate_flows::journal::Source::Routine(routine) => {
+                routine["step"].as_array().map_or(0, Vec::len)
+            }
             _ => 0,
         };
-        Self { name: test.name.clone(), path: shown(&test.path), properties: test.properties.clone(), steps, ..Self::default() }
+        Self {
+            name: test.name.clone(),
+            path: shown(&test.path),
+            properties: test.properties.clone(),
+            steps,
+            ..Self::default()
+        }
     }
 
     pub fn not_run(name: &str, why: String) -> Self {

@@ -49,20 +49,29 @@ impl Suite {
     pub fn read(options: &Options) -> Self {
         let mut suite = Self::default();
         if let Err(error) = suite.plan(options) {
-            let whole = |error: anyhow::Error| Problem { path: options.paths[0].display().to_string(), line: 0, message: format!("{error:#}") };
+            let whole = |error: anyhow::Error| Problem {
+                path: options.paths[0].display().to_string(),
+                line: 0,
+                message: format!("{error:#}"),
+            };
             suite.problems.insert(error.downcast().unwrap_or_else(whole));
         }
         for problems in [&mut suite.problems, &mut suite.warnings] {
-            *problems = problems.iter().map(|problem| Problem { path: shown(&problem.path), ..problem.clone() }).collect();
+            *problems = problems
+                .iter()
+                .map(|problem| Problem { path: shown(&problem.path), ..problem.clone() })
+                .collect();
         }
         suite
     }
 
     fn plan(&mut self, options: &Options) -> Result<()> {
         let is_config = |path: &Path| path.file_stem().is_some_and(|stem| stem == "config") && is_yaml(path);
-        let configs = options.paths.iter().flat_map(|path| ["config.yaml", "config.yml"].map(|name| path.join(name)));
+        let configs =
+            options.paths.iter().flat_map(|path| ["config.yaml", "config.yml"].map(|name| path.join(name)));
         let config = options.config.clone().or_else(|| configs.into_iter().find(|config| config.is_file()));
-        let workspace = config.as_deref().map(|config| self.workspace(config)).transpose()?.unwrap_or_default();
+        let workspace =
+            config.as_deref().map(|config| self.workspace(config)).transpose()?.unwrap_or_default();
         let mut files = Vec::new();
         for path in &options.paths {
             match path.is_dir() {
@@ -82,21 +91,33 @@ impl Suite {
             }
         }
         self.files = tests.len() + self.problems.len();
-        ensure!(self.files > 0, "It holds no flow. Only a folder's own files count, unless `flows` in its config.yaml names more.");
+        ensure!(
+            self.files > 0,
+            "It holds no flow. Only a folder's own files count, unless `flows` in its config.yaml names more."
+        );
 
-        let has = |test: &Test, given: &[String], configured: &[String]| test.tags.iter().any(|tag| given.contains(tag) || configured.contains(tag));
+        let has = |test: &Test, given: &[String], configured: &[String]| {
+            test.tags.iter().any(|tag| given.contains(tag) || configured.contains(tag))
+        };
         let includes_all = options.include_tags.is_empty() && workspace.include_tags.is_empty();
         tests.retain(|test| includes_all || has(test, &options.include_tags, &workspace.include_tags));
         tests.retain(|test| !has(test, &options.exclude_tags, &workspace.exclude_tags));
-        ensure!(!tests.is_empty() || !self.problems.is_empty(), "The tags leave no test to run. Check `--include-tags`, `--exclude-tags` and config.yaml.");
+        ensure!(
+            !tests.is_empty() || !self.problems.is_empty(),
+            "The tags leave no test to run. Check `--include-tags`, `--exclude-tags` and config.yaml."
+        );
         self.arrange(tests, &workspace, options.shard)
     }
 
     fn workspace(&mut self, config: &Path) -> Result<Workspace> {
         let path = text_of(config)?;
-        let text = read_text(config, LARGEST_FILE).with_context(|| format!("Cannot read {}", config.display()))?;
+        let text =
+            read_text(config, LARGEST_FILE).with_context(|| format!("Cannot read {}", config.display()))?;
         let workspace = Workspace::read(&path, &text)?;
-        let unknown = workspace.unknown.iter().map(|(line, key)| (*line, format!("{} is no key of a config, and does nothing.", quoted(key))));
+        let unknown = workspace
+            .unknown
+            .iter()
+            .map(|(line, key)| (*line, format!("{} is no key of a config, and does nothing.", quoted(key))));
         self.warnings.extend(unknown.map(|(line, message)| Problem { path: path.clone(), line, message }));
         self.stops_on_failure = workspace.stops_on_failure;
         self.output_folder = workspace.output_folder.as_ref().map(PathBuf::from);
@@ -113,30 +134,59 @@ impl Suite {
             if !text.contains("[[step]]") && !was_named() {
                 return Ok(None);
             }
-            let routine = routine_file::read(&text, Path::new(path)).map_err(|error| whole(error.to_string()))?;
-            let (name, (properties, tags, findings)) = (routine["name"].as_str().unwrap_or_default().into(), Default::default());
-            return Ok(Some(Test { name, path: path.into(), properties, source: Source::Routine(routine), tags, findings }));
+            let routine =
+                routine_file::read(&text, Path::new(path)).map_err(|error| whole(error.to_string()))?;
+            let (name, (properties, tags, findings)) =
+                (routine["name"].as_str().unwrap_or_default().into(), Default::default());
+            return Ok(Some(Test {
+                name,
+                path: path.into(),
+                properties,
+                source: Source::Routine(routine),
+                tags,
+                findings,
+            }));
         }
         if Workspace::is_in(&text) && !was_named() {
             return Ok(None);
         }
         let (flow, findings) = tapgate_flows::read(path, &mut disk)?;
         let (name, properties, tags) = (flow.name().into(), flow.properties.clone(), flow.tags.clone());
-        Ok(Some(Test { name, path: path.into(), properties, source: Source::Flow(disk.texts), tags, findings }))
+        Ok(Some(Test {
+            name,
+            path: path.into(),
+            properties,
+            source: Source::Flow(disk.texts),
+            tags,
+            findings,
+        }))
     }
 
-    fn arrange(&mut self, mut tests: Vec<Test>, workspace: &Workspace, shard: Option<(usize, usize)>) -> Result<()> {
+    fn arrange(
+        &mut self,
+        mut tests: Vec<Test>,
+        workspace: &Workspace,
+        shard: Option<(usize, usize)>,
+    ) -> Result<()> {
         let mut ordered = Vec::new();
         for name in &workspace.order {
             // As in Maestro, the order holds up to the first flow that is not there.
             let Some(place) = tests.iter().position(|test| test.name == *name) else {
-                let is_needed = ordered.is_empty() && tests.iter().any(|test| workspace.order.contains(&test.name));
-                ensure!(!is_needed || !self.problems.is_empty(), "`flowsOrder` begins with {}, which is not among the flows. Correct it.", quoted(name));
+                let is_needed =
+                    ordered.is_empty() && tests.iter().any(|test| workspace.order.contains(&test.name));
+                ensure!(
+                    !is_needed || !self.problems.is_empty(),
+                    "`flowsOrder` begins with {}, which is not among the flows. Correct it.",
+                    quoted(name)
+                );
                 break;
             };
             ordered.push(tests.remove(place));
         }
-        let batches = [ordered].into_iter().filter(|batch| !batch.is_empty()).chain(tests.into_iter().map(|test| vec![test]));
+        let batches = [ordered]
+            .into_iter()
+            .filter(|batch| !batch.is_empty())
+            .chain(tests.into_iter().map(|test| vec![test]));
         let (part, parts) = shard.unwrap_or((1, 1));
         self.batches = batches.skip(part - 1).step_by(parts).collect();
         for Test { findings, .. } in self.batches.iter_mut().flatten() {
@@ -158,7 +208,11 @@ impl Files for Disk<'_> {
     }
 
     fn check(&mut self, path: &str) -> Result<(), String> {
-        let real = Path::new(path).canonicalize().ok().filter(|real| real.is_file()).ok_or("There is no such file.")?;
+        let real = Path::new(path)
+            .canonicalize()
+            .ok()
+            .filter(|real| real.is_file())
+            .ok_or("There is no such file.")?;
         self.folders.extend(real.parent().map(Into::into));
         Ok(())
     }
@@ -168,8 +222,12 @@ impl Files for Disk<'_> {
 fn selected(folder: &Path, workspace: &Workspace) -> Result<Vec<String>> {
     let globs = workspace.flows.clone().unwrap_or(vec!["*".into()]);
     let set = |leaves_out: bool| -> Result<GlobSet> {
-        let globs = globs.iter().filter(|glob| glob.starts_with('!') == leaves_out).map(|glob| glob.trim_start_matches('!'));
-        let built = globs.flat_map(as_in_java).map(|glob| GlobBuilder::new(&glob).literal_separator(true).build());
+        let globs = globs
+            .iter()
+            .filter(|glob| glob.starts_with('!') == leaves_out)
+            .map(|glob| glob.trim_start_matches('!'));
+        let built =
+            globs.flat_map(as_in_java).map(|glob| GlobBuilder::new(&glob).literal_separator(true).build());
         Ok(GlobSet::new(built.collect::<Result<Vec<_>, _>>().context("A pattern of `flows` is wrong")?)?)
     };
     let (wanted, unwanted) = (set(false)?, set(true)?);
@@ -178,10 +236,13 @@ fn selected(folder: &Path, workspace: &Workspace) -> Result<Vec<String>> {
     }
     let (mut found, mut waiting) = (Vec::new(), vec![PathBuf::new()]);
     while let Some(inner) = waiting.pop() {
-        for entry in std::fs::read_dir(folder.join(&inner)).with_context(|| format!("Cannot list {}", folder.join(&inner).display()))? {
+        for entry in std::fs::read_dir(folder.join(&inner))
+            .with_context(|| format!("Cannot list {}", folder.join(&inner).display()))?
+        {
             let (entry, goes_deeper) = (entry?, workspace.flows.is_some());
             let path = inner.join(entry.file_name());
-            let is_test = path.extension().is_some_and(|ending| ending == "toml") || (is_yaml(&path) && path.file_stem().is_some_and(|stem| stem != "config"));
+            let is_test = path.extension().is_some_and(|ending| ending == "toml")
+                || (is_yaml(&path) && path.file_stem().is_some_and(|stem| stem != "config"));
             if entry.file_type()?.is_dir() {
                 waiting.extend(goes_deeper.then_some(path));
             } else if is_test && wanted.is_match(&path) && !unwanted.is_match(&path) {
@@ -207,7 +268,10 @@ fn is_yaml(path: &Path) -> bool {
 /// Absolute, in the form that flows use.
 pub fn text_of(path: &Path) -> Result<String> {
     let absolute = std::path::absolute(path)?;
-    Ok(paths::beside("", absolute.to_str().with_context(|| format!("Rename {}, whose name is not UTF-8", path.display()))?))
+    Ok(paths::beside(
+        "",
+        absolute.to_str().with_context(|| format!("Rename {}, whose name is not UTF-8", path.display()))?,
+    ))
 }
 
 /// From the current folder, if it is in that.
@@ -223,11 +287,14 @@ mod tests {
     #[test]
     fn globs_choose_what_they_do_in_java() {
         let folder = tempfile::tempdir().unwrap();
-        for path in ["a.yaml", "config.yaml", "x.js", "in/b.yml", "in/deep/c.yaml"].map(|name| folder.path().join(name)) {
+        for path in ["a.yaml", "config.yaml", "x.js", "in/b.yml", "in/deep/c.yaml"]
+            .map(|name| folder.path().join(name))
+        {
             super::super::write(&path, b"").unwrap();
         }
         let check = |globs: &[&str], expected: &[&str]| {
-            let flows = Some(Vec::from_iter(globs.iter().map(ToString::to_string))).filter(|globs| !globs.is_empty());
+            let flows =
+                Some(Vec::from_iter(globs.iter().map(ToString::to_string))).filter(|globs| !globs.is_empty());
             let found = selected(folder.path(), &Workspace { flows, ..Workspace::default() }).unwrap();
             assert_eq!(Vec::from_iter(found.iter().map(|path| paths::stem(path))), expected, "{globs:?}");
         };
