@@ -40,6 +40,7 @@ mod references;
 mod rig;
 mod settling;
 mod setup;
+mod suites;
 mod support;
 mod testers_job;
 mod ui;

@@ -12,6 +12,7 @@ use crate::finding::LONG_LOOK;
 use crate::runner::{Done, Runner};
 
 const BACK: u32 = 4;
+const POWER: u32 = 26;
 const DELETE: u32 = 67;
 
 /// A keyboard slides away, and its window may outlast that by a moment.
@@ -24,6 +25,8 @@ impl Runner<'_> {
             Action::Tap(tap) => self.tap(tap)?,
             Action::Swipe(swipe) => self.swipe(swipe, is_optional)?,
             Action::ScrollUntilVisible(search) => self.scroll_until_visible(search)?,
+            // The host turns the screen on before any key, so this one would turn it off again.
+            Action::Key(POWER) if !self.watch.look()?.display().awake => self.watch.ready(None).map(drop)?,
             Action::Key(code) => self.press(*code, 1)?,
             Action::Erase(count) => self.press(DELETE, *count)?,
             Action::HideKeyboard => self.hide_keyboard()?,

@@ -12,8 +12,8 @@ use tapgate_host_api::{
 
 use crate::image::{Difference, Image, is_jpeg};
 
-/// A changed word is about a thousandth of a screen.
-const DEFAULT_THRESHOLD: f64 = 99.95;
+/// A changed digit is a ten-thousandth of a screen, so anything less would let one pass.
+const DEFAULT_THRESHOLD: f64 = 100.0;
 const MOST_ELEMENTS: usize = 12;
 
 /// Where the phone does not list its bars, they are taken to be this part of the longer side, at its two ends.
@@ -23,7 +23,7 @@ const BAR_FRACTION: i32 = 18;
 struct CompareScreenshot {
     /// A screenshot in the library, as `screenshot` with `save` makes, or a PNG or JPEG in a folder that the owner allowed
     baseline: String,
-    /// The percent of pixels that have to be alike (default 99.95)
+    /// The percent of pixels that have to be alike (default 100)
     #[schemars(range(min = 0, max = 100))]
     threshold: Option<f64>,
     /// Leave out the status and navigation bars (default true)

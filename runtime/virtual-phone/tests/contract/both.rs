@@ -251,10 +251,10 @@ async fn apps_are_listed_launched_and_stopped(bench: &Bench) {
     );
     assert!(apps[2].launcher_activity.as_ref().unwrap().contains('$'));
 
-    bench.apps.launch(NOTES).await.unwrap();
+    bench.apps.launch(NOTES, &[]).await.unwrap();
     assert_eq!(bench.driver.foreground().await.unwrap().unwrap().package, NOTES);
     bench.apps.stop(NOTES).await.unwrap();
-    bench.apps.launch("dev.tapgate.absent").await.unwrap_err();
+    bench.apps.launch("dev.tapgate.absent", &[]).await.unwrap_err();
     assert_eq!(bench.phone.take_events(), [Event::Launch(NOTES.into()), Event::Stop(NOTES.into())]);
     assert_eq!(bench.phone.package(), LAUNCHER);
 }

@@ -46,7 +46,7 @@ async fn what_is_saved_outlives_a_stop() {
     bench.send(Input::Tap { at: bench.centre("twice").await, count: 2, hold: Duration::ZERO }).await;
     bench.node("Double taps: 1").await;
     bench.apps.stop(PLAYGROUND).await.unwrap();
-    bench.apps.launch(PLAYGROUND).await.unwrap();
+    bench.apps.launch(PLAYGROUND, &[]).await.unwrap();
     bench.node("Starts: 2").await;
     bench.tap("Counter").await;
     bench.node("Count: 0").await;

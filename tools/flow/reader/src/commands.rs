@@ -139,11 +139,12 @@ impl Reader<'_> {
         let app = || Ok(fields.get("appId", Node::text)?.unwrap_or(own_app.clone()));
         let app_or_url = || fields.get("url", Node::text)?.map_or_else(app, Ok);
         let length = || Ok(fields.get("length", Node::whole)?.filter(|length| *length > 0).unwrap_or(8));
-        let switch = || fields.need("value", |node| node.word(&[("enabled", true), ("disabled", false)]));
+        let switch =
+            || fields.need("value", |node| node.exact_word(&[("enabled", true), ("disabled", false)]));
         let random = |call: &str| Action::InputRandom(format!("faker.{call}"));
         Ok(match name {
             "assertTrue" => {
-                let script = Some(fields.or("condition", String::new(), Node::printed)?);
+                let script = Some(self.wording(fields, "condition")?);
                 Action::Assert { condition: Condition { script, ..Condition::default() }, timeout: None }
             }
             "extendedWaitUntil" => {
@@ -182,7 +183,7 @@ impl Reader<'_> {
             "back" => Action::Key(4),
             "hideKeyboard" => Action::HideKeyboard,
             "pressKey" => Action::Key(fields.need("key", |node| node.word(&KEYS))?),
-            "inputText" => Action::Input(fields.or("text", String::new(), Node::printed)?),
+            "inputText" => Action::Input(self.wording(fields, "text")?),
             "eraseText" => Action::Erase(fields.get("charactersToErase", Node::whole)?.unwrap_or(50)),
             "setClipboard" => Action::SetClipboard(fields.need("text", Node::text)?),
             "pasteText" => Action::Paste,
@@ -238,7 +239,7 @@ impl Reader<'_> {
             "setDarkMode" => Action::SetDarkMode(Some(switch()?)),
             "toggleDarkMode" => Action::SetDarkMode(None),
             "assertDarkMode" | "assertLightMode" => Action::AssertDarkMode(name == "assertDarkMode"),
-            "evalScript" => Action::Evaluate(fields.or("script", String::new(), Node::printed)?),
+            "evalScript" => Action::Evaluate(self.wording(fields, "script")?),
             "runScript" => {
                 let file = fields.need("file", Ok)?;
                 let (condition, (path, source)) =
@@ -277,6 +278,15 @@ impl Reader<'_> {
                 Action::Nothing
             }
         })
+    }
+
+    /// Under its key it has to be text. In the short form it may be any value.
+    fn wording(&mut self, fields: &Fields, key: &'static str) -> Result<String> {
+        fields.or(
+            key,
+            String::new(),
+            |node| if fields.is_bare() { self.as_printed(node) } else { node.string() },
+        )
     }
 
     fn file_or_commands(&mut self, name: &str, fields: &Fields) -> Result<Rc<Flow>> {
@@ -340,8 +350,8 @@ fn name_and_value(node: &Node) -> Result<(&str, Option<&Node>)> {
 /// A short form takes fewer kinds of value than its key does.
 fn check_short(name: &str, value: &Node) -> Result<()> {
     match (name, &value.value) {
-        ("eraseText", Value::Scalar(_, Kind::Whole(_))) | ("addMedia", _) => Ok(()),
-        ("eraseText", _) => mistake(value.line, "`eraseText` takes a whole number, with no quotes."),
+        ("eraseText", Value::Scalar(_, Kind::Whole(_) | Kind::Text)) | ("addMedia", _) => Ok(()),
+        ("eraseText", _) => mistake(value.line, "`eraseText` takes a whole number."),
         (_, Value::Scalar(_, Kind::Whole(whole))) if i64::try_from(*whole).is_err() => {
             value.string().map(drop)
         }

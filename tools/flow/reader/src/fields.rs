@@ -35,6 +35,10 @@ impl<'a> Fields<'a> {
         Self { bare: Some((key, node)), ..Self::none(owner, node.line) }
     }
 
+    pub fn is_bare(&self) -> bool {
+        self.bare.is_some()
+    }
+
     /// Also if it has no value.
     pub fn entry(&self, key: &'static str) -> Option<&'a Node> {
         self.known.borrow_mut().push(key);
@@ -124,6 +128,7 @@ impl Node {
 
     pub fn boolean(&self) -> Result<bool> {
         match &self.value {
+            Value::Scalar(_, Kind::Boolean(boolean)) => Ok(*boolean),
             Value::Scalar(_, Kind::Whole(whole)) => Ok(*whole != 0),
             Value::Scalar(text, _) if ["true", "True", "TRUE"].contains(&text.trim()) => Ok(true),
             Value::Scalar(text, _) if ["false", "False", "FALSE", ""].contains(&text.trim()) => Ok(false),
@@ -173,8 +178,17 @@ impl Node {
 
     /// One of these words, whatever its case.
     pub fn word<T: Copy>(&self, words: &[(&str, T)]) -> Result<T> {
+        self.word_by(words, str::eq_ignore_ascii_case)
+    }
+
+    /// One of these words, as it stands or in lower case.
+    pub fn exact_word<T: Copy>(&self, words: &[(&str, T)]) -> Result<T> {
+        self.word_by(words, |word, written| word == written || word.to_lowercase() == written)
+    }
+
+    fn word_by<T: Copy>(&self, words: &[(&str, T)], is_same: fn(&str, &str) -> bool) -> Result<T> {
         let written = self.text()?;
-        let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(written.trim()));
+        let found = words.iter().find(|(word, _)| is_same(word, written.trim()));
         let choices = || Vec::from_iter(words.iter().map(|(word, _)| *word)).join(", ");
         found.map_or_else(
             || mistake(self.line, format!("{} is not one of {}.", quoted(&written), choices())),

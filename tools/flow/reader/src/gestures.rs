@@ -64,7 +64,7 @@ pub fn scroll() -> Action {
 impl Reader<'_> {
     /// With whether its element is optional.
     pub fn swipe(&mut self, fields: &Fields) -> Result<(Action, bool)> {
-        let direction = fields.get("direction", |node| node.word(&DIRECTIONS))?;
+        let direction = fields.get("direction", |node| node.exact_word(&DIRECTIONS))?;
         let ends = (fields.get("start", point)?, fields.get("end", point)?);
         let (stroke, is_optional) = match (direction, ends) {
             (Some(direction), (None, None)) => match fields.get("from", |node| self.aim(node))? {

@@ -36,13 +36,22 @@ impl Reader<'_> {
         Ok(self.aim(node)?.selector)
     }
 
+    /// The value as Maestro takes it, with a warning where that is not what was written.
+    pub fn as_printed(&mut self, node: &Node) -> Result<String> {
+        let printed = node.printed()?;
+        if !printed.eq_ignore_ascii_case(&node.text()?) {
+            self.warn(node.line, "Without quotes, this is read as a number or as true or false, and changes. Put it in quotes.");
+        }
+        Ok(printed)
+    }
+
     pub fn aim(&mut self, node: &Node) -> Result<Aim> {
         let fields = match node.value {
             Value::Scalar(..) => Fields::bare("A selector", "text", node),
             _ => Fields::of("A selector", node)?,
         };
         let mut selector = Selector {
-            text: fields.get("text", Node::printed)?,
+            text: fields.get("text", |node| self.as_printed(node))?,
             id: fields.get("id", Node::printed)?,
             index: fields.get("index", Node::printed)?,
             width: fields.get("width", Node::whole)?,

@@ -72,7 +72,7 @@ fn a_number_without_quotes_is_typed_as_maestro_types_it() {
         ("1.50", "1.5"),
         ("+49", "49"),
         ("'007'", "007"),
-        ("no", "no"),
+        ("No", "false"),
         ("1e10", "1.0E10"),
     ] {
         let (flow, _) = read_commands(&format!("- inputText: {written}")).unwrap();

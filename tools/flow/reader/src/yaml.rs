@@ -114,8 +114,8 @@ fn map(nodes: Vec<Node>) -> Result<Value> {
 fn plain(text: &str) -> Value {
     let kind = match text {
         "" | "~" | "null" | "Null" | "NULL" => return Value::Null,
-        "true" | "True" | "TRUE" => Kind::Boolean(true),
-        "false" | "False" | "FALSE" => Kind::Boolean(false),
+        "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Kind::Boolean(true),
+        "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Kind::Boolean(false),
         _ => number(text).unwrap_or(Kind::Text),
     };
     Value::Scalar(text.into(), kind)

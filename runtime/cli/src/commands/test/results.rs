@@ -65,7 +65,7 @@ impl TestResult {
     }
 
     pub fn failure(&self) -> Option<&str> {
-        self.not_run.as_deref().or(self.attempts.last()?.failure.as_deref())
+        self.not_run.as_deref().or_else(|| self.attempts.last()?.failure.as_deref())
     }
 
     pub fn has_passed(&self) -> bool {
