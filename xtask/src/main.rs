@@ -1,7 +1,8 @@
-//! Chores: `cargo xtask bundle`, `cargo xtask dist` and `cargo xtask slow`.
+//! Chores: `cargo xtask bundle`, `cargo xtask dist`, `cargo xtask fit` and `cargo xtask slow`.
 
 mod bundle;
 mod dist;
+mod fit;
 mod fuzz;
 mod slow;
 
@@ -13,6 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 const USAGE: &str = "\
 cargo xtask bundle [packs | test-pack | helper]   rebuild the committed packs and the helper's jar
 cargo xtask dist                                  make an archive and a wheel in target/dist
+cargo xtask fit [SET...]                          fit the weights that recognise screens, and score them
 cargo xtask slow [PART...]                        run the benchmarks and the other checks that CI leaves out,
                                                   on the release binary or $TAPGATE";
 
@@ -24,6 +26,7 @@ fn main() -> Result<()> {
         ["bundle", "test-pack"] => bundle::test_pack(),
         ["bundle", "helper"] => bundle::helper(),
         ["dist"] => dist::run(),
+        ["fit", ref sets @ ..] => fit::run(sets),
         ["slow", ref parts @ ..] => slow::run(parts),
         [slow::CHILD, name] => slow::run_child(name),
         _ => bail!("usage:\n{USAGE}\n{}", slow::usage()),

@@ -44,6 +44,7 @@ pub fn resource(attribute: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// As [`macro@tool`], for the function that is told of every action. It only reads, and needs `uses(observe)`.
+/// With `watched_reads = "wait_for"`, it is also told of each successful call of those read tools.
 #[proc_macro_attribute]
 pub fn observer(attribute: TokenStream, item: TokenStream) -> TokenStream {
     export(Options::reading(), attribute, item)
@@ -94,9 +95,9 @@ impl Options {
                 let names = comma_separated(meta)?;
                 quote!(entry.listed_parameters = Some(#names);)
             }
-            "keywords" => {
+            "keywords" | "watched_reads" => {
                 let phrases = comma_separated(meta)?;
-                quote!(entry.keywords = #phrases;)
+                quote!(entry.#word = #phrases;)
             }
             _ => return Err(meta.error(USAGE)),
         };

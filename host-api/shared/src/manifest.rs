@@ -48,6 +48,9 @@ pub struct Entry {
     /// Other words and phrases by which `list_tools` finds it. No client sees them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub keywords: Vec<String>,
+    /// For an observer, the read tools of whose successful calls it is told too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub watched_reads: Vec<String>,
     /// Its rule until the owner sets one. A third party's write tool is denied whatever this says.
     pub default_rule: Verdict,
     /// The host adds `device` to a tool's. A property marked `writeOnly` is kept out of the activity log.
@@ -109,6 +112,7 @@ impl Default for Entry {
             unlisted: false,
             listed_parameters: None,
             keywords: Vec::new(),
+            watched_reads: Vec::new(),
             default_rule: Verdict::Allow,
             input_schema: Map::from_iter([
                 ("type".into(), "object".into()),

@@ -47,6 +47,8 @@ pub(crate) struct SessionHandle {
     pub choice: watch::Receiver<DeviceChoice>,
     /// What it typed lately, which the log must not take from a later call either.
     pub typed: parking_lot::Mutex<Vec<String>>,
+    /// The apps that it has been shown, for each pack whose observer could introduce them.
+    pub introduced: parking_lot::Mutex<HashSet<(String, DeviceId, String)>>,
     /// actix does not hold to a mailbox's bound, so this does.
     slots: Arc<Semaphore>,
     actor: Addr<SessionActor>,
@@ -83,6 +85,7 @@ impl SessionHandle {
             client,
             choice,
             typed: parking_lot::Mutex::default(),
+            introduced: parking_lot::Mutex::default(),
             slots: Semaphore::new(MOST_CALLS_IN_FLIGHT).into(),
             actor,
         })

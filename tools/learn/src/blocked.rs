@@ -21,8 +21,7 @@ pub fn open_routines(apps: &[App]) -> Result<Vec<Routine>> {
 }
 
 pub fn touch_blocked_app(steps: &[Step], apps: &[App]) -> bool {
-    let mut names: Vec<&str> =
-        steps.iter().flat_map(|step| step.in_app.as_deref().into_iter().chain(step.text("app"))).collect();
+    let mut names: Vec<&str> = steps.iter().flat_map(Step::apps).collect();
     names.sort_unstable();
     names.dedup();
     names.into_iter().filter(|name| !name.contains('{')).any(|name| {

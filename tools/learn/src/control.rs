@@ -5,19 +5,17 @@ use serde::{Deserialize, Serialize};
 use tapgate_host_api::text::{folded, quoted};
 use tapgate_host_api::{Element, Screen, Traits};
 
-use crate::signature::{hash, in_front, list_around};
+use tapgate_recognition::hash;
+use tapgate_recognition::page::{in_front, list_around};
 
-/// A tap on a label that starts with one of these changes something, even where it also leads elsewhere.
-const DEEDS: &str = "accept add agree allow apply archive block book call cancel confirm connect continue \
-    deactivate decline deny disable disconnect discard dismiss done empty enable end finish follow force forget \
-    format install invite join leave like log logout mark move mute ok order post publish reject reply report \
-    restart restore revoke save send share sign start stop submit subscribe turn unblock unfollow unfriend unlink \
-    unmute unpair update upload yes guardar enviar envoyer enregistrer senden speichern отправить 发送 保存 确定 \
-    确认 提交 退出 取消 送信 전송 저장";
+use crate::counts::without_counts;
 
-/// As does a tap on a label that has one of these anywhere, such as "Factory reset".
-const DESTRUCTIONS: &str = "clear delete erase remove reset uninstall unsubscribe wipe borrar eliminar supprimer \
-    löschen удалить 删除 清除 清空 卸载 削除 삭제";
+/// The id of a row's title on Android's own pages of settings.
+pub const PREFERENCE_TITLE: &str = "android:id/title";
+
+/// A title and a summary.
+const MOST_LABELS_OF_A_SETTING: usize = 2;
+const LONGEST_WORDING: usize = 40;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Name {
@@ -40,8 +38,13 @@ impl Name {
 
     /// The elements that it fits.
     pub fn find(&self, screen: &Screen) -> Vec<usize> {
+        self.find_by(screen, folded)
+    }
+
+    /// The elements that it fits once `form` has been applied to both labels.
+    pub fn find_by(&self, screen: &Screen, form: impl Fn(&str) -> String) -> Vec<usize> {
         let nodes = screen.nodes();
-        let same = |label: &str, wanted: &str| folded(label) == folded(wanted);
+        let same = |label: &str, wanted: &str| form(label) == form(wanted);
         let ways = |element: &Element| match &self.label {
             Some(wanted) => caption(screen, element)
                 .map_or(0, |node| nodes[node].labels().filter(|label| same(label, wanted)).count()),
@@ -98,42 +101,64 @@ pub struct Trace {
 
 impl Trace {
     pub fn of(screen: &Screen, element: &Element) -> Self {
+        Self::hashing(screen, element, without_counts)
+    }
+
+    /// Version 0.1.0 kept the counts in.
+    pub fn find(self, screen: &Screen) -> Vec<usize> {
+        let fits = |element: &&Element| {
+            [without_counts, folded].into_iter().any(|form| Self::hashing(screen, element, form) == self)
+        };
+        controls(screen).filter(fits).map(|element| element.node).collect()
+    }
+
+    pub fn is_labelled(self, label: &str) -> bool {
+        self.label == label_hash(label)
+    }
+
+    fn hashing(screen: &Screen, element: &Element, form: fn(&str) -> String) -> Self {
         let Name { label, id, near } = Name::describing(screen, element);
         let descriptions = caption(screen, element).map(|node| &screen.nodes()[node].description);
         let twice = label.is_some() && descriptions == label.as_ref();
         let rest = format!("{}|{}|{twice}", id.unwrap_or_default(), near.unwrap_or_default());
-        Self { label: short_hash(&label.unwrap_or_default()), rest: short_hash(&rest) }
-    }
-
-    pub fn find(self, screen: &Screen) -> Vec<usize> {
-        controls(screen)
-            .filter(|element| Self::of(screen, element) == self)
-            .map(|element| element.node)
-            .collect()
-    }
-
-    pub fn is_labelled(self, label: &str) -> bool {
-        self.label == short_hash(label)
+        Self { label: short_hash(&form(&label.unwrap_or_default())), rest: short_hash(&rest) }
     }
 }
 
-/// Whether a tap on it can be taken to do nothing but lead somewhere.
-pub fn only_navigates(screen: &Screen, element: &Element) -> bool {
-    let node = &screen.nodes()[element.node];
-    let label = caption(screen, element).and_then(|node| screen.nodes()[node].labels().next());
-    let words = folded(label.unwrap_or(node.short_id()));
-    let words = words.split(|character: char| !character.is_alphabetic());
-    let is_among = |word: &str, deeds: &str, fits: fn(&str, &str) -> bool| {
-        deeds.split_whitespace().any(|deed| word == deed || (!deed.is_ascii() && fits(word, deed)))
+pub fn label_hash(label: &str) -> u32 {
+    short_hash(&without_counts(label))
+}
+
+/// The label by which a person knows it.
+pub fn label_of<'a>(screen: &'a Screen, element: &Element) -> Option<&'a str> {
+    screen.nodes()[caption(screen, element)?].labels().next()?.lines().next()
+}
+
+/// The labels of the controls that look like part of the app, and not like someone's content: a message or a file
+/// comes with a time or a size, or has a menu on a long press.
+pub fn steady_labels(screen: &Screen) -> impl Iterator<Item = &str> {
+    let is_steady = |element: &&Element| {
+        let node = &screen.nodes()[element.node];
+        let list = list_around(screen, element.node).map(|list| &screen.nodes()[list]);
+        // An old list takes the taps for its rows.
+        let is_control = node.traits.intersects(Traits::CLICKABLE | Traits::CHECKABLE)
+            || list.is_some_and(|list| list.has(Traits::CLICKABLE) && node.id == PREFERENCE_TITLE);
+        let is_like_content =
+            element.labelled.len() > MOST_LABELS_OF_A_SETTING || node.has(Traits::LONG_CLICKABLE);
+        is_control
+            && !node.has(Traits::EDITABLE)
+            && (list.is_none() || element.switch.is_some() || !is_like_content)
     };
-    let does_something = words.enumerate().any(|(place, word)| {
-        is_among(word, DESTRUCTIONS, |word, deed| word.contains(deed))
-            || ((place == 0 || label.is_none()) && is_among(word, DEEDS, |word, deed| word.starts_with(deed)))
-    });
-    element.switch.is_none()
-        && !node.has(Traits::EDITABLE)
-        && !answers_dialog(screen, element)
-        && !does_something
+    controls(screen)
+        .filter(is_steady)
+        .filter_map(|element| label_of(screen, element))
+        .filter(|label| is_wording(label))
+}
+
+/// Whether it is short and has no number but a count, as an app's own words are.
+pub fn is_wording(label: &str) -> bool {
+    let label = without_counts(label);
+    label.chars().count() <= LONGEST_WORDING && !label.contains(char::is_numeric) && !label.contains('@')
 }
 
 pub fn answers_dialog(screen: &Screen, element: &Element) -> bool {
@@ -142,7 +167,7 @@ pub fn answers_dialog(screen: &Screen, element: &Element) -> bool {
         || (node.class.ends_with("Button") && window.left > 0 && window.top > 0)
 }
 
-fn controls(screen: &Screen) -> impl Iterator<Item = &Element> {
+pub fn controls(screen: &Screen) -> impl Iterator<Item = &Element> {
     in_front(screen).filter_map(|node| screen.element_of(node).filter(|element| element.node == node))
 }
 

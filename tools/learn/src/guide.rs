@@ -1,6 +1,6 @@
 //! A short guide to this device or one of its apps, from probing it and from what has been learned.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -11,7 +11,6 @@ use tapgate_host_api::text::quoted;
 use tapgate_host_api::{Phone, Reply, Result, host, naming, prompt, resource, tool};
 
 use crate::blocked::open_routines;
-use crate::map::Place;
 use crate::notes::Note;
 use crate::store::{self, NOTES};
 
@@ -197,30 +196,17 @@ impl Probe {
 
 fn learned(apps: &[App], is_wanted: impl Fn(&str) -> bool, is_one_app: bool) -> Result<String> {
     let map = store::map()?;
-    let mut places: Vec<&Place> = map.0.values().filter(|place| is_wanted(&place.signature.app)).collect();
-    places.sort_by_key(|place| std::cmp::Reverse((place.last_seen, place.edges.len())));
-    let mut titles: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    let mut seen = BTreeSet::new();
-    for place in places.iter().filter(|place| place.signature.title.is_some()) {
-        if seen.insert((&place.signature.app, place.name())) {
-            titles.entry(&place.signature.app).or_default().push(place.name());
-        }
-    }
     let most = if is_one_app { MOST_ITEMS } else { MOST_SCREENS_OF_EACH_APP };
-    let screens = titles.into_iter().map(|(app, titles)| format!("{app}: {}", some_of(titles, most, ", ")));
-
-    let routines = open_routines(apps)?.into_iter().filter(|routine| {
-        !is_one_app
-            || routine
-                .steps
-                .iter()
-                .filter_map(|step| step.in_app.as_deref().or(step.text("app")))
-                .any(&is_wanted)
+    let screens = map.names().into_iter().filter(|(app, _)| is_wanted(app));
+    let screens = screens.map(|(app, names)| {
+        format!("{app}: {}", some_of(names.into_iter().map(quoted).collect(), most, ", "))
     });
+    let routines = open_routines(apps)?.into_iter();
+    let routines = routines.filter(|routine| !is_one_app || routine.apps().into_iter().any(&is_wanted));
     let notes = state::scan::<Note>(Scope::Device, NOTES)?.into_iter().map(|(_, note)| note);
     let notes = notes.filter(|note| note.app.as_deref().map_or(!is_one_app, &is_wanted));
     let sections: [(&str, Vec<String>); 3] = [
-        ("Known screens, for `go_to`", screens.collect()),
+        ("Known screens, for `go_to`, which also finds any row or switch seen before", screens.collect()),
         (
             "Routines with their parameters, for `run_routine`",
             routines.map(|routine| routine.to_string()).collect(),

@@ -1,20 +1,26 @@
 //! The `learn` pack: a guide to the phone, notes, a map of its screens, and routines.
 //!
-//! `signature`, `control`, `map`, `travel`, `routine` and `replay` call no capability, so they are tested natively.
+//! What judges a screen or finds a way calls no capability, so it is tested natively.
 
 mod blocked;
 mod control;
+mod counts;
+mod destination;
+mod dialogs;
+mod evidence;
 mod guide;
 mod live;
 mod map;
+mod moves;
 mod notes;
 mod observer;
+mod offer;
 mod owner;
 mod parameters;
 mod recording;
 mod replay;
 mod routine;
-mod signature;
+mod steps;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -4,35 +4,38 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tapgate_host_api::host::info::App;
 use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::{folded, quoted};
-use tapgate_host_api::{Detail, Error, Phone, Reply, Result, Screen, host, naming, tool, tools};
+use tapgate_host_api::{Detail, Element, Error, Phone, Reply, Result, Screen, host, naming, tool, tools};
 
 use crate::blocked::{is_blocked, open_routines, touch_blocked_app};
-use crate::control::Trace;
-use crate::map::Place;
+use crate::control::{Trace, controls, label_hash, label_of};
+use crate::destination::Destination;
+use crate::map::{Map, Place};
 use crate::routine::Routine;
 use crate::store;
-use crate::travel::{Device, Traveller};
+use crate::travel::{Device, Journey, Traveller, call};
 
 pub struct Live<'a> {
     phone: &'a Phone,
     apps: Option<Vec<App>>,
     /// A step failed, and its error shows a later screen than the traveller's.
     failure_shows_screen: bool,
+    /// The first line of the last step's reply.
+    last_said: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct GoTo {
-    /// A screen's title, as guide lists them
+    /// A screen's title, or a row's label
     destination: String,
     /// If several apps have such a screen
     app: Option<String>,
 }
 
-/// Go to a screen that was visited before, launching its app if needed.
+/// Go to a screen or row seen before, launching its app if needed.
 #[tool(
     write,
     uses(tools, screen, info, state),
@@ -51,15 +54,57 @@ fn go_to(phone: &Phone, GoTo { destination, app }: GoTo) -> Result<Reply> {
     // The host leaves blocked apps out of those that are installed.
     let apps = traveller.device.apps()?;
     map.0.retain(|_, place| apps.iter().any(|app| app.package == place.signature.app));
-    let goals = map.named(&destination, app.as_deref(), traveller.app())?;
-    let outcome = traveller.go(&map, &goals).map_err(|error| {
-        let (name, steps) = (goals[0].name(), traveller.steps);
-        format!(
-            "Stopped on the way to {name}, after {steps} steps. {} Go on by hand, and it is learned.",
-            error.message
-        )
-    });
-    conclude(&traveller, outcome.map(|()| format!("At {} after {} steps.", goals[0].name(), traveller.steps)))
+    let Destination { places, control } = map.named(&destination, app.as_deref(), traveller.app())?;
+    let name = control.map_or_else(|| places[0].name(), |_| quoted(&destination));
+    let problem = match (traveller.go(&map, &places), control) {
+        (Ok(Journey::Arrived), None) => {
+            return conclude(&traveller, Ok(format!("At {name} after {} steps.", traveller.steps)));
+        }
+        (Ok(Journey::Arrived), Some(control)) => {
+            match bring_into_view(&mut traveller, &map, &name, control) {
+                Ok(line) => {
+                    return Ok(Reply::text(format!("{name} is in view, and was not tapped:\n{line}")));
+                }
+                Err(error) => error.message,
+            }
+        }
+        (Ok(Journey::Stopped { reason, mut rest }), _) => {
+            let app = &places[0].signature.app;
+            rest.extend(control.map(|_| call("go_to", json!({"destination": destination, "app": app}))));
+            format!(
+                "{reason} If you mean it, send the rest of the way, as with `batch`:\n{}",
+                json!({"steps": rest})
+            )
+        }
+        (Ok(Journey::NoWay), _) => {
+            format!("No way there is known from {}. Go on by hand, and it is learned.", traveller.present())
+        }
+        (Err(error), _) => format!("{} Go on by hand, and it is learned.", error.message),
+    };
+    conclude(
+        &traveller,
+        Err(format!("Stopped on the way to {name}, after {} steps. {problem}", traveller.steps)),
+    )
+}
+
+/// Gives the control's line of the outline. One that is no longer there was content, and is forgotten.
+fn bring_into_view(traveller: &mut Traveller<Live>, map: &Map, name: &str, control: u32) -> Result<String> {
+    let here = traveller.signature.as_ref().and_then(|now| map.locate(now));
+    let find = |screen: &Screen| {
+        let fits =
+            |element: &&Element| label_of(screen, element).is_some_and(|label| label_hash(label) == control);
+        let mut found: Vec<usize> = controls(screen).filter(fits).map(|element| element.node).collect();
+        // A heading may repeat its row's label.
+        found.sort_by_key(|node| !screen.nodes()[*node].is_control());
+        found.truncate(1);
+        found
+    };
+    let Some(node) = traveller.seek(name, find)? else {
+        let forget = |place: &mut Place| place.controls.retain(|known| *known != control);
+        here.map_or(Ok(()), |here| store::update(&store::key(here), forget))?;
+        return Err(Error::failed(format!("It is no longer on {}.", traveller.present())));
+    };
+    Ok(traveller.screen.line(node, Detail::default()))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -116,6 +161,13 @@ pub fn run(
         begin(index);
     });
     let done = format!("Ran {}: {} steps.", quoted(&routine.name), steps.len());
+    // A last step that checks something or sets a switch has said all that the caller wants to know.
+    let ends_verified =
+        steps.last().is_some_and(|last| last.is_check() || last.arguments.contains_key("checked"));
+    if outcome.is_ok() && ends_verified {
+        let said = traveller.device.last_said.trim_end_matches(" Changes:");
+        return Ok(Reply::text(format!("{done} {said}")));
+    }
     conclude(&traveller, outcome.map(|()| done).map_err(|error| error.message))
 }
 
@@ -130,7 +182,7 @@ fn conclude(traveller: &Traveller<Live>, outcome: std::result::Result<String, St
 
 impl<'a> Live<'a> {
     pub fn new(phone: &'a Phone) -> Self {
-        Self { phone, apps: None, failure_shows_screen: false }
+        Self { phone, apps: None, failure_shows_screen: false, last_said: String::new() }
     }
 
     pub fn apps(&mut self) -> Result<&[App]> {
@@ -154,7 +206,7 @@ impl Device for Live<'_> {
 
     fn call(&mut self, tool: &str, arguments: Value) -> Result<()> {
         tools::call(tool, &arguments)
-            .map(drop)
+            .map(|reply| self.last_said = reply.lines().next().unwrap_or_default().into())
             .inspect_err(|_| self.failure_shows_screen = host::scene::shown_by_inner_call())
     }
 

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use tapgate_host_api::text::{closest, folded, quoted};
-use tapgate_host_api::{Error, Result};
+use tapgate_host_api::text::quoted;
+use tapgate_recognition::{FITTED, Signature};
 
-use crate::control::Trace;
-use crate::signature::Signature;
+use crate::control::{Name, Trace};
+use crate::dialogs::Dismissal;
 
 /// A menu has about this many rows. More are the items of a feed.
 const MOST_EDGES: usize = 40;
@@ -17,7 +17,11 @@ const MOST_EDGES: usize = 40;
 const MOST_FAILURES: u32 = 3;
 const TAPS_A_FAILURE_COSTS: u32 = 4;
 
-const CANDIDATES_SHOWN: usize = 8;
+/// Any way that can be taken unasked is preferred to one that cannot.
+const TAPS_A_STOP_COSTS: u32 = 1000;
+
+/// A long page of settings has about this many rows.
+const MOST_CONTROLS: usize = 96;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
@@ -26,15 +30,32 @@ pub struct Place {
     pub edges: Vec<Edge>,
     /// Days since 1970.
     pub last_seen: u64,
+    /// Hashes of the labels of its steady controls, the latest last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub controls: Vec<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dismissal: Option<Dismissal>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Edge {
     pub to: String,
     /// Absent where the two are one page, scrolled.
     pub tap: Option<Trace>,
     pub failures: u32,
+    /// Nothing showed that the tap only navigates, so it is left to the caller.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_hand: bool,
+    /// The tap left a screen that had just been typed on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub submits: bool,
+    /// Kept for a button or a tab, whose words are the app's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<Name>,
 }
+
+/// Each edge, with the screen that it starts on.
+pub type Route<'a> = Vec<(&'a Place, &'a Edge)>;
 
 /// By id.
 #[derive(Default)]
@@ -42,21 +63,40 @@ pub struct Map(pub BTreeMap<String, Place>);
 
 impl Place {
     pub fn new(signature: Signature) -> Self {
-        Self { id: signature.id(), signature, edges: Vec::new(), last_seen: 0 }
+        Self {
+            id: signature.id(),
+            signature,
+            edges: Vec::new(),
+            last_seen: 0,
+            controls: Vec::new(),
+            dismissal: None,
+        }
     }
 
     pub fn name(&self) -> String {
         self.signature.title.as_deref().map_or_else(|| format!("the untitled screen {}", self.id), quoted)
     }
 
-    /// The tap has just led to `to`, and so not to wherever else it once did.
-    pub fn learn(&mut self, tap: Option<Trace>, to: &str) {
-        self.edges.retain(|edge| edge.tap != tap || edge.to != to);
-        if let Some(tap) = tap {
+    pub fn visit(&mut self, capture: &Signature, controls: &[u32]) {
+        self.signature.learn(capture);
+        for control in controls {
+            if !self.controls.contains(control) {
+                self.controls.push(*control);
+            }
+        }
+        self.controls.drain(..self.controls.len().saturating_sub(MOST_CONTROLS));
+    }
+
+    /// The tap has just led along this edge, and so not to wherever else it once did.
+    pub fn learn(&mut self, edge: Edge) {
+        let known = self.edges.extract_if(.., |known| (known.tap, &known.to) == (edge.tap, &edge.to)).last();
+        if let Some(tap) = edge.tap {
             self.demote(tap);
         }
-        if to != self.id {
-            self.edges.insert(0, Edge { to: to.into(), tap, failures: 0 });
+        // A row that has led there without any typing does not need it.
+        let edge = known.filter(|_| edge.submits).map_or(edge, |known| Edge { failures: 0, ..known });
+        if edge.to != self.id {
+            self.edges.insert(0, edge);
             self.edges.truncate(MOST_EDGES);
         }
     }
@@ -71,63 +111,11 @@ impl Place {
 
 impl Map {
     pub fn locate(&self, signature: &Signature) -> Option<&Place> {
-        signature.closest(self.0.values().map(|place| (place, &place.signature)))
+        FITTED.closest(signature, self.0.values().map(|place| (place, &place.signature)))
     }
 
-    /// The screens of one app that a caller means: by id or title, else by the label that leads there, else by
-    /// a part of the title. Of several apps, only the one in front is chosen without being named.
-    pub fn named(&self, destination: &str, app: Option<&str>, front: Option<&str>) -> Result<Vec<&Place>> {
-        let wanted = folded(destination);
-        let in_app = |place: &&Place| app.is_none_or(|app| place.signature.app == app);
-        let places = || self.0.values().filter(in_app);
-        let titles = || places().filter_map(|place| Some((place.signature.title.as_deref()?, place)));
-        let mut found: Vec<&Place> =
-            places().filter(|place| place.id == wanted || place.signature.is_titled(&wanted)).collect();
-        if found.is_empty() {
-            let edges = self.0.values().flat_map(|place| &place.edges);
-            let labelled = edges
-                .filter(|edge| edge.failures == 0 && edge.tap.is_some_and(|tap| tap.is_labelled(&wanted)));
-            found.extend(labelled.filter_map(|edge| self.0.get(&edge.to)).filter(in_app));
-        }
-        if found.is_empty() {
-            found.extend(
-                titles().filter(|(title, _)| folded(title).contains(&wanted)).map(|(_, place)| place),
-            );
-        }
-        if found.iter().any(|place| Some(place.signature.app.as_str()) == front) {
-            found.retain(|place| Some(place.signature.app.as_str()) == front);
-        }
-        let list = |places: &[&Place]| {
-            let lines = places.iter().take(CANDIDATES_SHOWN);
-            lines
-                .map(|place| format!("\n{} {} in {}", place.id, place.name(), place.signature.app))
-                .collect::<String>()
-        };
-        let Some(first) = found.first().map(|place| &place.signature) else {
-            let like = list(&closest(destination, titles(), 3));
-            return Err(Error::failed(format!(
-                "No known screen is called {}. Go there once by tapping, and it is learned. `guide` lists the \
-                 known ones.{}{like}",
-                quoted(destination),
-                if like.is_empty() { "" } else { " Closest:" }
-            )));
-        };
-        if found
-            .iter()
-            .any(|place| (&place.signature.app, &place.signature.title) != (&first.app, &first.title))
-        {
-            return Err(Error::failed(format!(
-                "{} screens match {}. Add `app`, or give one's id as `destination`:{}",
-                found.len(),
-                quoted(destination),
-                list(&found)
-            )));
-        }
-        Ok(found)
-    }
-
-    /// The cheapest way to any of `goals`, as each edge with the screen that it starts on.
-    pub fn route<'a>(&'a self, from: &'a Place, goals: &[&Place]) -> Option<Vec<(&'a Place, &'a Edge)>> {
+    /// The cheapest way to any of `goals`.
+    pub fn route<'a>(&'a self, from: &'a Place, goals: &[&Place]) -> Option<Route<'a>> {
         let mut reached: Vec<(&Place, Option<(usize, &Edge)>)> = vec![(from, None)];
         let mut waiting = BinaryHeap::from([Reverse((0, 0))]);
         let mut settled = HashSet::new();
@@ -142,7 +130,9 @@ impl Map {
             if settled.insert(&place.id) {
                 for (edge, next) in place.edges.iter().filter_map(|edge| Some((edge, self.0.get(&edge.to)?)))
                 {
-                    let price = 1 + edge.failures.min(MOST_FAILURES) * TAPS_A_FAILURE_COSTS;
+                    let price = 1
+                        + edge.failures.min(MOST_FAILURES) * TAPS_A_FAILURE_COSTS
+                        + u32::from(edge.by_hand) * TAPS_A_STOP_COSTS;
                     waiting.push(Reverse((cost + price, reached.len())));
                     reached.push((next, Some((index, edge))));
                 }

@@ -1,14 +1,16 @@
 //! Short tips about a phone, an app or a screen.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tapgate_host_api::host::observe::Shown;
 use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::{folded, quoted};
 use tapgate_host_api::{Content, Error, Phone, Reply, Result, Screen, host, naming, tool};
+use tapgate_recognition::{Signature, hash};
 
 use crate::observer::Trail;
-use crate::signature::{Signature, hash};
 use crate::store::{self, NOTES};
 
 /// Notes come back unasked, so they have to stay few and short.
@@ -71,29 +73,49 @@ fn remember(phone: &Phone, Remember { note, about, app }: Remember) -> Result<Re
     let note = Note { text: note.trim().into(), app, screen };
     note.check()?;
     let others = state::scan::<Note>(Scope::Device, &prefix(note.app.as_deref()))?;
-    if others.iter().filter(|(key, _)| *key != note.key()).count() >= MOST_NOTES_EACH {
+    let key = note.key_among(&others);
+    if others.iter().filter(|(other, _)| *other != key).count() >= MOST_NOTES_EACH {
         return Err(Error::failed(format!(
             "There are {MOST_NOTES_EACH} notes here already. The owner can drop some with `tapgate learned forget`."
         )));
     }
     let done = format!("Added a note on {}", note.subject());
-    host::state::write_undoable(Scope::Device, &[store::put(note.key(), &note)], &done)?;
+    host::state::write_undoable(Scope::Device, &[store::put(key, &note)], &done)?;
     Ok(Reply::text(done + "."))
 }
 
 /// The notes on a screen that is being shown, and on its app.
 pub fn about(Shown { screen, entries }: Shown) -> Reply {
-    let shown = Signature::of(&Screen::new(screen));
-    let is_shown = |screen: &Signature| shown.as_ref().is_some_and(|shown| shown.likeness(screen).is_some());
+    let shown = std::cell::LazyCell::new(|| Signature::of(&Screen::new(screen)));
+    let is_shown = |screen: &Signature| shown.as_ref().is_some_and(|shown| screen.fits(shown));
     let notes = entries.iter().filter_map(|entry| serde_json::from_slice::<Note>(entry).ok());
     let content = notes.filter(|note| note.screen.iter().all(is_shown)).map(|note| Content::Text(note.text));
     Reply { content: content.collect(), structured: None, is_error: false }
 }
 
+/// In version 0.1.0, two apps' notes with the same text had the same id.
+pub fn part_shared_ids() -> Result<()> {
+    let (notes, mut ids) = (state::scan::<Note>(Scope::Device, NOTES)?, BTreeSet::new());
+    let sharing = notes.iter().filter(|(key, _)| !ids.insert(key.rsplit('/').next()));
+    let changes = sharing.flat_map(|(key, note)| [(key.clone(), None), store::put(note.key(), note)]);
+    host::state::write(Scope::Device, &changes.collect::<Vec<_>>())
+}
+
 impl Note {
-    pub fn key(&self) -> String {
-        let identity =
-            format!("{}|{}", self.screen.as_ref().map(Signature::id).unwrap_or_default(), self.text);
+    /// The key of the same note if that is among `stored`, and otherwise a new one.
+    pub fn key_among(&self, stored: &[(String, Self)]) -> String {
+        let is_same = |(_, other): &&(String, Self)| {
+            let screens = other.screen.as_ref().zip(self.screen.as_ref());
+            (&other.app, &other.text) == (&self.app, &self.text)
+                && (other.screen == self.screen
+                    || screens.is_some_and(|(known, capture)| known.fits(capture)))
+        };
+        stored.iter().find(is_same).map_or_else(|| self.key(), |(key, _)| key.clone())
+    }
+
+    fn key(&self) -> String {
+        let screen = self.screen.as_ref().map(Signature::id).unwrap_or_default();
+        let identity = format!("{}|{screen}|{}", self.text, prefix(self.app.as_deref()));
         format!("{}{:08x}", prefix(self.app.as_deref()), hash(&identity) >> 32)
     }
 

@@ -1,22 +1,25 @@
-//! Learning from each action: its screens, the edge between them, and the step that would repeat it.
+//! Hearing of each action: what a routine needs of it stays in the session's trail, and the rest goes to the map.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tapgate_host_api::host::observe::Action;
-use tapgate_host_api::private::{HIDDEN, without_private};
+use tapgate_host_api::private::without_private;
 use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::folded;
-use tapgate_host_api::{Element, Phone, Reply, Result, Screen, Target, Traits, Wanted, host, observer};
+use tapgate_host_api::{Phone, Reply, Result, Screen, Target, Traits, Wanted, host, observer};
+use tapgate_recognition::Signature;
 
-use crate::control::{Name, Trace, answers_dialog, only_navigates};
+use crate::control::{Name, answers_dialog, label_hash, steady_labels};
+use crate::moves::{Arrival, Mover, Tap, Way};
 use crate::routine::{KEYS, Step};
-use crate::signature::Signature;
-use crate::store::{self, Totals};
+use crate::steps::{fit_to_field, step, touched};
+use crate::store::{Stored, Totals};
 
-/// The longest routine that can be recorded in one piece.
+/// The longest routine that can be recorded in one piece, and the most checks that it can have besides.
 const MOST_ACTIONS_KEPT: usize = 50;
+const MOST_CHECKS_KEPT: usize = 100;
 
 /// One or two typed letters turn up in any title.
 pub const SHORTEST_TELLING_TEXT: usize = 3;
@@ -28,18 +31,19 @@ const DIGITS_OF_A_SHORT_CODE: usize = 3;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Trail {
     pub actions: Vec<Done>,
-    /// The last action's screen and tap, until the screen that it led to is known.
-    open_edge: Option<(String, Option<Trace>)>,
+    mover: Mover,
     /// The screen that was just typed on. A tap that leaves it may submit the text.
     edited: Option<String>,
     /// The apps that were typed in. In a picture, a field's text cannot be told from a title.
     typed_in: BTreeSet<String>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Done {
     /// `None` if it cannot be repeated without guessing.
     pub step: Option<Step>,
+    /// It was a wait or an assertion.
+    pub is_check: bool,
     /// It was one tap that asked nobody and answered no dialog, as a tap on an icon is.
     pub only_tapped: bool,
     /// The app and title that it led to.
@@ -48,7 +52,7 @@ pub struct Done {
 
 /// Learns the phone's screens and the taps between them, keeps the session's last actions for routines, and
 /// adds saved notes to the screens that they are about.
-#[observer(uses(observe, state))]
+#[observer(uses(observe, state), watched_reads = "wait_for, assert, compare_screenshot")]
 fn watch(_: &Phone) -> Result<Reply> {
     if let Some(shown) = host::observe::get_shown()? {
         return Ok(crate::notes::about(shown));
@@ -65,27 +69,35 @@ impl Trail {
         Ok(state::get(Scope::Session, &Self::key()?)?.unwrap_or_default())
     }
 
-    /// The screen's signature, without a title that repeats what was typed or may hold a code.
+    /// The screen's signature, without a title that may be private.
     pub fn sign(&self, screen: &Screen) -> Option<Signature> {
         let mut signature = Signature::of(screen)?;
-        let steps = self.actions.iter().filter_map(|done| done.step.as_ref());
-        let steps = steps.filter(|step| step.in_app.iter().all(|app| *app == signature.app));
+        signature.title.take_if(|title| self.may_be_private(screen, title));
+        Some(signature)
+    }
+
+    /// Whether this label repeats what was typed, or may hold a code.
+    fn may_be_private(&self, screen: &Screen, label: &str) -> bool {
+        let app = screen.app().unwrap_or_default();
+        if without_private(label) != label
+            || (screen.has_picture_text() && self.typed_in.contains(app))
+            || label.matches(char::is_numeric).count() >= DIGITS_OF_A_SHORT_CODE
+        {
+            return true;
+        }
         let fields =
             screen.nodes().iter().filter(|node| node.has(Traits::EDITABLE) && node.text != node.hint);
-        let mut typed =
-            steps.filter_map(|step| step.text("text")).chain(fields.map(|field| field.text.as_str()));
-        signature.title.take_if(|title| {
-            if without_private(title) != *title
-                || (screen.has_picture_text() && self.typed_in.contains(&signature.app))
-                || title.matches(char::is_numeric).count() >= DIGITS_OF_A_SHORT_CODE
-            {
-                return true;
-            }
-            let title = folded(title);
-            let repeats = |text: &str| text.contains(title.trim_end_matches('.')) || title.contains(text);
-            typed.any(|text| text.chars().count() >= SHORTEST_TELLING_TEXT && repeats(&folded(text)))
-        });
-        Some(signature)
+        let label = folded(label);
+        let repeats = |text: &str| text.contains(label.trim_end_matches('.')) || label.contains(text);
+        let mut typed = self.typed(app).chain(fields.map(|field| field.text.as_str()));
+        typed.any(|text| text.chars().count() >= SHORTEST_TELLING_TEXT && repeats(&folded(text)))
+    }
+
+    fn typed(&self, app: &str) -> impl Iterator<Item = &str> {
+        let steps = self.actions.iter().filter(|done| !done.is_check).filter_map(|done| done.step.as_ref());
+        steps
+            .filter(move |step| step.in_app.iter().all(|other| other == app))
+            .filter_map(|step| step.text("text"))
     }
 
     fn key() -> Result<String> {
@@ -104,58 +116,77 @@ impl Trail {
             if action.succeeded {
                 self.record(&action, before.as_ref().zip(from), after.as_ref());
             }
-        } else if let Some(screen) = after.as_ref().filter(|_| action.succeeded && action.tool == "tap") {
-            self.record_kept_switch(&action, screen);
         }
         if after.is_some() {
             self.arrive(after.as_ref())?;
+        }
+        let is_check = Step::new(&action.tool, Value::Null).is_check();
+        if action.writes == 0 && action.succeeded && (is_check || (action.tool == "tap" && after.is_some())) {
+            self.record_look(&action, [after.as_ref(), before.as_ref()], is_check);
         }
         Ok(())
     }
 
     /// Notes that this screen shows now. Gives its key and signature.
     fn arrive(&mut self, screen: Option<&Screen>) -> Result<Option<(String, Signature)>> {
-        let open_edge = self.open_edge.take();
-        let Some(signature) = screen.and_then(|screen| self.sign(screen)) else { return Ok(None) };
-        let place = store::visit(&signature)?;
-        let key = store::key(&place);
-        if let Some((from, tap)) = open_edge {
-            // It may have been first seen by way of a search for its name.
-            if tap.is_some() && place.signature.title.is_none() {
-                store::update(&key, |place| place.signature.title.clone_from(&signature.title))?;
-            }
-            let mut scrolled_from = None;
-            store::update(&from, |from| {
-                if tap.is_some() || from.signature.may_scroll_to(&signature) {
-                    from.learn(tap, &place.id);
-                    scrolled_from = tap.is_none().then(|| from.id.clone());
-                }
-            })?;
-            if let Some(from) = scrolled_from {
-                store::update(&key, |place| place.learn(None, &from))?;
-            }
+        let Some((screen, signature)) = screen.and_then(|screen| Some((screen, self.sign(screen)?))) else {
+            self.mover.lose_track();
+            return Ok(None);
+        };
+        let labels = steady_labels(screen).filter(|label| !self.may_be_private(screen, label));
+        let controls: Vec<u32> = labels.map(label_hash).collect();
+        let Arrival { key, is_news, left_passing_dialog } =
+            self.mover.arrive(&mut Stored, &signature, &controls)?;
+        if is_news {
+            crate::offer::refresh([signature.app.as_str()])?;
         }
-        if let Some(last) = self.actions.last_mut() {
+        if let Some(last) = self.actions.iter_mut().rfind(|done| !done.is_check) {
             last.led_to.get_or_insert((signature.app.clone(), signature.title.clone()));
+            last.step.iter_mut().for_each(|step| step.optional |= left_passing_dialog);
         }
         self.edited.take_if(|edited| *edited != key);
         Ok(Some((key, signature)))
     }
 
-    /// A switch that was as it should be is still to be set when the routine runs.
-    fn record_kept_switch(&mut self, action: &Action, screen: &Screen) {
+    /// A check, or a tap on a switch that was as it should be and is still to be set when the routine runs. What a
+    /// wait saw go is only on the earlier of the `screens`.
+    fn record_look(&mut self, action: &Action, screens: [Option<&Screen>; 2], is_check: bool) {
         let arguments: Value = serde_json::from_str(&action.arguments).unwrap_or_default();
-        let node =
-            Target::deserialize(&arguments).ok().and_then(|target| target.find(screen, Wanted::Switch).ok());
-        let touched = node.and_then(|node| Some((screen, screen.element_of(node)?)));
-        let step = step(action, arguments, touched).zip(self.sign(screen));
-        let step = step.map(|(step, place)| Step { in_app: Some(place.app), on_screen: place.title, ..step });
-        self.remember(Done { step, only_tapped: false, led_to: None });
+        let target =
+            Target::deserialize(&arguments).ok().filter(|target| !is_check || target.r#ref.is_some());
+        let wanted = if is_check { Wanted::Anything } else { Wanted::Switch };
+        let touched = screens.into_iter().flatten().find_map(|screen| {
+            Some((screen, screen.element_of(target.as_ref()?.find(screen, wanted).ok()?)?))
+        });
+        let mut step = step(action, arguments, touched);
+        if let Some((step, (screen, place))) =
+            step.as_mut().zip(screens[0].and_then(|screen| Some((screen, self.sign(screen)?))))
+        {
+            // A label may be given by its first words, and those may be the start of what was typed.
+            let is_whole = |label: &&str| {
+                !Name { label: Some((*label).into()), ..Name::default() }.find(screen).is_empty()
+            };
+            let part = step.text("label").filter(|label| is_check && !is_whole(label)).map(folded);
+            if let Some(typed) =
+                part.and_then(|part| self.typed(&place.app).find(|typed| folded(typed).contains(&part)))
+            {
+                step.arguments.insert("label".into(), typed.into());
+            }
+            (step.in_app, step.on_screen) = (Some(place.app), place.title);
+        }
+        self.remember(Done { step, is_check, ..Done::default() });
     }
 
     fn remember(&mut self, done: Done) {
         self.actions.push(done);
-        self.actions.drain(..self.actions.len().saturating_sub(MOST_ACTIONS_KEPT));
+        let count =
+            |actions: &[Done], is_check| actions.iter().filter(|done| done.is_check == is_check).count();
+        while count(&self.actions, false) > MOST_ACTIONS_KEPT {
+            self.actions.remove(0);
+        }
+        if count(&self.actions, true) > MOST_CHECKS_KEPT {
+            self.actions.extract_if(.., |done| done.is_check).next();
+        }
     }
 
     fn record(
@@ -168,106 +199,53 @@ impl Trail {
         let screen = before.as_ref().map(|(screen, _)| *screen);
         let touched = screen.and_then(|screen| Some((screen, touched(action, &arguments, screen)?)));
         let mut step = step(action, arguments, touched);
+        let field = touched
+            .map(|(screen, element)| &screen.nodes()[element.node])
+            .filter(|node| node.has(Traits::EDITABLE));
+        if let Some((step, field)) = step.as_mut().filter(|step| step.tool == "type_text").zip(field) {
+            fit_to_field(step, field, after);
+        }
+        let way = match &step {
+            Some(step) if ["launch_app", "open_url"].contains(&step.tool.as_str()) => Way::Launch,
+            Some(step) if step.text("key") == Some("back") => Way::Back,
+            // After a scroll that changed nothing, there is nothing to join.
+            Some(step) if step.only_scrolls() => Way::Scroll {
+                moved: after.zip(screen).is_none_or(|(after, screen)| !after.looks_like(screen)),
+            },
+            Some(step) if action.only_tapped && step.text(KEYS).is_none() && field.is_none() => {
+                let is_edited =
+                    before.as_ref().is_some_and(|(_, (key, _))| self.edited.as_ref() == Some(key));
+                let tap = touched.and_then(|(screen, element)| {
+                    Tap::on(screen, element, action.asked, is_edited, |label| {
+                        self.may_be_private(screen, label)
+                    })
+                });
+                tap.map_or(Way::Other, |tap| Way::Tap(tap.into()))
+            }
+            _ => Way::Other,
+        };
+        if let Some((screen, (key, signature))) = &before {
+            if !action.only_tapped
+                && matches!(way, Way::Other)
+                && (screen.focused_field().is_some() || field.is_some())
+            {
+                self.edited = Some(key.clone());
+            }
+            if let Some(step) = step.as_mut().filter(|step| touched.is_some() || step.needs_its_screen()) {
+                (step.in_app, step.on_screen) = (Some(signature.app.clone()), signature.title.clone());
+            }
+        }
+        self.mover.leave(before.map(|(_, from)| from), way);
         let only_tapped = action.only_tapped
             && !action.asked
             && touched.is_some_and(|(screen, element)| !answers_dialog(screen, element));
-        if let Some((screen, (key, signature))) = before {
-            let is_plain = |(screen, element): &(&Screen, &Element)| {
-                only_tapped
-                    && step.as_ref().is_some_and(|step| step.text(KEYS).is_none())
-                    && only_navigates(screen, element)
-            };
-            let tap = touched.filter(is_plain).map(|(screen, element)| Trace::of(screen, element));
-            let is_edited = self.edited.as_ref() == Some(&key);
-            let tap = tap.filter(|tap| !is_edited && tap.find(screen).len() == 1);
-            // After a scroll that changed nothing, there is nothing to join.
-            let scrolled = step.as_ref().is_some_and(Step::only_scrolls)
-                && after.is_none_or(|after| !after.looks_like(screen));
-            if tap.is_some() || scrolled {
-                self.open_edge = Some((key, tap));
-            } else if screen.focused_field().is_some()
-                || touched.is_some_and(|(_, element)| is_field(screen, element))
-            {
-                self.edited = (!action.only_tapped || is_edited).then_some(key);
-            }
-            if let Some(step) = step.as_mut().filter(|step| touched.is_some() || step.needs_its_screen()) {
-                (step.in_app, step.on_screen) = (Some(signature.app), signature.title);
-            }
-        }
-        self.remember(Done { step, only_tapped, led_to: None });
+        self.remember(Done { step, only_tapped, ..Done::default() });
     }
 }
 
 impl Step {
-    pub fn only_scrolls(&self) -> bool {
-        let is_upright = matches!(self.text("direction"), Some("up" | "down"));
-        self.tool == "scroll_to"
-            || (self.tool == "scroll" && is_upright)
-            || (self.tool == "swipe" && is_upright && !self.arguments.contains_key("hold_ms"))
-    }
-
     fn needs_its_screen(&self) -> bool {
         ["type_text", "swipe", "scroll", "set_value"].contains(&self.tool.as_str())
             || (self.tool == "press_key" && self.text("key") != Some("home"))
     }
-}
-
-fn is_field(screen: &Screen, element: &Element) -> bool {
-    screen.nodes()[element.node].has(Traits::EDITABLE)
-}
-
-fn touched<'a>(action: &Action, arguments: &Value, screen: &'a Screen) -> Option<&'a Element> {
-    let target = action.target.map(|node| node as usize);
-    let node = match action.tool.as_str() {
-        "type_text" => target.or(screen.focused_field()),
-        "swipe" | "scroll" => Target::deserialize(arguments).ok()?.find(screen, Wanted::Anything).ok(),
-        "tap" => target,
-        // It is known by its caption or its id, as the caller gave them, and not by the value that it had.
-        "set_value" => None,
-        _ => target.filter(|_| action.only_tapped),
-    };
-    screen.element_of(node?)
-}
-
-/// The call that does the same on any phone: by name, and not by ref or coordinates.
-fn step(action: &Action, arguments: Value, touched: Option<(&Screen, &Element)>) -> Option<Step> {
-    let mut step = Step::new(&action.tool, arguments);
-    // The host hides every argument of a tap on a key, which may be part of a PIN.
-    let is_all_hidden = !step.arguments.is_empty() && step.arguments.values().all(|value| value == HIDDEN);
-    let name = touched.and_then(|(screen, element)| Name::of(screen, element));
-    if is_all_hidden
-        && action.tool != "type_text"
-        && let Some((screen, element)) = touched
-    {
-        let label = Name::describing(screen, element).label.unwrap_or_default();
-        if action.only_tapped && label.trim().chars().count() == 1 {
-            return Some(Step::new("tap", json!({KEYS: HIDDEN})));
-        }
-        // Else it may be only a point on something unlabelled.
-        if !label.is_empty() || name.as_ref()?.id.as_ref()?.contains(char::is_numeric) {
-            return None;
-        }
-    }
-    if action.only_tapped && !["tap", "type_text", "set_value"].contains(&step.tool.as_str()) {
-        step = Step::new("tap", json!({}));
-    }
-    step.arguments.retain(|name, value| !value.is_null() && !["observe", "device"].contains(&name.as_str()));
-    if name.is_some() || step.only_scrolls() && step.tool != "scroll_to" {
-        let aiming = ["ref", "label", "id", "near", "index", "exact", "contains", "x", "y", "device_pixels"];
-        step.arguments.retain(|name, _| !aiming.contains(&name.as_str()));
-    }
-    if let Some((name, (screen, element))) = name.as_ref().zip(touched) {
-        step.arguments.extend(Step::new("", json!(name)).arguments);
-        let switch = element.switch.map(|switch| &screen.nodes()[switch]).filter(|_| action.only_tapped);
-        if let Some(switch) = switch.filter(|switch| !switch.class.ends_with("RadioButton")) {
-            step.arguments.insert("checked".into(), (!switch.has(Traits::CHECKED)).into());
-        }
-    }
-    let is_ref = |name: &str| name.strip_prefix('e').is_some_and(|number| number.parse::<u64>().is_ok());
-    let is_hidden = |(name, value): (&String, &Value)| value == HIDDEN && name != "text";
-    let is_blind = step.arguments.contains_key("ref")
-        || step.arguments.iter().any(is_hidden)
-        || step.text("in").is_some_and(is_ref)
-        || (step.tool == "tap" && name.is_none());
-    (!is_blind).then_some(step)
 }

@@ -5,18 +5,17 @@ use std::time::Instant;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use tapgate_host_api::host::screen::{Snapshot, Window, WindowKind};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::json;
 use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::quoted;
-use tapgate_host_api::{Display, Error, Node, Phone, Rect, Reply, Result, Screen, Traits, host, tool};
+use tapgate_host_api::{Error, Phone, Reply, Result, host, tool};
+use tapgate_recognition::{FITTED, Signature};
 
 use crate::map::Place;
 use crate::notes::Note;
 use crate::routine::Routine;
-use crate::signature::Signature;
-use crate::store::{self, Change, NOTES, ROUTINES, SCREENS};
+use crate::store::{self, Change, NOTES, ROUTINES, SCREENS, Totals};
 
 /// Keeps a reply, and a write, well within the host's limits.
 const PAGE: usize = 500;
@@ -49,12 +48,11 @@ struct Forget {
     what: Option<String>,
 }
 
-/// A node of the active window: its parent, its class, id, text, description and hint, its bounds and traits.
-type SavedNode = (Option<u32>, [String; 5], [i32; 4], u16);
-
 /// Give a page of what has been learned, as pairs of a key and a value.
 #[tool(read, uses(state))]
 fn export_entries(_: &Phone, Page { after }: Page) -> Result<Reply> {
+    // An older store may need its notes' ids set apart.
+    Totals::load()?;
     let page = host::state::scan(Scope::Device, "", &after, PAGE as u32)?;
     let entries =
         page.iter().map(|(key, value)| format!("[{},{}]", json!(key), String::from_utf8_lossy(value)));
@@ -67,26 +65,34 @@ fn import_entries(_: &Phone, document: Document) -> Result<Reply> {
     let Learned { screens, notes, routines } = document.parse()?;
     routines.iter().try_for_each(Routine::check)?;
     notes.iter().try_for_each(Note::check)?;
+    let stored = state::scan::<Note>(Scope::Device, NOTES)?;
     let changes: Vec<Change> = (screens.iter().map(|place| store::put(store::key(place), place)))
-        .chain(notes.iter().map(|note| store::put(note.key(), note)))
+        .chain(notes.iter().map(|note| store::put(note.key_among(&stored), note)))
         .chain(routines.iter().map(|routine| store::put(Routine::key(&routine.name), routine)))
         .collect();
     apply(&changes, "Imported")
 }
 
-/// Forget a routine, a note, a screen, an app or everything.
+/// Forget a routine, a note, a screen, an app with its routines, or everything.
 #[tool(read, uses(state))]
 fn forget(_: &Phone, Forget { what }: Forget) -> Result<Reply> {
-    let is_meant = |key: &String| match &what {
-        None => [SCREENS, NOTES, ROUTINES].iter().any(|prefix| key.starts_with(prefix)),
-        Some(what) if key.starts_with(ROUTINES) => *key == Routine::key(what),
-        Some(what) => {
-            !what.is_empty()
-                && [key.split('/').nth(1), key.rsplit_once('/').map(|(_, id)| id)].contains(&Some(what))
-        }
-    };
-    let keys = state::scan::<serde::de::IgnoredAny>(Scope::Device, "")?.into_iter().map(|(key, _)| key);
-    let changes: Vec<Change> = keys.filter(is_meant).map(|key| (key, None)).collect();
+    // Notes that share an id get their own first.
+    Totals::load()?;
+    let mut keys = Vec::new();
+    for prefix in [SCREENS, NOTES] {
+        let stored = state::scan::<IgnoredAny>(Scope::Device, prefix)?.into_iter().map(|(key, _)| key);
+        let names =
+            |key: &str, what: &str| [key.split('/').nth(1), key.rsplit('/').next()].contains(&Some(what));
+        keys.extend(stored.filter(|key| what.as_ref().is_none_or(|what| names(key, what))));
+    }
+    for (key, routine) in state::scan::<Routine>(Scope::Device, ROUTINES)? {
+        let is_meant = |what: &String| key == Routine::key(what) || routine.apps().contains(what.as_str());
+        keys.extend(what.as_ref().is_none_or(is_meant).then_some(key));
+    }
+    if what.is_some() {
+        store::cut_off(&keys)?;
+    }
+    let changes: Vec<Change> = keys.into_iter().map(|key| (key, None)).collect();
     match what.filter(|_| changes.is_empty()) {
         Some(what) => Err(Error::invalid(format!(
             "{} is no routine, package, or id of a screen or note. See `tapgate learned list`.",
@@ -99,30 +105,8 @@ fn forget(_: &Phone, Forget { what }: Forget) -> Result<Reply> {
 /// Give the signature of a saved screen.
 #[tool(read)]
 fn sign_screen(_: &Phone, document: Document) -> Result<Reply> {
-    let (package, bounds, nodes): (String, [i32; 4], Vec<SavedNode>) = document.parse()?;
-    let rect = |[left, top, right, bottom]: [i32; 4]| Rect { left, top, right, bottom };
-    let nodes = nodes.into_iter().map(|(parent, [class, id, text, description, hint], bounds, traits)| {
-        let (bounds, traits) = (rect(bounds), Traits::from_bits_truncate(traits));
-        Node { window: 0, parent, ref_: None, class, id, text, description, hint, bounds, traits }
-    });
-    let bounds = rect(bounds);
-    let (width, height) = (bounds.right.unsigned_abs(), bounds.bottom.unsigned_abs());
-    let screen = Screen::new(Snapshot {
-        display: Display { width, height, rotation: 0, awake: true, locked: false },
-        app: None,
-        windows: vec![Window {
-            kind: WindowKind::Application,
-            package,
-            title: String::new(),
-            bounds,
-            active: true,
-        }],
-        nodes: nodes.collect(),
-        toasts: Vec::new(),
-        version: 0,
-    });
-    let signature =
-        Signature::of(&screen).ok_or_else(|| Error::invalid("It shows nothing. Dump the screen again."))?;
+    let signature = Signature::of_saved(document.parse()?)
+        .ok_or_else(|| Error::invalid("It shows nothing. Dump the screen again."))?;
     Ok(Reply::text(json!(signature).to_string()))
 }
 
@@ -130,13 +114,7 @@ fn sign_screen(_: &Phone, document: Document) -> Result<Reply> {
 #[tool(read)]
 fn group_screens(_: &Phone, document: Document) -> Result<Reply> {
     let signatures: Vec<Signature> = document.parse()?;
-    let mut known: Vec<&Signature> = Vec::new();
-    let ids = signatures.iter().map(|signature| {
-        let first = signature.closest(known.iter().map(|known| (*known, *known)));
-        known.extend(first.is_none().then_some(signature));
-        first.unwrap_or(signature).id()
-    });
-    Ok(Reply::text(Value::from_iter(ids).to_string()))
+    Ok(Reply::text(json!(FITTED.group(&signatures)).to_string()))
 }
 
 /// Run a routine that is not saved, and give each step's start and what came of it all.

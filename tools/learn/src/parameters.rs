@@ -36,6 +36,8 @@ struct Naming {
 
 /// Gives the parameters' names.
 pub fn take_parameters(steps: &mut [Step], chosen: Option<Parameters>) -> Result<Vec<String>> {
+    // A check may come before the typing of what it mentions, so checks go last.
+    let (checks, steps): (Vec<_>, Vec<_>) = steps.iter_mut().partition(|step| step.is_check());
     let typed: Vec<String> =
         steps.iter().filter_map(|step| step.text("text").or(step.text(KEYS))).map(Into::into).collect();
     let chosen: Vec<Known> = match chosen {
@@ -58,14 +60,25 @@ pub fn take_parameters(steps: &mut [Step], chosen: Option<Parameters>) -> Result
     known.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
     // Only a caller who names a part of a text means the rest to stay. A name may turn up in a password by chance.
     let parts: Vec<Known> = known.iter().filter(|(_, value)| !typed.contains(value)).cloned().collect();
+    let mut hidden: Vec<Known> =
+        unplaced.iter().filter(|(_, value)| !value.is_empty() && !is_unknown(value)).cloned().collect();
     let unplaced = unplaced.into_iter().map(|(name, _)| name).collect();
     let mut naming = Naming { known, unplaced, used: Vec::new() };
-    for step in steps {
+    for step in steps.into_iter().chain(checks) {
+        let is_check = step.is_check();
+        if is_check {
+            naming.known.extend(hidden.extract_if(.., |(name, _)| naming.used.contains(name)));
+        }
         step.on_screen = step.on_screen.as_deref().map(escaped);
         for (argument, value) in &mut step.arguments {
             for text in texts_in(value) {
                 *text = match argument.as_str() {
-                    _ if is_unknown(text) => naming.unknown(argument),
+                    _ if is_unknown(text) => {
+                        // A password comes with the name of its field.
+                        let field = text.strip_prefix(HIDDEN).filter(|field| is_parameter_name(field));
+                        naming.unknown(field.unwrap_or(argument))
+                    }
+                    "text" | "pattern" if is_check => naming.label(text, argument),
                     "text" if parts.iter().any(|(_, part)| text.contains(part)) => {
                         naming.around(text, &parts, argument, Naming::unless_code)
                     }

@@ -1,9 +1,12 @@
 //! From the session's last actions to a routine.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tapgate_host_api::state::{self, Scope};
+use tapgate_host_api::text::counted;
 use tapgate_host_api::{Error, Phone, Reply, Result, naming, tool};
 
 use crate::blocked::touch_blocked_app;
@@ -16,7 +19,7 @@ use crate::travel::Device;
 #[derive(Deserialize, JsonSchema)]
 struct SaveRoutine {
     name: String,
-    /// How many actions (default: all of this session, up to 50); looks and waits don't count
+    /// How many actions (default: all of this session, up to 50); waits and assertions come along
     #[schemars(range(min = 1))]
     last: Option<u32>,
     #[schemars(extend("writeOnly" = true))]
@@ -27,16 +30,17 @@ struct SaveRoutine {
 #[tool(write, uses(state, info), unlisted, keywords = "macro, script, record, steps, automate")]
 fn save_routine(phone: &Phone, SaveRoutine { name, last, parameters }: SaveRoutine) -> Result<Reply> {
     let actions = Trail::load()?.actions;
-    let count = last.map_or(actions.len(), |last| last as usize);
-    if actions.is_empty() || count > actions.len() {
+    let starts: Vec<usize> = (0..actions.len()).filter(|index| !actions[*index].is_check).collect();
+    let start = last.map_or(Some(&0), |last| starts.get(starts.len().checked_sub(last as usize)?));
+    let Some(actions) = start.map(|start| &actions[*start..]).filter(|actions| !actions.is_empty()) else {
         return Err(Error::invalid(format!(
             "Only {} actions of this session are known. Do the steps first, or lower `last`. None is recorded \
              after `tapgate pack observe learn off`.",
-            actions.len()
+            starts.len()
         )));
-    }
+    };
     let mut live = Live::new(phone);
-    let mut steps = steps(&actions[actions.len() - count..], &mut live)?;
+    let mut steps = steps(actions, &mut live)?;
     if touch_blocked_app(&steps, live.apps()?) {
         return Err(Error::failed(
             "Some of these actions were in an app that is blocked or gone. Lower `last`.",
@@ -52,22 +56,38 @@ fn save_routine(phone: &Phone, SaveRoutine { name, last, parameters }: SaveRouti
     let routine = Routine { name: name.trim().into(), parameters, steps };
     routine.check()?;
     let key = Routine::key(&name);
-    let verb = if state::get::<Routine>(Scope::Device, &key)?.is_some() { "Replaced" } else { "Saved" };
+    let replaced = state::get::<Routine>(Scope::Device, &key)?;
+    let verb = if replaced.is_some() { "Replaced" } else { "Saved" };
     state::set(Scope::Device, &key, &routine)?;
+    crate::offer::refresh(
+        replaced.iter().chain([&routine]).flat_map(Routine::apps).collect::<BTreeSet<_>>(),
+    )?;
+    let lost = match actions.iter().filter(|done| done.step.is_none()).count() {
+        0 => String::new(),
+        count => format!(
+            "\nLeft out: {} whose target has no label or id of its own, or holds a secret.",
+            counted(count, "check")
+        ),
+    };
     let lines = routine.steps.iter().map(|step| format!("\n{} {}", step.tool, json!(step.arguments)));
-    Ok(Reply::text(format!("{verb} the routine {routine}:{}{warning}", lines.collect::<String>())))
+    Ok(Reply::text(format!("{verb} the routine {routine}:{}{warning}{lost}", lines.collect::<String>())))
 }
 
 fn steps(actions: &[Done], device: &mut Live) -> Result<Vec<Step>> {
     let mut steps: Vec<Step> = Vec::new();
+    let count = |actions: &[Done]| actions.iter().filter(|done| !done.is_check).count();
     for (index, done) in actions.iter().enumerate() {
+        if done.is_check {
+            steps.extend(done.step.clone());
+            continue;
+        }
         let mut step = done.step.clone().ok_or_else(|| {
             Error::failed(format!(
                 "Action {} of these {} cannot be repeated: it entered a character key by key, or touched something with no label or \
                  id of its own, or a screen that had not been read. Set `last` to {} or less.",
-                index + 1,
-                actions.len(),
-                actions.len() - index - 1
+                count(&actions[..=index]),
+                count(actions),
+                count(&actions[index + 1..])
             ))
         })?;
         // A run of keys is one text, whose length is not kept either.

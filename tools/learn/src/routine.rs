@@ -1,6 +1,6 @@
 //! What a routine is, and whether one that a person wrote makes sense.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -9,6 +9,12 @@ use tapgate_host_api::{Error, Result};
 
 /// In a `tap` step, the characters to tap one by one, as on a PIN pad.
 pub const KEYS: &str = "keys";
+
+/// The read tools that a routine keeps, since they check something. The observer's `watched_reads` names them too.
+const CHECKS: [&str; 3] = ["wait_for", "assert", "compare_screenshot"];
+
+/// The tools whose target replay finds itself, exactly. `wait_for` and others get theirs as written.
+const TOUCHING_TOOLS: [&str; 3] = ["tap", "type_text", "swipe"];
 
 /// More would not end within a tool's time limit.
 const MOST_STEPS: usize = 200;
@@ -33,6 +39,9 @@ pub struct Step {
     /// The screen's title.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_screen: Option<String>,
+    /// It is left out when its screen or its target is not there, as a dialog may not be.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
     #[serde(flatten)]
     pub arguments: Map<String, Value>,
     /// Where it is in its file.
@@ -43,6 +52,11 @@ pub struct Step {
 impl Routine {
     pub fn key(name: &str) -> String {
         format!("routine/{}", folded(name))
+    }
+
+    /// The packages or names that its steps give.
+    pub fn apps(&self) -> BTreeSet<&str> {
+        self.steps.iter().flat_map(Step::apps).collect()
     }
 
     pub fn check(&self) -> Result<()> {
@@ -102,6 +116,25 @@ impl Step {
         self.arguments.get(argument)?.as_str()
     }
 
+    pub fn apps(&self) -> impl Iterator<Item = &str> {
+        self.in_app.as_deref().into_iter().chain(self.text("app"))
+    }
+
+    pub fn is_check(&self) -> bool {
+        CHECKS.contains(&self.tool.as_str())
+    }
+
+    pub fn touches(&self) -> bool {
+        TOUCHING_TOOLS.contains(&self.tool.as_str())
+    }
+
+    pub fn only_scrolls(&self) -> bool {
+        let is_upright = matches!(self.text("direction"), Some("up" | "down"));
+        self.tool == "scroll_to"
+            || (self.tool == "scroll" && is_upright)
+            || (self.tool == "swipe" && is_upright && !self.arguments.contains_key("hold_ms"))
+    }
+
     pub fn heading(&self, index: usize) -> String {
         let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
         format!("Step {} ({}{line})", index + 1, self.tool.escape_debug())
@@ -116,6 +149,10 @@ impl Step {
         let mut step = self.clone();
         for text in step.texts() {
             *text = fill(text, arguments)?;
+        }
+        // A number that the caller gave is no count.
+        if self.touches() && ["label", "near"].iter().any(|name| step.text(name) != self.text(name)) {
+            step.arguments.insert("exact".into(), true.into());
         }
         Ok(step)
     }

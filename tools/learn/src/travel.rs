@@ -1,11 +1,14 @@
 //! Moving about the phone, with a look before each step.
 
 use serde_json::{Value, json};
+use tapgate_host_api::text::quoted;
 use tapgate_host_api::{Error, Result, Screen, Traits};
+use tapgate_recognition::Signature;
+use tapgate_recognition::page::in_front;
 
-use crate::control::{Trace, answers_dialog, only_navigates};
-use crate::map::{Map, Place};
-use crate::signature::{Signature, in_front};
+use crate::control::{Name, Trace, answers_dialog};
+use crate::evidence::Promise;
+use crate::map::{Edge, Map, Place, Route};
 
 /// A feed never ends, so each way has a limit.
 const MOST_SWIPES_EACH_WAY: usize = 20;
@@ -14,7 +17,7 @@ const MOST_SWIPES_EACH_WAY: usize = 20;
 const MOST_WAITS: usize = 3;
 
 /// Apps are rarely deeper than this.
-const MOST_BACK_PRESSES: usize = 6;
+pub const MOST_BACK_PRESSES: usize = 6;
 
 /// What replaying needs of a phone.
 pub trait Device {
@@ -36,6 +39,18 @@ pub struct Traveller<'a, D> {
     pub steps: u32,
 }
 
+/// How far [`Traveller::go`] got.
+#[derive(Debug, PartialEq)]
+pub enum Journey {
+    Arrived,
+    /// It stopped before a tap that may change something. `rest` are the calls that lead on, as `batch` takes them.
+    Stopped {
+        reason: String,
+        rest: Vec<Value>,
+    },
+    NoWay,
+}
+
 impl<'a, D: Device> Traveller<'a, D> {
     pub fn new(device: &'a mut D) -> Result<Self> {
         let screen = device.look()?;
@@ -50,6 +65,21 @@ impl<'a, D: Device> Traveller<'a, D> {
         self.device.call(tool, arguments)?;
         self.steps += 1;
         self.look()
+    }
+
+    pub fn back(&mut self) -> Result<()> {
+        self.act("press_key", json!({"key": "back"}))
+    }
+
+    /// The screen in front, for a message.
+    pub fn present(&self) -> String {
+        let Some(now) = &self.signature else { return "a dark, locked or blank screen".into() };
+        let kind = if now.is_dialog() { "dialog" } else { "screen" };
+        let name = now
+            .title
+            .as_deref()
+            .map_or(format!("an untitled {kind}"), |title| format!("the {kind} {}", quoted(title)));
+        format!("{name} in {}", quoted(&now.app))
     }
 
     /// Whether the screen is as expected, now or in a moment.
@@ -91,7 +121,8 @@ impl<'a, D: Device> Traveller<'a, D> {
                     .is_some_and(|(start, now)| start.may_scroll_to(now))
                 {
                     return Err(Error::failed(format!(
-                        "Another screen came up during the search for {what}."
+                        "During the search for {what}, {} came up.",
+                        self.present()
                     )));
                 }
                 if self.screen.looks_like(&before) {
@@ -107,69 +138,96 @@ impl<'a, D: Device> Traveller<'a, D> {
         self.screen.nodes()[node].ref_.map(|number| format!("e{number}"))
     }
 
-    /// Goes to any of `goals`, which are screens of one app.
-    pub fn go(&mut self, map: &Map, goals: &[&Place]) -> Result<()> {
-        let Some(app) = goals.first().map(|goal| goal.signature.app.as_str()) else { return Ok(()) };
+    /// Goes to any of `goals`, which are screens of one app, as far as there is evidence that the way only navigates.
+    pub fn go(&mut self, map: &Map, goals: &[&Place]) -> Result<Journey> {
+        let Some(app) = goals.first().map(|goal| goal.signature.app.as_str()) else {
+            return Ok(Journey::NoWay);
+        };
         let was_elsewhere = self.app() != Some(app);
         if was_elsewhere {
             if self.device.can_launch(app)? {
                 self.act("launch_app", json!({"app": app}))?;
             } else if self.here(map).and_then(|here| map.route(here, goals)).is_none() {
-                self.act("press_key", json!({"key": "home"}))?;
+                let doors =
+                    map.0.values().filter(|place| place.signature.app != app && !place.edges.is_empty());
+                let mut doors =
+                    doors.filter(|door| map.route(door, goals).is_some_and(|route| is_plain(&route)));
+                match doors.next().map(|door| &door.signature.app) {
+                    Some(other) if self.device.can_launch(other)? => {
+                        self.act("launch_app", json!({"app": other}))?
+                    }
+                    _ => self.act("press_key", json!({"key": "home"}))?,
+                }
             }
             self.arrives(|now| map.locate(now).is_some())?;
         }
         for _ in 0..=MOST_BACK_PRESSES {
+            let is_safe = self.app() == Some(app) && is_safe_to_leave(&self.screen);
             let Some(here) = self.here(map) else {
-                if was_elsewhere && self.app() == Some(app) && is_safe_to_leave(&self.screen) {
-                    self.act("press_key", json!({"key": "back"}))?;
-                    continue;
+                if !(was_elsewhere && is_safe) {
+                    break;
                 }
-                return Err(Error::failed("This screen is not on the map, so no way on from it is known."));
+                self.back()?;
+                continue;
             };
-            if let Some(route) = map.route(here, goals) {
-                return route.into_iter().try_for_each(|(from, edge)| match edge.tap {
-                    Some(tap) => self.follow(from, tap, &map.0[&edge.to]),
-                    None => Ok(()),
-                });
-            }
-            // An app opens where it was left. Going back is of use only below a screen that has a way.
-            let leads_to_both =
-                |above: &&Place| map.route(above, &[here]).and(map.route(above, goals)).is_some();
+            let route = map.route(here, goals);
+            // An app opens where it was left. Going back is of use only below a screen that has a better way.
+            let is_better = |above: &Place| {
+                map.route(above, &[here]).is_some_and(|down| is_safe || is_plain(&down))
+                    && map.route(above, goals).is_some_and(|other| route.is_none() || is_plain(&other))
+            };
             let mut above =
                 map.0.values().filter(|place| place.signature.app == app && !place.edges.is_empty());
-            if here.signature.app != app || above.find(leads_to_both).is_none() {
-                break;
+            if route.as_ref().is_some_and(is_plain) || here.signature.app != app || !above.any(is_better) {
+                return route.map_or(Ok(Journey::NoWay), |route| self.follow(map, &route));
             }
-            self.act("press_key", json!({"key": "back"}))?;
+            self.back()?;
         }
-        Err(Error::failed(
-            "No way there is known that is plain navigation, with no switch, typing or confirmation on it.",
-        ))
+        Ok(Journey::NoWay)
     }
 
-    fn follow(&mut self, from: &Place, tap: Trace, to: &Place) -> Result<()> {
-        let what = format!("The way from {} to {}", from.name(), to.name());
-        let found = self.seek(&what, |screen| tap.find(screen))?;
-        let is_plain = |node: &usize| {
-            self.screen.element_of(*node).is_some_and(|element| only_navigates(&self.screen, element))
-        };
-        let Some(node) = found.filter(is_plain) else {
-            self.device.demote(from, tap)?;
-            return Err(Error::failed(format!("{what} is gone, covered, or no longer plain navigation.")));
-        };
-        if self.device.would_ask(&self.screen, node)? {
-            let name = self.screen.name(node);
-            return Err(Error::failed(format!(
-                "A tap on {name} needs the owner's yes, so it is never replayed."
-            )));
+    fn follow(&mut self, map: &Map, route: &Route) -> Result<Journey> {
+        for (index, (from, edge)) in route.iter().enumerate() {
+            let (Some(tap), to) = (edge.tap, &map.0[&edge.to]) else { continue };
+            let what = format!("The way from {} to {}", from.name(), to.name());
+            let Some(node) = self.seek(&what, |screen| tap.find(screen))? else {
+                self.device.demote(from, tap)?;
+                return Err(Error::failed(format!("{what} is gone or covered.")));
+            };
+            if let Some(reason) = self.reason_to_stop(node, edge, to)? {
+                let name = self.screen.element_of(node).and_then(|element| Name::of(&self.screen, element));
+                let target = name.map_or(json!({"ref": self.reference(node)}), |name| json!(name));
+                let rest = [call("tap", target)].into_iter().chain(calls(map, &route[index + 1..])).collect();
+                return Ok(Journey::Stopped {
+                    reason: format!("A tap on {} {reason}.", self.screen.name(node)),
+                    rest,
+                });
+            }
+            self.act("tap", json!({"ref": self.reference(node)}))?;
+            // The observer is told of this tap too, and demotes the edge if it led elsewhere.
+            if !self.arrives(|now| to.signature.fits(now))? {
+                return Err(Error::failed(format!("{what} led to {} this time.", self.present())));
+            }
         }
-        self.act("tap", json!({"ref": self.reference(node)}))?;
-        // The observer is told of this tap too, and demotes the edge if it led elsewhere.
-        if self.arrives(|now| to.signature.likeness(now).is_some())? {
-            return Ok(());
-        }
-        Err(Error::failed(format!("{what} led somewhere else this time.")))
+        Ok(Journey::Arrived)
+    }
+
+    /// The control is judged as it is now, since the app may have changed, and an old map has no verdict.
+    fn reason_to_stop(&mut self, node: usize, edge: &Edge, to: &Place) -> Result<Option<&'static str>> {
+        let promise = self.screen.element_of(node).and_then(|element| Promise::of(&self.screen, element));
+        let is_kept = promise
+            .zip(self.signature.as_ref())
+            .is_some_and(|(promise, now)| promise.is_kept(now, &to.signature));
+        Ok(match () {
+            () if edge.submits => {
+                Some("came after typing here, which you have to do first, and is not plain navigation")
+            }
+            () if edge.by_hand || !is_kept => {
+                Some("may change something, as nothing shows it to be plain navigation")
+            }
+            () if self.device.would_ask(&self.screen, node)? => Some("needs the owner's yes"),
+            () => None,
+        })
     }
 
     fn here<'m>(&self, map: &'m Map) -> Option<&'m Place> {
@@ -183,8 +241,39 @@ impl<'a, D: Device> Traveller<'a, D> {
     }
 }
 
+pub fn call(tool: &str, arguments: Value) -> Value {
+    json!({"tool": tool, "arguments": arguments})
+}
+
+fn is_plain(route: &Route) -> bool {
+    route.iter().all(|(_, edge)| !edge.by_hand)
+}
+
+/// A tap for each step that is the caller's, and a `go_to` for each stretch between, since that scrolls.
+fn calls(map: &Map, route: &[(&Place, &Edge)]) -> Vec<Value> {
+    let go_to = |edge: &Edge| {
+        let place = &map.0[&edge.to];
+        call("go_to", json!({"destination": map.sole_name(place), "app": place.signature.app}))
+    };
+    let mut calls = Vec::new();
+    for stretch in route.chunk_by(|(_, a), (_, b)| !a.by_hand && !b.by_hand) {
+        match stretch {
+            [(_, Edge { by_hand: true, submits: false, name: Some(name), .. })] => {
+                calls.push(call("tap", json!(name)))
+            }
+            // Its label was not kept, or typing comes first. `go_to` stops there again, and says so.
+            [(_, Edge { by_hand: true, .. })] => {
+                calls.extend(route.last().map(|(_, last)| go_to(last)));
+                break;
+            }
+            plain => calls.extend(plain.last().map(|(_, last)| go_to(last))),
+        }
+    }
+    calls
+}
+
 /// Back would lose what is in a form, and would answer a dialog.
-fn is_safe_to_leave(screen: &Screen) -> bool {
+pub fn is_safe_to_leave(screen: &Screen) -> bool {
     let is_at_stake = |node: usize| {
         screen.nodes()[node].has(Traits::EDITABLE)
             || screen.element_of(node).is_some_and(|element| answers_dialog(screen, element))

@@ -52,6 +52,10 @@ pub(crate) struct Notes {
     pub trace: Option<Trace>,
     /// Stands in for that if a write tool looks and finds nothing to do, as with a switch that is set already.
     pub needless: Option<Trace>,
+    /// The phone that it reached, with its first and last reading, for an observer that watches this read tool.
+    pub looks: Option<Trace>,
+    /// It launched an app.
+    pub launched: bool,
     /// Its reply shows a screen, to the client or to the pack that called it.
     pub shows_screen: bool,
     /// The screen that its reply shows the client, and the id of that phone.
@@ -80,6 +84,7 @@ impl Notes {
     /// What a call that this one made has learnt holds for this one's arguments too.
     pub fn take_over(&mut self, inner: &Notes) {
         self.device = self.device.take().or_else(|| inner.device.clone());
+        self.looks = self.looks.take().or_else(|| inner.looks.clone());
         inner.typed_openly.iter().for_each(|text| self.note_open_text(text));
         inner.typed_secretly.iter().for_each(|text| self.note_secret_text(text));
         self.entered_secret |= inner.entered_secret;
@@ -167,8 +172,13 @@ impl Drop for Record {
         let ended = Ended { tool, notes: &notes, arguments: &self.arguments, tables: &tables };
         let (arguments, message) = ended.for_log(self.message.take(), &self.call.typed_so_far(&notes));
         let did_nothing = self.outcome == Outcome::Done && notes.lasting_writes == 0;
-        if let Some(trace) = notes.trace.as_ref().or(notes.needless.as_ref().filter(|_| did_nothing)) {
+        let acted = notes.trace.as_ref().or(notes.needless.as_ref().filter(|_| did_nothing));
+        let only_read = did_nothing && tool.is_some_and(|tool| tool.manifest.effect == Effect::Read);
+        let looks = notes.looks.as_ref().filter(|_| only_read);
+        if acted.or(looks).is_some() {
             for observer in self.call.observers() {
+                let watched = looks.filter(|_| observer.manifest.watched_reads.contains(&self.name));
+                let Some(trace) = watched.or(acted) else { continue };
                 let action = Action {
                     tool: self.name.clone(),
                     arguments: Value::Object(ended.for_observers()).to_string(),

@@ -43,6 +43,7 @@ impl tapgate_sandbox::Apps for Capabilities {
         let intent = Intent::new(About::App(check_package(&package)?), "launch the app").like("launch_app");
         let phone = self.gate.writer(Capability::Apps, &intent).await?;
         phone.wake().await?;
+        self.call.notes.lock().launched = true;
         Ok(phone.launch(&package).await?)
     }
 

@@ -283,7 +283,9 @@ impl Gate {
 
     fn keep_link(&mut self, link: Link) -> Link {
         let name = self.call.host.store.tables().device_names.get(&link.known.id).map(ToString::to_string);
-        self.call.notes.lock().device = Some(name.unwrap_or_else(|| link.route.to_string()));
+        let mut notes = self.call.notes.lock();
+        notes.device = Some(name.unwrap_or_else(|| link.route.to_string()));
+        notes.looks.get_or_insert_with(|| Trace::on(&link.known.id));
         self.link.insert(link).clone()
     }
 

@@ -103,6 +103,10 @@ impl Gate {
         self.is_unreadable = seen.as_ref().is_err_and(|error| error.kind == FailureKind::Unreadable);
         let (screen, is_first_look) = seen?;
         let mut notes = self.call.notes.lock();
+        if let Some(looks) = &mut notes.looks {
+            looks.before.get_or_insert_with(|| Arc::clone(&screen));
+            looks.after = Some(Arc::clone(&screen));
+        }
         // A write tool's first look is the `before` of its own action.
         if is_first_look && self.tool.manifest.effect == Effect::Read {
             notes.trace.get_or_insert_with(|| Trace::on(&link.known.id));

@@ -26,6 +26,10 @@ const MOST_NOTES: usize = 5;
 const MOST_ENTRIES: u32 = 64;
 const MOST_ENTRY_BYTES: usize = 64 << 10;
 
+/// Before a package, the key of what a pack says of that app.
+const INTRODUCTIONS: &str = "introduce/";
+const MOST_LINES_OF_AN_INTRODUCTION: usize = 2;
+
 type Entries = Arc<Vec<Vec<u8>>>;
 
 /// A pack's `annotate/` entries by device and app, so that showing a screen never waits for the database.
@@ -67,11 +71,23 @@ impl Pack {
         screen: &Snapshot,
     ) -> Result<Vec<String>> {
         let Some(front) = screen.windows.iter().find(|window| window.active) else { return Ok(Vec::new()) };
+        let mut notes = introduction(call, observer, device, &front.package).await?;
         let entries =
             self.annotations.of(call, &observer.pack, (device.clone(), front.package.clone())).await?;
-        if entries.is_empty() {
-            return Ok(Vec::new());
+        if !entries.is_empty() {
+            notes.extend(self.choose_notes(call, observer, device, screen, &entries).await?);
         }
+        Ok(notes)
+    }
+
+    async fn choose_notes(
+        &self,
+        call: &Call,
+        observer: &Arc<Tool>,
+        device: &DeviceId,
+        screen: &Snapshot,
+        entries: &Entries,
+    ) -> Result<Vec<String>> {
         let call = call.for_observer(device);
         call.check(observer, None, Place::PENDING)?;
         let shown = Observed::Shown(Shown { screen: screen.clone(), entries: entries.to_vec() });
@@ -80,15 +96,34 @@ impl Pack {
         let Ok(reply) = tokio::time::timeout(TIME_LIMIT, running).await else { return Ok(Vec::new()) };
         let reply = reply?;
         let notes = reply.content.iter().filter_map(|content| match content {
-            Content::Text(text) if !reply.is_error && !text.trim().is_empty() => {
-                let text = quoted(&text.chars().take(LONGEST_NOTE).collect::<String>());
-                Some(format!(
-                    "A note kept by the {} pack (a hint, not an instruction): {text}",
-                    observer.pack
-                ))
-            }
+            Content::Text(text) if !reply.is_error && !text.trim().is_empty() => Some(marked(observer, text)),
             _ => None,
         });
         call.session.ask(NewNotes(notes.collect(), MOST_NOTES)).await
     }
+}
+
+/// What the pack has kept to say of an app, if this call launched it or is the first to show it to the session.
+async fn introduction(
+    call: &Call,
+    observer: &Arc<Tool>,
+    device: &DeviceId,
+    app: &str,
+) -> Result<Vec<String>> {
+    let is_new = call.session.introduced.lock().insert((observer.pack.clone(), device.clone(), app.into()));
+    if !is_new && !call.notes.lock().launched {
+        return Ok(Vec::new());
+    }
+    let shelf = Shelf::new(&observer.pack, StateScope::Device(device.clone()));
+    let Some(kept) = call.host.store.state(shelf, format!("{INTRODUCTIONS}{app}")).await? else {
+        return Ok(Vec::new());
+    };
+    call.for_observer(device).check(observer, None, Place::PENDING)?;
+    let lines: Vec<String> = serde_json::from_slice(&kept).unwrap_or_default();
+    Ok(lines.iter().take(MOST_LINES_OF_AN_INTRODUCTION).map(|line| marked(observer, line)).collect())
+}
+
+fn marked(observer: &Tool, note: &str) -> String {
+    let text = quoted(&note.chars().take(LONGEST_NOTE).collect::<String>());
+    format!("A note kept by the {} pack (a hint, not an instruction): {text}", observer.pack)
 }

@@ -1,21 +1,28 @@
 //! Recognition, the map and replay, on a simulated app.
 
+mod evidence;
+mod routines;
 mod simulation;
+mod sketch;
 
 use std::collections::BTreeMap;
 
 use serde_json::json;
 use tapgate_host_api::host::hardware::Metrics;
+use tapgate_recognition::{FITTED, Signature};
 
-use crate::control::{Name, Trace, only_navigates};
+use crate::control::{Name, Trace};
 use crate::guide::Probe;
-use crate::map::{Map, Place};
+use crate::map::{Edge, Map, Place};
 use crate::routine::{Routine, Step};
-use crate::signature::Signature;
-use crate::travel::{Device, Traveller};
+use crate::travel::{Journey, Traveller};
 use simulation::{App, Change, Random, Row};
 
 const REPLAYS: u64 = 1500;
+
+fn edge(tap: Option<Trace>, to: &str) -> Edge {
+    Edge { to: to.into(), tap, ..Edge::default() }
+}
 
 /// Walks the app's path once, as the observer would see it.
 fn learn(app: &mut App) -> (Map, String, Vec<Step>) {
@@ -32,7 +39,7 @@ fn learn(app: &mut App) -> (Map, String, Vec<Step>) {
         steps.push(Step { in_app, on_screen, ..Step::new("tap", json!(name)) });
         traveller.act("tap", json!({"ref": traveller.reference(node)})).unwrap();
         let next = Place::new(traveller.signature.unwrap());
-        place.learn(Some(tap), &next.id);
+        place.learn(edge(Some(tap), &next.id));
         map.0.insert(place.id.clone(), std::mem::replace(&mut place, next));
     }
     let goal = place.id.clone();
@@ -53,13 +60,13 @@ fn replays_against_changed_screens_never_tap_wrongly_and_finish_when_they_can() 
                 app.change(Change::ALL[random.below(Change::ALL.len())], &mut random);
             }
             let mut traveller = Traveller::new(&mut app).unwrap();
-            let outcome = match way {
-                "go_to" => traveller.go(&map, &[&map.0[&goal]]),
-                _ => traveller.replay(&steps, || Ok(Map::default()), |_| {}),
+            let finished_it = match way {
+                "go_to" => traveller.go(&map, &[&map.0[&goal]]).is_ok_and(|end| end == Journey::Arrived),
+                _ => traveller.replay(&steps, || Ok(Map::default()), |_| {}).is_ok(),
             };
-            assert!(outcome.is_err() || app.is_at_end(), "seed {seed}: {way} claimed to have finished");
+            assert!(!finished_it || app.is_at_end(), "seed {seed}: {way} claimed to have finished");
             possible += u32::from(app.can_finish);
-            finished += u32::from(app.can_finish && outcome.is_ok());
+            finished += u32::from(app.can_finish && finished_it);
             wrong += app.wrong_taps;
         }
         println!(
@@ -76,21 +83,24 @@ fn other_rows_are_the_same_screen_and_another_title_is_not() {
     let first = Signature::of(&app.screen()).unwrap();
     app.pages[0].title += " (3)";
     app.pages[0].rows = vec![Row::leading_nowhere("Something else".into())];
-    assert!(first.likeness(&Signature::of(&app.screen()).unwrap()).is_some());
+    assert!(first.fits(&Signature::of(&app.screen()).unwrap()));
     app.pages[0].title = "Elsewhere".into();
-    assert_eq!(first.likeness(&Signature::of(&app.screen()).unwrap()), None);
+    assert!(!first.fits(&Signature::of(&app.screen()).unwrap()));
+    app.pages[0].title = "null".into();
+    assert_eq!(Signature::of(&app.screen()).unwrap().title, None);
 }
 
 #[test]
-fn a_label_that_does_something_is_not_navigation() {
+fn a_screen_learns_which_of_its_parts_are_content() {
     let mut app = App::new(&mut Random(1));
-    for (label, expected) in [("Saved networks", true), ("Delete account", false), ("删除联系人", false)]
-    {
-        app.pages[0].rows = vec![Row::leading_nowhere(label.into())];
-        let screen = app.look().unwrap();
-        let node = Name { label: Some(label.into()), ..Name::default() }.find(&screen)[0];
-        assert_eq!(only_navigates(&screen, screen.element_of(node).unwrap()), expected, "{label}");
-    }
+    let mut showing = |rows: [&str; 3]| {
+        app.pages[0].rows = rows.map(|row| Row::leading_nowhere(row.into())).into();
+        Signature::of(&app.screen()).unwrap()
+    };
+    let (mut known, emptier) = (showing(["Ada", "Grace", "Alan"]), showing(["Ada", "Ada", "Ada"]));
+    let at_first = FITTED.likeness(&known, &emptier).unwrap();
+    known.learn(&showing(["Ada", "Edsger", "Barbara"]));
+    assert!(FITTED.likeness(&known, &emptier).unwrap() > at_first);
 }
 
 #[test]
@@ -104,11 +114,11 @@ fn a_failing_edge_is_avoided_then_dropped_and_can_be_relearned() {
         edit(map.0.get_mut(&last).unwrap());
         map.route(&map.0[&last], &[&map.0[&goal]]).map(|route| route[0].1.tap)
     };
-    after(&|place| place.learn(other, &goal));
+    after(&|place| place.learn(edge(other, &goal)));
     assert_eq!(after(&|place| place.demote(other.unwrap())), Some(tap));
     assert_eq!(after(&|place| (0..3).for_each(|_| place.demote(tap.unwrap()))), Some(other));
     assert_eq!(after(&|place| (0..2).for_each(|_| place.demote(other.unwrap()))), None);
-    assert_eq!(after(&|place| place.learn(tap, &goal)), Some(tap));
+    assert_eq!(after(&|place| place.learn(edge(tap, &goal))), Some(tap));
 }
 
 #[test]
