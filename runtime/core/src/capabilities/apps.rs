@@ -81,6 +81,7 @@ impl tapgate_sandbox::Launcher for Capabilities {
         let intent = Intent::new(About::App(check_package(&package)?), action).like("launch_app");
         let phone = self.gate.writer(Capability::Apps, &intent).await?;
         phone.wake().await?;
+        self.call.notes.lock().launched = true;
         Ok(phone.launch(&package, &extras).await?)
     }
 
