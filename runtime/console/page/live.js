@@ -1,135 +1,138 @@
-// Parts of the page that follow the host, and controls that change it.
+// State that the page follows: the host's, and its own.
 
-import { h, messageOf, notify, problem, show } from "./dom.js";
-/** @import { Attributes, Child } from "./dom.js" */
-
-/** @type {WeakMap<Element, () => Promise<void>>} */
-const updates = new WeakMap();
-
-/** Has every part that is on the page look again. */
-export function refresh(within = document.body) {
-  for (const part of within.querySelectorAll(".live")) void updates.get(part)?.();
-}
+import { component, h, messageOf, problem } from "./dom.js";
+import { useEffect, useLayoutEffect, useReducer, useRef, useState } from "./vendor/hooks.js";
+/** @import { Child } from "./dom.js" */
 
 /**
- * A part that is drawn again whenever what it loads has changed, and is otherwise left alone.
+ * @template T
+ * @typedef {{ data?: T, error?: string }} Loaded It has neither until the first answer.
+ */
+
+/** How often a list that is held looks whether it is still being read. */
+const HOLDING_MS = 500;
+
+/** @type {Set<{ update: () => Promise<void>, whileHidden: boolean }>} */
+const followers = new Set();
+
+/** Has every part of the page look again. */
+export const refresh = () =>
+  Promise.all([...followers].filter((one) => one.whileHidden || !document.hidden).map((one) => one.update()));
+
+/**
+ * What `load` gives, again whenever the host may have changed or `key` has. An answer never overtakes a later one.
  * @template T
  * @param {() => Promise<T>} load
+ * @param {{ key?: unknown, whileHidden?: boolean, once?: boolean }} options With `once`, it does not follow the host.
+ * @returns {Loaded<T>}
+ */
+export function useLive(load, { key, whileHidden = false, once = false } = {}) {
+  const [loaded, setLoaded] = useState(/** @type {Loaded<T>} */ ({}));
+  const latest = useRef(load);
+  latest.current = load;
+  const [follower] = useState(() => {
+    let [running, isQueued] = [Promise.resolve(), false];
+    const run = async () => {
+      isQueued = false;
+      const next = await latest.current().then(
+        (data) => ({ data }),
+        (error) => ({ error: messageOf(error) }),
+      );
+      setLoaded((shown) => (isSame(shown, next) ? shown : next));
+    };
+    const update = () => {
+      if (!isQueued) [running, isQueued] = [running.then(run), true];
+      return running;
+    };
+    return { update, whileHidden };
+  });
+  useLayoutEffect(() => {
+    void follower.update();
+    if (!once) followers.add(follower);
+    return () => void followers.delete(follower);
+  }, [key]);
+  return loaded;
+}
+
+/**
+ * @template T
+ * @param {Loaded<T>} loaded
  * @param {(data: T) => Child} draw
  */
-export function live(load, draw) {
-  const part = h("div.live");
-  let [shown, isLoading, isBehind] = ["", false, false];
-  const update = async () => {
-    isBehind = isLoading;
-    if (isLoading) return;
-    isLoading = true;
-    const [state, drawn] = await load().then(
-      (data) => /** @type {const} */ ([JSON.stringify([data]), () => draw(data)]),
-      (error) => /** @type {const} */ ([messageOf(error), () => problem(error)]),
-    );
-    isLoading = false;
-    if (state !== shown) show(part, drawn());
-    shown = state;
-    if (isBehind) await update();
-  };
-  updates.set(part, update);
-  void update();
-  return part;
-}
+export const shown = ({ data, error }, draw) => (error ? problem(error) : data !== undefined && draw(data));
 
 /**
- * @param {string} label
- * @param {() => unknown} work
- * @param {{ tone?: string, about?: string, key?: string, confirm?: string }} options `about` tells it from others
- *   with its label, and `key` keeps the focus on one whose label changes.
+ * State that outlasts the part of the page that shows it.
+ * @template T
  */
-export function button(label, work, { tone = "plain", about = "", key = label, confirm } = {}) {
-  const name = about && `${label} ${about}`;
-  const control = h(
-    `button.${tone}`,
-    { type: "button", "aria-label": name || null, "data-key": key + about },
-    label,
-  );
-  control.addEventListener("click", () => {
-    if (!confirm || window.confirm(confirm)) void act(control, work);
-  });
-  return control;
-}
+export class Kept {
+  /** @type {Set<(nothing: void) => void>} */
+  #users = new Set();
 
-/**
- * @param {string} label
- * @param {boolean} on
- * @param {(on: boolean) => unknown} set
- */
-export function toggle(label, on, set, about = "") {
-  const name = `${label} ${about}`.trim();
-  const state = { role: "switch", "aria-checked": String(on), "aria-label": name, "data-key": name };
-  const control = h("button.switch", state, h("span.track"), label);
-  control.addEventListener("click", () => act(control, () => set(!on)));
-  return control;
-}
-
-/**
- * @param {string} verb
- * @param {Child[]} fields
- * @param {(values: Record<string, string>) => unknown} submit The form is emptied once it has succeeded.
- */
-export function form(verb, fields, submit) {
-  const send = h("button.primary", {}, verb);
-  const element = /** @type {HTMLFormElement} */ (h("form", { autocomplete: "off" }, fields, send));
-  element.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const values = Object.fromEntries(
-      [...new FormData(element)].map(([name, value]) => [name, String(value).trim()]),
-    );
-    void act(send, async () => {
-      await submit(values);
-      element.reset();
-    });
-  });
-  return element;
-}
-
-/** @type {(label: string, name: string, attributes?: Attributes, tag?: string) => HTMLElement} */
-export const field = (label, name, attributes = {}, tag = "input") =>
-  h("label", {}, label, h(tag, { name, spellcheck: "false", ...attributes }));
-
-/** @type {(label: string, name: string, choices: string[]) => HTMLElement} */
-export const choice = (label, name, choices) =>
-  h(
-    "label",
-    {},
-    label,
-    h(
-      "select",
-      { name },
-      choices.map((one) => h("option", {}, one)),
-    ),
-  );
-
-/**
- * @param {string} text
- * @param {string} about
- */
-export function copyable(text, about) {
-  const copy = () => navigator.clipboard.writeText(text).then(() => notify("Copied."));
-  return h("div.copyable", {}, h("pre", {}, text), button("Copy", copy, { about }));
-}
-
-/**
- * A busy control keeps the focus, which a disabled one would lose.
- * @param {HTMLElement} control
- * @param {() => unknown} work
- */
-async function act(control, work) {
-  if (control.ariaDisabled === "true") return;
-  control.ariaDisabled = "true";
-  try {
-    await work();
-  } catch (error) {
-    notify(messageOf(error), "bad");
+  /** @param {T} value */
+  constructor(value) {
+    this.value = value;
   }
-  control.ariaDisabled = null;
-  refresh();
+
+  /** @param {T} value */
+  set(value) {
+    if (Object.is(value, this.value)) return;
+    this.value = value;
+    this.#users.forEach((redraw) => redraw());
+  }
+
+  /** The value, for a component that is to be drawn again when it changes. */
+  use() {
+    const [, redraw] = useReducer((count) => count + 1, 0);
+    useLayoutEffect(() => {
+      this.#users.add(redraw);
+      return () => void this.#users.delete(redraw);
+    }, [this]);
+    return this.value;
+  }
 }
+
+/**
+ * Rows that come at the top would push down the one that is being read. So while the pointer is on a row, text is
+ * selected or the top is scrolled away, the children stay as they were, until `asked` changes.
+ */
+export const steady = component(
+  /** @param {{ latest: unknown, asked: unknown, children: Child }} now */
+  (now) => {
+    const [area, held] = [useRef(/** @type {HTMLElement | null} */ (null)), useRef(now)];
+    const [, redraw] = useReducer((count) => count + 1, 0);
+    const isBehind =
+      now.latest !== held.current.latest && now.asked === held.current.asked && isRead(area.current);
+    if (!isBehind) held.current = now;
+    useEffect(() => {
+      const timer = isBehind ? setInterval(redraw, HOLDING_MS) : undefined;
+      return () => clearInterval(timer);
+    }, [isBehind]);
+    const catchUp = () => {
+      held.current = now;
+      area.current?.scrollIntoView({ block: "nearest" });
+      redraw(null);
+    };
+    return h(
+      "div.stack",
+      { ref: area },
+      held.current.children,
+      isBehind && h("button.primary.floating", { onClick: catchUp }, "Show the new calls"),
+    );
+  },
+);
+
+/** @param {HTMLElement | null} area */
+function isRead(area) {
+  const selection = getSelection();
+  return (
+    area !== null &&
+    (area.querySelector(":is(.row, tbody):hover") !== null ||
+      area.getBoundingClientRect().top < 0 ||
+      (selection?.isCollapsed === false && area.contains(selection.anchorNode)))
+  );
+}
+
+/** @type {(one: Loaded<unknown>, other: Loaded<unknown>) => boolean} */
+const isSame = (one, other) =>
+  one.error === other.error && (one.data === other.data || JSON.stringify(one) === JSON.stringify(other));

@@ -1,21 +1,39 @@
 // The frame around the pages, and the way between them.
 
-import { badge, empty, h, messageOf, notices, problem, show, svg } from "./dom.js";
-import { ask, enter, listen } from "./host.js";
-import { live, refresh, toggle } from "./live.js";
+import { toggle } from "./controls.js";
+import { badge, component, empty, h, messageOf, muted, problem } from "./dom.js";
+import { actOnce, keepFocus } from "./guards.js";
+import { ask, borrowToken, enter, lendToken, listen } from "./host.js";
+import { Kept, refresh, useLive } from "./live.js";
+import { dismiss, notices } from "./notices.js";
+import { useLayoutEffect } from "./vendor/hooks.js";
+import { render } from "./vendor/preact.js";
 import { activity } from "./views/activity.js";
 import { clients } from "./views/clients.js";
 import { learned } from "./views/learned.js";
 import { library } from "./views/library.js";
 import { packs } from "./views/packs.js";
 import { permissions } from "./views/permissions.js";
-import { phones } from "./views/phones.js";
-import { requests } from "./views/requests.js";
-import { servers } from "./views/servers.js";
+import { nameOf, phones, readyAmong } from "./views/phones.js";
+import { requests, useAllowedCalls } from "./views/requests.js";
+import { draft, isUnsaved, servers } from "./views/servers.js";
 /** @import { Child } from "./dom.js" */
+/** @import { Loaded } from "./live.js" */
 /** @import { Pack } from "./views/packs.js" */
+/** @import { Permissions } from "./views/permissions.js" */
+/** @import { Device } from "./views/phones.js" */
+/** @import { Request } from "./views/requests.js" */
 
-/** @type {[title: string, draw: (...path: string[]) => Child, purpose: string, icon: string][]} */
+/**
+ * @typedef {object} Page What the frame has loaded, for itself and for the page in it.
+ * @property {string} chosen What the address names on the page, such as a pack.
+ * @property {Request[]} waiting
+ * @property {Pack[]} installed
+ * @property {Permissions} policy
+ * @property {Loaded<Device[]>} devices
+ */
+
+/** @type {[title: string, draw: (page: Page & { key: number }) => Child, purpose: string, icon: string][]} */
 const PAGES = [
   [
     "Phones",
@@ -63,110 +81,150 @@ const PAGES = [
   ],
 ];
 
-const main = h("main", { tabindex: -1 });
-const navigation = h("nav", { "aria-label": "Pages" });
-const trouble = h("div.trouble");
+const SILENT =
+  "The host is not answering, so nothing here can be relied on. This page goes on when the host does.";
 
-/** @type {Record<string, number>} How many things wait for the owner, by page. */
-let waiting = {};
+/** Counts the changes of address, each of which begins its page anew. */
+const visits = new Kept(0);
+const isAnswering = new Kept(true);
 
-await start().catch((error) =>
-  show(document.body, h("div.closed", {}, brand(), empty("The console is closed", messageOf(error)))),
-);
-
-async function start() {
-  const [first, secret = "", ...path] = place();
-  if (first === "enter") {
-    // The link stays in the address until the token is kept, so a reload always finds one of the two.
-    await enter(secret);
-    history.replaceState(null, "", `#${path.join("/")}`);
-  }
-  await ask("requests");
-  const skip = h("button.skip", {}, "Skip to the page");
-  skip.addEventListener("click", () => main.focus());
-  const side = h("aside", {}, brand(), navigation, live(summary, drawSummary));
-  show(document.body, skip, side, h("div.sheet", {}, trouble, main), notices);
-  drawPage();
+const frame = component(() => {
+  const [visit, [name, chosen = ""]] = [visits.use(), place()];
+  const [title, draw, purpose] = PAGES.find(([one]) => one.toLowerCase() === name) ?? PAGES[0];
   // A hidden tab still counts the requests in its title.
-  listen(() => refresh(document.hidden ? side : document.body));
-  document.addEventListener("visibilitychange", () => refresh());
-}
+  const { data, error } = useLive(overview, { whileHidden: true });
+  const devices = useLive(/** @returns {Promise<Device[]>} */ () => ask("devices"));
+  const trouble = isAnswering.use() ? error : SILENT;
+  const known = trouble ? undefined : data;
+  /** @type {Record<string, number | string | false | undefined>} What waits for the owner, by page. */
+  const badges = {
+    Requests: known?.waiting.length,
+    Packs: known?.installed.filter((pack) => pack.state === "waiting" || pack.upgrade).length,
+    Servers: isUnsaved(draft.use()) && "not saved",
+  };
+  useAllowedCalls();
+  useLayoutEffect(() => {
+    document.title = `${badges.Requests ? `(${badges.Requests}) ` : ""}${title} · tapgate`;
+  });
+  const links = PAGES.map(([one, , , icon]) =>
+    h(
+      "a",
+      { href: `#${one.toLowerCase()}`, "aria-current": one === title ? "page" : null },
+      h("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: icon })),
+      h("span.grow", {}, one),
+      Boolean(badges[one]) && badge(String(badges[one]), "warn"),
+    ),
+  );
+  const warning = trouble ?? data?.unsaved;
+  return [
+    h("button.skip", { onClick: focusPage }, "Skip to the page"),
+    h(
+      "aside",
+      {},
+      brand(),
+      h("nav", { "aria-label": "Pages" }, links),
+      known && writes(known.policy, devices.data),
+    ),
+    h(
+      "div.sheet.stack",
+      {},
+      warning && problem(warning),
+      h(
+        "main",
+        { tabindex: -1, hidden: Boolean(trouble) },
+        h("header", {}, h("h1", {}, title), muted(purpose)),
+        data && draw({ key: visit, chosen, devices, ...data }),
+      ),
+    ),
+    notices({}),
+  ];
+});
 
 addEventListener("hashchange", () => {
   if (place()[0] === "enter") return location.reload();
-  if (!main.isConnected) return;
-  drawPage();
-  main.focus({ preventScroll: true });
+  dismiss();
+  visits.set(visits.value + 1);
+  focusPage();
   scrollTo(0, 0);
 });
 
-function place() {
-  return location.hash.slice(1).split("/");
+await start().catch((error) =>
+  render(h("div.closed", {}, brand(), empty("The console is closed", messageOf(error))), document.body),
+);
+
+async function start() {
+  /** @param {unknown} error */
+  const borrow = async (error) => {
+    if (!(await borrowToken())) throw error;
+  };
+  const [first, secret = ""] = place();
+  if (first === "enter") {
+    // The link stays in the address until the token is kept, so a reload always finds one of the two.
+    await enter(secret).catch(borrow);
+    history.replaceState(null, "", `#${location.hash.split("/").slice(2).join("/")}`);
+  }
+  await ask("requests").catch(borrow);
+  history.scrollRestoration = "manual";
+  lendToken();
+  actOnce();
+  keepFocus();
+  render(frame({}), document.body);
+  listen((answers) => {
+    isAnswering.set(answers);
+    if (answers) void refresh();
+  });
+  document.addEventListener("visibilitychange", refresh);
 }
 
-function currentPage() {
-  return PAGES.find(([title]) => title.toLowerCase() === place()[0]) ?? PAGES[0];
+/** The parts of the address, before any `?`. One that is not well escaped stands as it is written. */
+function place() {
+  const parts = location.hash.slice(1).split("?")[0].split("/");
+  return parts.map((part) => {
+    try {
+      return decodeURIComponent(part);
+    } catch {
+      return part;
+    }
+  });
+}
+
+function focusPage() {
+  document.querySelector("main")?.focus({ preventScroll: true });
 }
 
 function brand() {
   return h("div.brand", {}, h("img", { src: "/icon.svg", alt: "", width: 28, height: 28 }), "tapgate");
 }
 
-function drawPage() {
-  const [title, draw, purpose] = currentPage();
-  show(
-    main,
-    h("header", {}, h("h1", {}, title), h("p.muted", {}, purpose)),
-    draw(...place().slice(1).map(decodeURIComponent)),
-  );
-  drawNavigation();
+async function overview() {
+  /** @type {[Request[], Pack[], Permissions, string | null]} */
+  const [waiting, installed, policy, unsaved] = await Promise.all([
+    ask("requests"),
+    ask("packs"),
+    ask("permissions"),
+    ask("unsaved"),
+  ]);
+  return { waiting, installed, policy, unsaved };
 }
 
-function drawNavigation() {
-  const [current] = currentPage();
-  document.title = `${waiting.Requests ? `(${waiting.Requests}) ` : ""}${current} · tapgate`;
-  const links = PAGES.map(([title, , , icon]) =>
-    h(
-      "a",
-      { href: `#${title.toLowerCase()}`, "aria-current": title === current && "page", "data-key": title },
-      svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: icon })),
-      h("span.grow", {}, title),
-      waiting[title] > 0 && badge(String(waiting[title]), "warn"),
-    ),
-  );
-  show(navigation, links);
-}
-
-async function summary() {
-  try {
-    /** @type {[unknown[], Pack[], { writes: boolean }, string | null]} */
-    const [asking, installed, { writes }, unsaved] = await Promise.all([
-      ask("requests"),
-      ask("packs"),
-      ask("permissions"),
-      ask("unsaved"),
-    ]);
-    // An alert that is drawn again is read out again.
-    if (trouble.textContent !== unsaved) show(trouble, unsaved && problem(new Error(unsaved)));
-    const unapproved = installed.filter((pack) => pack.state === "waiting" || pack.upgrade);
-    return { writes, counts: { Requests: asking.length, Packs: unapproved.length } };
-  } catch (error) {
-    if (trouble.textContent !== messageOf(error)) show(trouble, problem(error));
-    return null;
-  }
-}
-
-/** @param {Awaited<ReturnType<typeof summary>>} state */
-function drawSummary(state) {
-  main.hidden = !state;
-  waiting = state?.counts ?? {};
-  drawNavigation();
-  if (!state) return null;
-  const meaning = state.writes ? "Assistants may tap, type and change things." : "Assistants may only look.";
+/** @type {(policy: Permissions, devices?: Device[]) => Child} */
+function writes(policy, devices) {
   return h(
     "div.writes",
     {},
-    toggle("Writes", state.writes, (on) => ask("writes", { on })),
-    h("p.muted", {}, meaning),
+    toggle("Writes", policy.writes, (on) => ask("writes", { on })),
+    muted(meaning(policy, readyAmong(devices))),
   );
+}
+
+/** @type {(policy: Permissions, ready: Device[]) => string} */
+function meaning(policy, ready) {
+  const held = ready.filter((device) => device.paused || device.taken_over);
+  if (ready.length > 0 && ready.every((device) => device.taken_over))
+    return "Assistants wait while you are in control.";
+  if (!policy.writes) return "Assistants may only look.";
+  if (policy.paused.includes("*") || (held.length > 0 && held.length === ready.length))
+    return "Every phone is paused, so assistants change nothing.";
+  const but = held.length > 0 ? `, but not on ${held.map(nameOf).join(" or ")}` : "";
+  return `Assistants may tap, type and change things${but}.`;
 }

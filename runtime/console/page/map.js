@@ -1,6 +1,6 @@
 // An app's screens as a chart: a column for each number of taps from where the app begins.
 
-import { h, svg } from "./dom.js";
+import { h } from "./dom.js";
 
 /**
  * @typedef {object} Screen
@@ -12,6 +12,9 @@ import { h, svg } from "./dom.js";
 const BOX = { width: 164, height: 38, letters: 20 };
 const STEP = { x: 230, y: 54 };
 const MARGIN = 24;
+
+/** @param {Screen} screen */
+export const titleOf = ({ id, signature }) => signature.title ?? `Untitled ${id}`;
 
 /**
  * @param {string} app
@@ -33,24 +36,25 @@ export function chart(app, all) {
       const end = places.get(to);
       return (
         end &&
-        svg(failures > 0 ? "path.edge.failed" : "path.edge", {
+        h(failures > 0 ? "path.edge.failed" : "path.edge", {
           d: curve(from, end),
           "marker-end": "url(#head)",
         })
       );
     }),
   );
-  const boxes = [...places.values()].map(({ screen: { id, signature }, x, y }) => {
-    const letters = Array.from(signature.title ?? `Untitled ${id}`);
-    return svg(
+  const boxes = [...places.values()].map(({ screen, x, y }) => {
+    const { id, signature } = screen;
+    const letters = Array.from(titleOf(screen));
+    return h(
       signature.app === app ? "g.place" : "g.place.foreign",
-      {},
-      svg("title", {}, `${letters.join("")} in ${signature.app}`),
-      svg("rect", { x, y, width: BOX.width, height: BOX.height, rx: 9 }),
-      svg(
+      { key: id },
+      h("title", {}, `${letters.join("")} in ${signature.app}`),
+      h("rect", { x, y, width: BOX.width, height: BOX.height, rx: 9 }),
+      h(
         "text",
         { x: x + BOX.width / 2, y: y + BOX.height / 2 },
-        letters.slice(0, BOX.letters),
+        letters.slice(0, BOX.letters).join(""),
         letters.length > BOX.letters && "…",
       ),
     );
@@ -68,13 +72,7 @@ export function chart(app, all) {
     width: columns.length * STEP.x + MARGIN,
     height: (rows - 1) * STEP.y + BOX.height + 2 * MARGIN,
   };
-  const drawing = svg(
-    "svg.map",
-    size,
-    svg("marker", head, svg("path", { d: "M0 0l8 4-8 4z" })),
-    arrows,
-    boxes,
-  );
+  const drawing = h("svg.map", size, h("marker", head, h("path", { d: "M0 0l8 4-8 4z" })), arrows, boxes);
   return h("div.scrolls", { tabindex: 0, role: "group", "aria-label": `The map of ${app}` }, drawing);
 }
 

@@ -1,7 +1,9 @@
 // A phone's screen, with its refs and the last tap drawn on it.
 
-import { h, messageOf, show, svg, time } from "./dom.js";
-import { media } from "./host.js";
+import { component, h, time } from "./dom.js";
+import { follow, media } from "./host.js";
+import { Kept, useLive } from "./live.js";
+import { useEffect, useLayoutEffect, useMemo } from "./vendor/hooks.js";
 /** @import { Child } from "./dom.js" */
 
 /**
@@ -12,74 +14,96 @@ import { media } from "./host.js";
  * @property {boolean} marks_are_old
  * @property {{ x: number, y: number, time: string } | null} tap
  */
+/** @typedef {{ view?: View, jpeg?: string, problem?: string, is_silent?: boolean }} Frame The JPEG is in base64. */
 
-const NEWLINE = 10;
+/** @type {Map<string, Kept<Frame>>} */
+const frames = new Map();
 
-/** The least pause between pictures. A slow phone gets as long as its picture took, and so stays free for calls. */
-const PAUSE_MS = 400;
+/** Counts the owner's wishes for a new look, for a screen that has changed without saying so. */
+export const looks = new Kept(0);
 
-/** @param {string} tapped */
-const lastTap = (tapped) => ["Last tap at ", time(tapped)];
-
-/**
- * A screen that follows the phone for as long as it is on a page that can be seen.
- * @param {string} device
- */
-export function liveScreen(device) {
-  const figure = h("figure.screen", {}, h("div.glass"));
-  const look = async () => {
-    if (!figure.isConnected) return;
-    const began = performance.now();
-    if (!document.hidden) await paint(figure, { of: "phone", device }, `The screen of ${device}`, lastTap);
-    setTimeout(look, Math.max(PAUSE_MS, performance.now() - began));
-  };
-  setTimeout(look);
-  return figure;
-}
-
-/** @param {string} id */
-export function screenAtRequest(id) {
-  const figure = h("figure.screen", {}, h("div.glass"));
-  void paint(
-    figure,
-    { of: "request", id },
-    "The screen when this was asked",
-    () => "It would touch the ring",
-  );
-  return figure;
+/** @param {string} device */
+export function frameOf(device) {
+  const frame = frames.get(device) ?? new Kept(/** @type {Frame} */ ({}));
+  frames.set(device, frame);
+  return frame;
 }
 
 /**
- * @param {Blob} jpeg
- * @param {string} alt
+ * Keeps these phones' frames up to date, for as long as the page can be seen.
+ * @param {string[]} devices
  */
-export async function picture(jpeg, alt) {
-  const image = /** @type {HTMLImageElement} */ (h("img", { src: URL.createObjectURL(jpeg), alt }));
-  await image.decode().finally(() => URL.revokeObjectURL(image.src));
-  return image;
+export function useScreens(devices) {
+  useEffect(() => {
+    let following = new AbortController();
+    /** @param {string | null} line */
+    const take = (line) => {
+      const frame = line && JSON.parse(line);
+      if (frame) frameOf(frame.device).set(frame);
+    };
+    const restart = () => {
+      following.abort();
+      following = new AbortController();
+      if (!document.hidden && devices.length > 0) void follow("screens", devices, take, following.signal);
+    };
+    restart();
+    document.addEventListener("visibilitychange", restart);
+    return () => {
+      document.removeEventListener("visibilitychange", restart);
+      following.abort();
+    };
+  }, [JSON.stringify(devices), looks.use()]);
+  // An old picture must not pass for the present one when the page is opened again.
+  useEffect(() => () => frames.clear(), []);
 }
 
 /**
- * @param {HTMLElement} figure
- * @param {object} wanted
- * @param {string} alt
- * @param {(tapped: string) => Child} caption What the ring on the picture marks.
+ * An address for as long as the component shows this blob.
+ * @param {Blob | undefined} blob
  */
-async function paint(figure, wanted, alt, caption) {
-  try {
-    const both = await media(wanted);
-    const end = new Uint8Array(await both.arrayBuffer()).indexOf(NEWLINE);
-    /** @type {View} */
-    const view = JSON.parse(await both.slice(0, end).text());
-    const image = await picture(both.slice(end + 1), alt);
-    show(
-      figure,
-      h("div.glass", {}, image, overlay(view)),
-      view.tap && h("figcaption", {}, caption(view.tap.time)),
+export function useAddress(blob) {
+  const address = useMemo(() => blob && URL.createObjectURL(blob), [blob]);
+  useLayoutEffect(() => () => void (address && URL.revokeObjectURL(address)), [address]);
+  return address;
+}
+
+export const screen = component(
+  /**
+   * @param {{ frame: Frame, alt: string, caption?: Child, hand?: Record<string, unknown> }} properties With a
+   *   `hand`, which is the listeners of the owner's own touches, nothing is drawn over the picture.
+   */
+  ({ frame: { view, jpeg, problem }, alt, caption, hand }) => {
+    const src = useAddress(useMemo(() => (jpeg ? decoded(jpeg) : undefined), [jpeg]));
+    if (!view) return h("figure.screen", {}, h("div.glass", {}, h("p", {}, problem)));
+    const { width, height, tap } = view;
+    return h(
+      width > height ? "figure.screen.wide" : "figure.screen",
+      { style: { "--ratio": String(width / height) } },
+      h(
+        "div.glass",
+        {},
+        h("img", { src, alt, width, height, draggable: false, ...hand }),
+        !hand && overlay(view),
+      ),
+      h("figcaption", {}, tap && !hand && (caption ?? ["Last tap at ", time(tap.time)])),
     );
-  } catch (error) {
-    show(figure, h("div.glass", {}, h("p", {}, messageOf(error))));
-  }
+  },
+);
+
+export const screenAtRequest = component(
+  /** @param {{ id: string }} request */
+  ({ id }) => {
+    const load = async () => JSON.parse(await (await media({ of: "request", id })).text());
+    const { data, error } = useLive(load, { once: true });
+    const frame = data ?? { problem: error };
+    return screen({ frame, alt: "The screen when this was asked", caption: "It would touch the ring" });
+  },
+);
+
+/** @param {string} base64 */
+function decoded(base64) {
+  const text = atob(base64);
+  return new Blob([new Uint8Array(text.length).map((_, place) => text.charCodeAt(place))]);
 }
 
 /** @param {View} view */
@@ -89,16 +113,18 @@ function overlay({ width, height, marks, marks_are_old, tap }) {
     const tag = unit * (0.6 * name.length + 0.6);
     // The tag of a small control, such as a switch, would hide its state.
     const end = right - left < 3 * tag && left > tag ? left : right;
-    return [
-      svg("rect.box", { x: left, y: top, width: right - left, height: bottom - top, rx: unit / 4 }),
-      svg("rect.tag", { x: end - tag, y: top, width: tag, height: unit * 1.35, rx: unit / 4 }),
-      svg("text", { x: end - tag / 2, y: top + unit, "font-size": unit }, name),
-    ];
+    return h(
+      "g",
+      { key: name },
+      h("rect.box", { x: left, y: top, width: right - left, height: bottom - top, rx: unit / 4 }),
+      h("rect.tag", { x: end - tag, y: top, width: tag, height: unit * 1.35, rx: unit / 4 }),
+      h("text", { x: end - tag / 2, y: top + unit, "font-size": unit }, name),
+    );
   });
-  return svg(
+  return h(
     "svg",
-    { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" },
-    svg(marks_are_old ? "g.old" : "g", {}, boxes),
-    tap && [1.7, 0.5].map((radius) => svg("circle.tap", { cx: tap.x, cy: tap.y, r: unit * radius })),
+    { viewBox: `0 0 ${width} ${height}`, "aria-hidden": true },
+    h(marks_are_old ? "g.old" : "g", {}, boxes),
+    tap && [1.7, 0.5].map((radius) => h("circle.tap", { cx: tap.x, cy: tap.y, r: unit * radius })),
   );
 }

@@ -11,12 +11,19 @@ const FILES: &[(&str, &str)] = files![
     "/icon.svg",
     "/base.css",
     "/views.css",
+    "/controls.js",
     "/dom.js",
+    "/guards.js",
+    "/hand.js",
     "/host.js",
+    "/lesson.js",
     "/live.js",
     "/main.js",
     "/map.js",
+    "/notices.js",
     "/screen.js",
+    "/vendor/hooks.js",
+    "/vendor/preact.js",
     "/views/activity.js",
     "/views/clients.js",
     "/views/learned.js",
@@ -26,6 +33,7 @@ const FILES: &[(&str, &str)] = files![
     "/views/phones.js",
     "/views/requests.js",
     "/views/servers.js",
+    "/views/teaching.js",
 ];
 
 /// Its type and its content.

@@ -5,6 +5,7 @@ mod assets;
 mod media;
 mod operations;
 mod routes;
+mod screens;
 
 use std::io;
 use std::sync::Arc;
@@ -29,20 +30,22 @@ pub struct Console {
 struct Site {
     owner: Arc<Owner>,
     access: Access,
+    flags: &'static str,
     /// Counts the open streams of events.
     streams: TaskTracker,
     stopped: CancellationToken,
 }
 
 impl Console {
-    /// Listens on any free port.
-    pub async fn start(owner: Arc<Owner>) -> Result<Self> {
+    /// Listens on any free port. `flags` is what a command needs to reach this host, such as `--virtual`.
+    pub async fn start(owner: Arc<Owner>, flags: &'static str) -> Result<Self> {
         let cannot =
             |error: io::Error| Error::failed(format!("The console cannot listen on 127.0.0.1: {error}."));
         let listener = LoopbackListener::bind(0).await.map_err(cannot)?;
         let access = Access::new(listener.local_addr().map_err(cannot)?);
         let stopped = CancellationToken::new();
-        let site = Arc::new(Site { owner, access, streams: TaskTracker::new(), stopped: stopped.clone() });
+        let site =
+            Arc::new(Site { owner, access, flags, streams: TaskTracker::new(), stopped: stopped.clone() });
         let router = Router::new().fallback(routes::answer).with_state(Arc::clone(&site));
         tokio::spawn(listener.serve(router, stopped.clone()));
         Ok(Self { site, _stop: stopped.drop_guard() })

@@ -2,23 +2,23 @@
 
 use axum::body::Body;
 use serde::Deserialize;
-use tapgate_runtime::{AdbAccess, Error, ItemId, Result, Runtime, View};
+use tapgate_runtime::{Error, ItemId, Result, Runtime};
 use tokio_util::codec::{BytesCodec, FramedRead};
+
+use crate::screens::frame;
 
 #[derive(Deserialize)]
 #[serde(tag = "of", rename_all = "snake_case")]
 pub(crate) enum Media {
-    Phone { device: String },
     Request { id: String },
     Thumbnail { id: ItemId },
     Item { id: ItemId },
 }
 
 impl Media {
-    pub(crate) async fn fetch(self, runtime: &Runtime, adb: &AdbAccess) -> Result<Body> {
+    pub(crate) async fn fetch(self, runtime: &Runtime) -> Result<Body> {
         Ok(match self {
-            Self::Phone { device } => framed(&runtime.phones(adb).watch(&device).await?),
-            Self::Request { id } => framed(&runtime.view_at_request(&id).await?),
+            Self::Request { id } => frame(&runtime.view_at_request(&id).await?).to_string().into(),
             Self::Thumbnail { id } => runtime.library_thumbnail(id).await?.into(),
             Self::Item { id } => {
                 let (_, path) = runtime.library_item(id).await?;
@@ -28,9 +28,4 @@ impl Media {
             }
         })
     }
-}
-
-/// A line of JSON, then the JPEG, so that the marks arrive with their picture.
-fn framed(view: &View) -> Body {
-    [serde_json::json!(view).to_string().as_bytes(), b"\n", &view.jpeg].concat().into()
 }

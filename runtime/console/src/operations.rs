@@ -9,16 +9,17 @@ any_of! {
     #[serde(tag = "do", rename_all = "snake_case")]
     pub(crate) enum PageOperation {
         Devices(ListDevices), Pause(Pause), Resume(Resume), Unsaved(GetUnsaved),
+        TakeOver(TakeOver), HandBack(HandBack), Input(SendInput), Control(FindControl),
         Requests(ListRequests), Answer(AnswerRequest), RevokeGrant(RevokeGrant),
-        Activity(ListActivity), UndoStack(ListChanges), Undo(UndoChange), ForgetUndo(ForgetChange),
+        Activity(SearchActivity), UndoStack(DescribeChanges), Undo(UndoChange), ForgetUndo(ForgetChange),
         Packs(ListPacks), ReviewPack(ReviewPack), ApprovePack(ApprovePack), EnablePack(EnablePack),
         LetPackObserve(LetPackObserve), RevokePack(RevokePack), RollBackPack(RollBackPack), RemovePack(RemovePack),
         Permissions(GetPermissions), Writes(SetWrites), Permit(Permit), ListApp(AddApp), UnlistApp(RemoveApp),
-        FindApp(FindApp), CheckClient(CheckClient),
+        FindApp(FindApp), CheckClient(CheckClient), Apps(ListApps), KnownClients(ListClients),
         Clients(GetHttpClients), Http(SwitchHttp),
         CreateToken(CreateToken), RotateToken(RotateToken), RevokeToken(RevokeToken),
         Servers(Servers),
-        Learned(ListLearned), ForgetLearned(ForgetLearned),
+        Learned(ListLearned), ForgetLearned(ForgetLearned), SaveRoutine(SaveRoutine), StateEdition(GetStateEdition),
         SearchLibrary(SearchLibrary), Bundles(ListBundles), Item(GetItem), EditLibrary(EditLibrary), DeleteItem(DeleteItem),
     }
 }

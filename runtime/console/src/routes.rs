@@ -8,19 +8,20 @@ use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use futures::StreamExt;
+use futures::{Stream, StreamExt};
 use serde::de::DeserializeOwned;
 use tapgate_owner::{Caller, Operation};
 use tapgate_runtime::{Error, Via};
 
 use crate::media::Media;
 use crate::operations::PageOperation;
-use crate::{Site, assets};
+use crate::{Site, assets, screens};
 
 /// The longest thing that the page sends is `mcp.json`, twice.
 const LONGEST_BODY: usize = 1 << 20;
 
-/// Phones and servers come and go with no event, so the page also looks this often.
+/// Phones and servers come and go with no event, so the page also looks this often. A page that hears nothing for a
+/// few of these says that the host is not answering.
 const PULSE: Duration = Duration::from_secs(2);
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; \
@@ -39,11 +40,14 @@ const HEADERS: [(&str, &str); 6] = [
 /// Names the tab that trades a link. It is a header, since a stranger's body is never waited for.
 const TAB: &str = "tapgate-tab";
 
+/// What the commands that the page suggests have to end in.
+const FLAGS: &str = "tapgate-flags";
+
 /// Sent as plain text, which the page shows.
 type Refusal = (StatusCode, String);
 
 pub(crate) async fn answer(State(site): State<Arc<Site>>, request: Request) -> Response {
-    (HEADERS, route(site, request).await).into_response()
+    (HEADERS, [(FLAGS, site.flags)], route(site, request).await).into_response()
 }
 
 async fn route(site: Arc<Site>, request: Request) -> Result<Response, Refusal> {
@@ -62,8 +66,10 @@ async fn route(site: Arc<Site>, request: Request) -> Result<Response, Refusal> {
         return Ok(([(header::CONTENT_TYPE, kind)], content).into_response());
     }
     let secret = tapgate_mcp::bearer_token(headers).unwrap_or_default();
-    let unknown =
-        |cause| (StatusCode::UNAUTHORIZED, format!("{cause} Run `tapgate console` for a new link."));
+    let unknown = |cause| {
+        let command = format!("tapgate console {}", site.flags);
+        (StatusCode::UNAUTHORIZED, format!("{cause} Run `{}` for a new link.", command.trim_end()))
+    };
     if path == "/api/enter" {
         let tab = headers.get(TAB).and_then(|tab| tab.to_str().ok());
         let token = site.access.trade(secret, tab, Instant::now());
@@ -72,10 +78,14 @@ async fn route(site: Arc<Site>, request: Request) -> Result<Response, Refusal> {
     let adb = site.access.admit(secret).ok_or_else(|| unknown("This page has no access."))?;
     let failed = |error: Error| (StatusCode::UNPROCESSABLE_ENTITY, error.to_string());
     match path {
-        "/api/events" => Ok(events(&site)),
+        "/api/events" => Ok(streamed(&site, events(&site))),
+        "/api/screens" => {
+            let devices = read(body).await?;
+            Ok(streamed(&site, screens::follow(&site.owner.runtime, &adb, devices)))
+        }
         "/api/media" => {
             let media: Media = read(body).await?;
-            Ok(media.fetch(&site.owner.runtime, &adb).await.map_err(failed)?.into_response())
+            Ok(media.fetch(&site.owner.runtime).await.map_err(failed)?.into_response())
         }
         "/api/operate" => {
             let operation: PageOperation = read(body).await?;
@@ -96,15 +106,19 @@ async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
 }
 
 /// A line break whenever something may have changed. The page then asks for what it shows.
-fn events(site: &Site) -> Response {
+fn events(site: &Site) -> impl Stream<Item = String> + use<> {
     let state = (site.owner.runtime.subscribe(), tokio::time::interval(PULSE), site.streams.token());
-    let lines = futures::stream::unfold(state, |(mut events, mut pulse, open)| async move {
+    futures::stream::unfold(state, |(mut events, mut pulse, open)| async move {
         tokio::select! {
             _ = events.recv() => {}
             _ = pulse.tick() => {}
         }
-        Some((Ok::<_, Infallible>("\n"), (events, pulse, open)))
-    });
-    let body = Body::from_stream(lines.take_until(site.stopped.clone().cancelled_owned()));
+        Some(("\n".into(), (events, pulse, open)))
+    })
+}
+
+fn streamed(site: &Site, lines: impl Stream<Item = String> + Send + 'static) -> Response {
+    let lines = lines.take_until(site.stopped.clone().cancelled_owned());
+    let body = Body::from_stream(lines.map(Ok::<_, Infallible>));
     ([(header::CONTENT_TYPE, "application/octet-stream")], body).into_response()
 }

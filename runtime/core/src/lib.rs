@@ -83,11 +83,12 @@ pub use runtime::{
 pub use session::SessionOptions;
 pub use tapgate_android::{Examination, ExaminedStep, Identity};
 pub use tapgate_devices::{
-    AdbAccess, DeviceReport, DriverReport, Mark, NO_PHONE, Phones, Tap, View, read_saved_dump,
+    AdbAccess, Control, DeviceReport, DriverReport, InstalledApp, Mark, NO_PHONE, OwnerInput, Phones, Tap,
+    View, Watcher, read_saved_dump,
 };
 pub use tapgate_home::{
-    Activity, ActivityPage, Compiler, Error, Event, FileIdentity, Home, Narrowing, Outcome, Result, Rule,
-    UndoEntry, compile_pack, link_scheme,
+    Activity, ActivityPage, ActivityQuery, Compiler, Error, Event, FileIdentity, FoundActivity, Home,
+    Narrowing, Outcome, Result, Rule, UndoEntry, compile_pack, link_scheme,
 };
 pub use tapgate_library::{
     Bundle, BundleId, Edit, Edited, Exported, ExportedFile, Found, Item, ItemId, ItemKind, Query, Shows,
@@ -100,7 +101,7 @@ pub use tapgate_schemas::Arguments;
 pub use tapgate_shared::manifest::{Effect, Verdict};
 pub use tapgate_shared::schema::COORDINATES;
 pub use tapgate_shared::text;
-pub use undo::Via;
+pub use undo::{PhoneChange, Via};
 
 /// What a [`Content`] holds.
 pub mod content {

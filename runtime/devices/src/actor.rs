@@ -7,6 +7,7 @@ use actix::{Actor, Addr, Context};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use tapgate_android::{Driver, DriverSettings, Transport, open_driver};
 use tapgate_home::{Error, Result};
+use tokio::sync::watch;
 
 use crate::choosing::NO_PHONE;
 use crate::fleet::{Fleet, Known, Route, RouteKey};
@@ -16,7 +17,7 @@ use crate::recording::RunningRecording;
 use crate::ref_counter::RefCounter;
 use crate::refs::{Fingerprints, RefTable};
 use crate::reservation::{Holder, Reservation, Reserved};
-use crate::view::Tap;
+use crate::view::TapOnScreen;
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(50);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(5);
@@ -33,6 +34,10 @@ pub(crate) struct Device {
 pub(crate) struct Outside {
     pub turnstile: Turnstile,
     status: RwLock<Status>,
+    /// When the phone last got an input. It is also sent when anything else that the owner's view shows has changed.
+    pub stirred: watch::Sender<Option<Instant>>,
+    /// Each call that has handed the phone to its owner holds a clone.
+    pub handed_over: Arc<()>,
 }
 
 /// Only the actor changes it.
@@ -65,7 +70,7 @@ struct Plugged {
     attachment: Option<Attachment>,
     refs: RefTable,
     latest: Option<Arc<Reading>>,
-    last_tap: Option<Tap>,
+    last_tap: Option<TapOnScreen>,
     since: SinceReading,
 }
 
@@ -94,10 +99,11 @@ crate::messages! {
     pub(crate) GiveRefs => give_refs(reading: Reading, prints: Fingerprints) -> Arc<Reading>;
     pub(crate) See => see(reading: Reading, prints: Fingerprints) -> (Arc<Reading>, bool);
     pub(crate) NoteWrite => note_write() -> ();
+    pub(crate) NoteOwner => note_owner() -> ();
     pub(crate) NotePicture => note_picture() -> ();
     pub(crate) NoteUnreadable => note_unreadable() -> ();
-    pub(crate) NoteTap => note_tap(tap: Tap) -> ();
-    pub(crate) LastTap => last_tap() -> Option<Tap>;
+    pub(crate) NoteTap => note_tap(tap: TapOnScreen) -> ();
+    pub(crate) LastTap => last_tap() -> Option<TapOnScreen>;
     pub(crate) Reserve => reserve(holder: Holder) -> Result<(), Reserved>;
     pub(crate) Renew => renew(holder: Holder) -> ();
     pub(crate) Release => release(holder: Option<Holder>) -> bool;
@@ -126,6 +132,7 @@ impl DeviceActor {
                 let Route { key, transport, .. } =
                     routes.into_iter().next().ok_or_else(|| Error::unreachable(NO_PHONE))?;
                 let driver = open_driver(transport.clone(), &known.identity, settings);
+                self.outside.stir();
                 Attachment { route: key, settings, transport, driver }
             }
         };
@@ -138,6 +145,7 @@ impl DeviceActor {
 
     fn detach(&mut self) {
         self.plugged.attachment = None;
+        self.outside.stir();
     }
 
     fn unplug(&mut self) {
@@ -149,6 +157,7 @@ impl DeviceActor {
         for (node, number) in self.plugged.refs.assign(prints, || self.counter.next()) {
             reading.snapshot.nodes[node].ref_ = Some(number);
         }
+        self.outside.stir();
         Arc::clone(self.plugged.latest.insert(Arc::new(reading)))
     }
 
@@ -160,7 +169,14 @@ impl DeviceActor {
 
     fn note_write(&mut self) {
         self.outside.status.write().last_seen = None;
-        self.plugged.since.written = true;
+        (self.plugged.since.written, self.plugged.last_tap) = (true, None);
+        self.outside.stirred.send_replace(Some(Instant::now()));
+    }
+
+    /// The tree is as old as after a write. But no observer is to be told what came of this one.
+    fn note_owner(&mut self) {
+        self.note_write();
+        self.plugged.since = SinceReading { pictured: true, ..SinceReading::default() };
     }
 
     fn note_picture(&mut self) {
@@ -171,12 +187,13 @@ impl DeviceActor {
         self.plugged.since.failed = Some(Instant::now());
     }
 
-    fn note_tap(&mut self, tap: Tap) {
+    fn note_tap(&mut self, tap: TapOnScreen) {
         self.plugged.last_tap = Some(tap);
+        self.outside.stir();
     }
 
-    fn last_tap(&self) -> Option<Tap> {
-        self.plugged.last_tap
+    fn last_tap(&self) -> Option<TapOnScreen> {
+        self.plugged.last_tap.clone()
     }
 
     fn reserve(&mut self, holder: Holder) -> Result<(), Reserved> {
@@ -251,6 +268,10 @@ impl Device {
 impl Outside {
     pub fn status(&self) -> RwLockReadGuard<'_, Status> {
         self.status.read()
+    }
+
+    fn stir(&self) {
+        self.stirred.send_modify(|_| {});
     }
 }
 

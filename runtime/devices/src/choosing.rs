@@ -76,7 +76,8 @@ impl Phones {
         }
         let tables = self.tables();
         let ruled = tables.policy.rules.iter().filter_map(|rule| rule.narrowing.device.as_ref());
-        let ruled = tables.policy.paused.iter().chain(ruled).cloned().map(DeviceId);
+        let ruled =
+            tables.policy.paused.iter().chain(&tables.policy.taken_over).chain(ruled).cloned().map(DeviceId);
         let mut ids = tables.device_names.keys().cloned().chain(ruled).chain(tables.wireless.keys().cloned());
         match ids.find(|id| self.is_called(id, wanted)) {
             Some(id) => Ok(id),

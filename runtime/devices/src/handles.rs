@@ -121,7 +121,7 @@ impl Writer {
 
     /// For the owner's view of the phone.
     pub fn note_tap(&self, android::Point { x, y }: android::Point) {
-        self.link.actor.do_send(NoteTap(Tap { x, y, time: Timestamp::now() }));
+        self.link.actor.do_send(NoteTap((Tap { x, y, time: Timestamp::now() }, self.link.latest.clone())));
     }
 }
 

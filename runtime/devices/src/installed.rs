@@ -1,6 +1,7 @@
 //! The apps of the attached phones, for the owner.
 
 use futures::future::join_all;
+use serde::{Deserialize, Serialize};
 use tapgate_home::{DeviceId, Error, Result};
 
 use crate::choosing::Wanted;
@@ -8,7 +9,9 @@ use crate::fleet::Phones;
 use crate::handles::Reader;
 use crate::lease::Lease;
 
+#[derive(Serialize, Deserialize)]
 pub struct InstalledApp {
+    #[serde(skip)]
     pub device: DeviceId,
     pub package: String,
     /// As the launcher shows it. Only the helper can tell.

@@ -42,6 +42,18 @@ impl Reading {
         std::iter::successors(Some(node), |node| self.nodes[*node].parent.map(|parent| parent as usize))
     }
 
+    /// The node, and all that is inside it.
+    pub(crate) fn subtree(&self, node: usize) -> impl Iterator<Item = usize> {
+        (node..self.nodes.len()).take_while(move |inner| self.ancestry(*inner).any(|outer| outer == node))
+    }
+
+    /// What is pressed with a control. A button inside a row is pressed by itself, and not with the row.
+    pub(crate) fn parts(&self, control: usize) -> impl Iterator<Item = usize> {
+        let takes =
+            move |node: &usize| *node == control || self.nodes[*node].traits.contains(Traits::CLICKABLE);
+        self.subtree(control).filter(move |node| self.ancestry(*node).find(takes) == Some(control))
+    }
+
     pub fn is_field(&self, node: usize) -> bool {
         self.nodes[node].traits.contains(Traits::EDITABLE)
     }

@@ -37,6 +37,9 @@ pub struct DeviceReport {
     pub api: Option<u32>,
     pub driver: Option<DriverReport>,
     pub paused: bool,
+    /// The owner is operating it from the console.
+    #[serde(default)]
+    pub taken_over: bool,
     /// The client that has reserved it.
     pub reserved_by: Option<String>,
 }
@@ -91,6 +94,7 @@ impl Phones {
                 api: Some(known.identity.api),
                 driver: Some(DriverReport { name: driver.name.into(), reason: driver.reason }),
                 paused: tables.policy.is_paused(Some(&known.id)),
+                taken_over: tables.policy.taken_over.contains(&known.id.0),
                 reserved_by: link.outside.status().reservation().map(|held| held.describe().client),
             });
         }

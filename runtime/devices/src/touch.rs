@@ -75,19 +75,11 @@ impl Touch {
 
     pub fn labels_of(self, control: usize, reading: &Reading) -> Vec<&str> {
         let nodes = &reading.nodes;
-        let ancestry = |node: usize| reading.ancestry(node);
-        let inside = (control..nodes.len()).take_while(|node| ancestry(*node).any(|outer| outer == control));
-        // A button inside a row is pressed by itself, and not with the row.
-        let is_own = |node: &usize| {
-            ancestry(*node)
-                .find(|outer| *outer == control || nodes[*outer].traits.contains(Traits::CLICKABLE))
-                == Some(control)
-        };
-        let all: Vec<&str> = inside.filter(is_own).flat_map(|node| labels(&nodes[node])).collect();
+        let all: Vec<&str> = reading.parts(control).flat_map(|node| labels(&nodes[node])).collect();
         if !all.is_empty() && all.len() <= MOST_LABELS {
             return all;
         }
-        let is_around = |node: &usize| ancestry(control).skip(1).any(|outer| outer == *node);
+        let is_around = |node: &usize| reading.ancestry(control).skip(1).any(|outer| outer == *node);
         let under_finger = self.under(reading).into_iter().filter(|node| !is_around(node));
         under_finger.flat_map(|node| labels(&nodes[node])).collect()
     }
@@ -116,7 +108,7 @@ impl Touch {
 }
 
 /// A field's text is not its label, and may be private.
-fn labels(node: &Node) -> impl Iterator<Item = &str> {
+pub(crate) fn labels(node: &Node) -> impl Iterator<Item = &str> {
     let text = if node.traits.contains(Traits::EDITABLE) { "" } else { &node.text };
     [text, &node.description, &node.hint].into_iter().map(str::trim).filter(|label| !label.is_empty())
 }

@@ -26,6 +26,7 @@ pub use names::{Client, DeviceId, DeviceName, RouteName, check_name, check_packa
 pub use rules::{EVERY_DEVICE, Narrowing, PolicyTables, Rule, SYSTEM_UI, Standing};
 pub use secrets::Secrets;
 pub use store::{
-    ANNOTATIONS, Activity, ActivityPage, Change, Event, Installed, Outcome, STATE_QUOTA_BYTES, Shelf,
-    StateChanges, StateScope, Store, StoredSecret, StoredToken, Tables, UndoEntry, Version, WirelessPhone,
+    ANNOTATIONS, Activity, ActivityPage, ActivityQuery, Change, Event, FoundActivity, Installed, Outcome,
+    STATE_QUOTA_BYTES, Shelf, StateChanges, StateScope, Store, StoredSecret, StoredToken, Tables, UndoEntry,
+    Version, WirelessPhone,
 };

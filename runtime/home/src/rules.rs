@@ -16,6 +16,8 @@ pub struct PolicyTables {
     pub writes: bool,
     /// Device ids, or [`EVERY_DEVICE`].
     pub paused: BTreeSet<String>,
+    /// The ids of the phones that the owner is operating.
+    pub taken_over: BTreeSet<String>,
     pub rules: Vec<Rule>,
     /// Bundled packs are here only once the owner has changed something about them.
     pub packs: BTreeMap<String, Standing>,

@@ -29,6 +29,9 @@ pub(crate) fn question(request: &Request) -> Result<ElicitRequest, ErrorData> {
         },
         "required": ["allow"],
     });
+    if request.message.is_some() {
+        schema["properties"]["allow"]["title"] = "I am done with the phone".into();
+    }
     if !request.only_once {
         let title = format!("Also allow {} for the rest of this session", request.tool);
         schema["properties"]["session"] = json!({"type": "boolean", "title": title, "default": false});

@@ -3,6 +3,7 @@
 
 mod calls;
 pub mod files;
+mod handover;
 mod http;
 pub mod operations;
 mod reports;

@@ -1,15 +1,17 @@
 //! Every operation: its request, the type of what it gives, and what it does.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tapgate_mcp::{GatewayConfig, HttpSettings, ServerReport};
 use tapgate_runtime::{
-    Activity, ActivityPage, Answer, AppStanding, Arguments, Bundle, DeviceReport, Edit, Edited, Effect,
-    Error, Exported, Found, ItemId, Narrowing, PackReview, PackSummary, PackUpload, Permissions, Query,
-    Request, Result, SecretSummary, TokenSummary, ToolSummary, UndoEntry, Usage, Verdict,
+    Activity, ActivityPage, ActivityQuery, Answer, AppStanding, Arguments, Bundle, Control, DeviceReport,
+    Edit, Edited, Effect, Error, Exported, Found, FoundActivity, InstalledApp, ItemId, Narrowing, OwnerInput,
+    PackReview, PackSummary, PackUpload, Permissions, PhoneChange, Query, Request, Result, SecretSummary,
+    TokenSummary, ToolSummary, UndoEntry, Usage, Verdict, Via,
 };
 
 use crate::{Caller, HttpClients, McpReply, Operation, Owner, PhoneCheck, Status, servers};
@@ -51,6 +53,7 @@ operations! {
     GetStatus {} -> Status = Ok(owner.status(&caller.adb()?).await);
     ListActivity { limit: u32 } -> Vec<Activity> = runtime.activity(limit).await;
     PageActivity { count: u32, after: Option<i64> } -> ActivityPage = runtime.activity_page(count, after).await;
+    SearchActivity { query: ActivityQuery } -> FoundActivity = runtime.search_activity(query).await;
     /// What the disk has not taken, in words.
     GetUnsaved {} -> Option<String> = Ok(runtime.unsaved());
     ListTools {} -> Vec<ToolSummary> = owner.tools().await;
@@ -64,6 +67,15 @@ operations! {
         owner.ask_learn(caller.adb()?, device, "export_entries", ("after", after)).await;
     ForgetLearned { device: String, what: String } -> String =
         owner.ask_learn(caller.adb()?, device, "forget", ("what", what)).await;
+    /// In the format of `tapgate learned export`.
+    SaveRoutine { device: String, routine: Value } -> String = {
+        let document = ("json", json!({"routines": [routine]}).to_string());
+        let saved = owner.ask_learn(caller.adb()?, device.clone(), "import_entries", document).await?;
+        runtime.record_owner("console teach", json!({"routine": routine["name"], "device": device}));
+        Ok(saved)
+    };
+    /// Differs once what has been learned may have.
+    GetStateEdition {} -> u64 = Ok(runtime.state_edition());
 
     ListDevices {} -> Vec<DeviceReport> = runtime.phones(&caller.adb()?).list().await;
     NameDevice { device: String, name: Option<String> } -> () =
@@ -73,25 +85,35 @@ operations! {
     Disconnect { device: String } -> () = runtime.phones(&caller.adb()?).disconnect(&device).await;
     Pair { address: String, code: String } -> String = runtime.phones(&caller.adb()?).pair(&address, &code).await;
     CheckPhone { device: Option<String> } -> PhoneCheck = owner.check_phone(&caller.adb()?, device.as_deref()).await;
+    ListApps {} -> Vec<InstalledApp> = Ok(runtime.phones(&caller.adb()?).installed_apps().await.0);
+
+    TakeOver { device: String } -> () = runtime.phones(&caller.adb()?).take_over(&device).await;
+    HandBack { device: String } -> () = owner.hand_back(&caller.adb()?, Some(&device)).await;
+    SendInput { device: String, input: OwnerInput } -> () = runtime.phones(&caller.adb()?).send(&device, input).await;
+    /// What is at a point, or with none the field that has the focus.
+    FindControl { device: String, at: Option<(i32, i32)> } -> Control =
+        runtime.phones(&caller.adb()?).control(&device, at).await;
 
     GetPermissions {} -> Permissions = Ok(runtime.permissions());
     SetWrites { on: bool } -> () = runtime.set_writes(on).await;
     Pause { device: Option<String> } -> () = runtime.pause(&caller.adb_for(&device)?, device.as_deref()).await;
-    Resume { device: Option<String> } -> () = runtime.resume(&caller.adb_for(&device)?, device.as_deref()).await;
+    Resume { device: Option<String> } -> () = {
+        let adb = caller.adb_for(&device)?;
+        runtime.resume(&adb, device.as_deref()).await?;
+        // The console has a button of its own for that.
+        if caller.via == Via::Cli { owner.hand_back(&caller.adb.clone().unwrap_or(adb), device.as_deref()).await } else { Ok(()) }
+    };
     Permit { tool: String, narrowing: Narrowing, verdict: Option<Verdict> } -> () =
         runtime.permit(&caller.adb_for(&narrowing.device)?, &tool, narrowing, verdict).await;
     AddApp { package: String, standing: AppStanding } -> () = runtime.list_app(&package, standing).await;
     RemoveApp { package: String, standing: AppStanding } -> () = runtime.unlist_app(&package, standing).await;
     FindApp { name: String, force: bool } -> String = runtime.find_app(&caller.adb()?, &name, force).await;
     CheckClient { name: String } -> () = runtime.check_client(&name).await;
+    ListClients {} -> BTreeSet<String> = runtime.known_clients().await;
     ListUnmatched {} -> Vec<String> = runtime.unmatched(&caller.adb()?).await;
     ListRequests {} -> Vec<Request> = Ok(runtime.requests());
     /// Gives the answer as it counts.
-    AnswerRequest { id: String, answer: Answer } -> Answer = {
-        let only_once = runtime.requests().iter().any(|request| request.id == id && request.only_once);
-        let answer = if only_once && answer == Answer::Session { Answer::Once } else { answer };
-        runtime.answer(&id, answer).map(|()| answer)
-    };
+    AnswerRequest { id: String, answer: Answer } -> Answer = owner.answer(caller, &id, answer).await;
     RevokeGrant { id: Option<u32> } -> () = runtime.revoke_grant(id);
 
     ListSecrets {} -> Vec<SecretSummary> = Ok(runtime.secrets());
@@ -106,6 +128,15 @@ operations! {
     SwitchHttp { on: bool } -> () = owner.http.switch(on).await;
 
     ListChanges {} -> Vec<UndoEntry> = runtime.undo_stack().await;
+    /// The latest, each with what it changed on a phone.
+    DescribeChanges { limit: usize } -> Vec<(UndoEntry, Option<PhoneChange>)> = {
+        let mut changes = Vec::new();
+        for entry in runtime.undo_stack().await?.into_iter().take(limit) {
+            let change = runtime.phone_change(entry.id).await;
+            changes.push((entry, change));
+        }
+        Ok(changes)
+    };
     UndoChange { id: u32 } -> UndoEntry = runtime.undo(&caller.adb()?, Some(id)).await;
     UndoLatestChange {} -> UndoEntry = runtime.undo(&caller.adb()?, None).await;
     ForgetChange { id: u32 } -> UndoEntry = runtime.forget_undo(Some(id)).await;
@@ -117,7 +148,14 @@ operations! {
         runtime.packs().install(PackUpload { wasm, source, signature, key }).await
     };
     ReviewPack { name: String } -> PackReview = runtime.packs().review(&name);
-    ApprovePack { name: String, digest: String, observes: bool } -> () = runtime.packs().approve(&name, &digest, observes).await;
+    /// With no word on `observes`, an upgrade keeps that grant unless it asks for more.
+    ApprovePack { name: String, digest: String, observes: Option<bool> } -> () = {
+        // First, so that the new code is never told.
+        if observes == Some(false) && runtime.packs().review(&name)?.summary.observes == Some(true) {
+            runtime.packs().let_observe(&name, false).await?;
+        }
+        runtime.packs().approve(&name, &digest, observes == Some(true)).await
+    };
     EnablePack { name: String, enabled: bool } -> () = runtime.packs().enable(&name, enabled).await;
     LetPackObserve { name: String, observes: bool } -> () = runtime.packs().let_observe(&name, observes).await;
     RevokePack { name: String } -> () = runtime.packs().revoke(&name).await;
@@ -151,7 +189,7 @@ operations! {
 
     /// A draft is the text of `mcp.json` as an editor holds it, which only [`SaveDraft`] writes.
     OpenDraft {} -> String = owner.read_servers();
-    CheckDraft { text: String } -> Vec<String> = Ok(servers::names(&GatewayConfig::parse(&text)?));
+    CheckDraft { text: String } -> Vec<String> = Ok(servers::names(&owner.check_servers(&text)?));
     AddToDraft { text: String, name: String, entry: Value } -> String = servers::with_server(&text, &name, entry);
     TestDraft { text: String, name: String } -> ServerReport =
         Ok(owner.gateway.test(GatewayConfig::parse(&text)?.server(&name)?).await);

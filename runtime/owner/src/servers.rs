@@ -31,15 +31,20 @@ impl Owner {
 
     /// Refuses unless the file still reads as `was`.
     pub(crate) async fn save_servers(&self, text: String, was: &str) -> Result<String> {
-        let config = GatewayConfig::parse(&text)?;
+        let config = self.check_servers(&text)?;
         let edit = FileEdit::prepare(&self.gateway.file(), |old| {
             ensure!(old == was, "it has changed since this page read it; copy your text, and reload");
             Ok(text.clone())
         });
         edit.and_then(FileEdit::write).map_err(for_console)?;
         self.runtime.record_owner("server save", json!({"servers": names(&config)}));
-        self.gateway.apply(config).await;
+        self.gateway.replace(config).await;
         Ok(text)
+    }
+
+    pub(crate) fn check_servers(&self, text: &str) -> Result<GatewayConfig> {
+        let config = GatewayConfig::parse(text)?;
+        self.gateway.check_names(&config).map(|()| config)
     }
 }
 

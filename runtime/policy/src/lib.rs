@@ -68,6 +68,8 @@ pub struct Subject<'a> {
 pub struct PhoneUse<'a> {
     /// By another session.
     pub reserved: Option<Reserved>,
+    /// The owner has taken the phone over, or been handed it.
+    pub is_with_owner: bool,
     /// The app that it would see or touch, if it concerns one. `Some(None)` is an app that cannot be told.
     pub app: Option<Option<&'a str>>,
     /// The input that it would send, and the screen that it would land on if that can be read.
@@ -137,6 +139,10 @@ impl Policy {
     /// The rest of a use of a phone, once the rules allow it. Gives the reasons for asking the owner whatever the
     /// rule. Reading is open on a reserved phone.
     pub fn check_phone(&self, effect: Effect, using: PhoneUse) -> Result<Vec<Reason>, Refusal> {
+        // Even a look would show what the owner is typing.
+        if using.is_with_owner {
+            return Err(Refusal::WithOwner);
+        }
         if let Some(reserved) = using.reserved.filter(|_| effect == Effect::Write) {
             return Err(Refusal::Reserved(reserved));
         }

@@ -14,6 +14,7 @@ pub enum Refusal {
     NoObserverGrant { pack: String },
     WritesOff,
     Paused,
+    WithOwner,
     Denied { tool: String, narrowed: bool },
     DeniedAction { tool: String },
     BlockedApp,
@@ -42,6 +43,9 @@ impl fmt::Display for Refusal {
             }
             Self::WritesOff => format!("write tools are off. {OWNER} `tapgate writes on`."),
             Self::Paused => "the phone is paused. Its owner can run `tapgate resume`.".into(),
+            Self::WithOwner => "the phone is paused while its owner is using it. `ask_owner` waits until they hand it \
+                                back, in the console, with `tapgate resume` or by answering its request."
+                .into(),
             Self::Denied { tool, narrowed: false } => {
                 format!("it is denied. {OWNER} `tapgate permit {tool} allow`.")
             }

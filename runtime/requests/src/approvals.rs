@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tapgate_devices::{PendingView, View};
 use tapgate_home::{Config, Error, Event, Result, Store};
-use tapgate_shared::text::quoted;
+use tapgate_shared::text::{is_hidden, quoted};
 use tokio::sync::oneshot;
 
 use crate::notifier::announce;
@@ -18,7 +18,10 @@ use crate::notifier::announce;
 /// More than a person can weigh. Past it, a looping client is refused and the owner is spared.
 const MOST_WAITING: usize = 32;
 
-/// Worded by the host. No pack or client chooses what it says, beyond quoted names.
+/// A sign-in takes this many times as long as a yes or a no.
+const HANDOVER_FACTOR: u32 = 10;
+
+/// Worded by the host. No pack or client chooses what it says, beyond quoted names and `message`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub id: String,
@@ -34,6 +37,31 @@ pub struct Request {
     pub only_once: bool,
     /// Silence until then is a no.
     pub expires: Timestamp,
+    /// The assistant's own words, if it is handing the phone over. A yes then says that the owner is done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+impl Request {
+    pub fn new_id() -> String {
+        format!("{:06x}", uuid::Uuid::new_v4().as_u128() >> 104)
+    }
+
+    /// For what only a person can do on the phone.
+    pub fn handover(client: &str, device: Option<String>, message: &str, config: &Config) -> Self {
+        Self {
+            id: Self::new_id(),
+            client: client.into(),
+            tool: "ask_owner".into(),
+            device,
+            app: None,
+            action: "hand the phone over to you".into(),
+            reason: "the phone has been handed to them".into(),
+            only_once: true,
+            expires: Timestamp::now() + config.ask_time() * HANDOVER_FACTOR,
+            message: Some(message.trim().replace(is_hidden, "")),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -138,10 +166,11 @@ impl Waiting<'_> {
             &[("TAPGATE_REQUEST_ID", &request.id), ("TAPGATE_REQUEST_JSON", &json)],
             config,
         );
+        let left = request.expires.duration_since(Timestamp::now()).try_into().unwrap_or_default();
         let answer = tokio::select! {
             answer = answered => answer.unwrap_or(Answer::No),
             Some(answer) = async { approvals.approver.as_ref()?.ask(request).await } => answer,
-            () = tokio::time::sleep(config.ask_time()) => return None,
+            () = tokio::time::sleep(left) => return None,
         };
         // The wording may hold typed text, so it is left out.
         let Request { client, tool, device, app, .. } = request;
@@ -165,6 +194,15 @@ impl fmt::Display for Request {
             write!(formatter, " in {}", quoted(app).trim_matches('"'))?;
         }
         self.device.iter().try_for_each(|device| write!(formatter, " on {device}"))?;
-        write!(formatter, ". It asks because {}", self.reason)
+        match &self.message {
+            Some(message) => {
+                write!(
+                    formatter,
+                    ". In the assistant's words: {}. Answer yes when you are done",
+                    quoted(message)
+                )
+            }
+            None => write!(formatter, ". It asks because {}", self.reason),
+        }
     }
 }

@@ -14,6 +14,8 @@ use crate::command;
 const HEAD: &str = "This software is based in part on the work of the Independent JPEG Group.\n\
     It is built from the crates below, each published in source under the name and version given.\n";
 
+const PREACT: &str = include_str!("../../../runtime/console/page/vendor/LICENSE");
+
 pub fn gather() -> Result<String> {
     let mut tree = command("cargo");
     tree.args(["tree", "--locked", "--edges=normal", "--prefix=none", "--package=tapgate"]);
@@ -35,6 +37,8 @@ pub fn gather() -> Result<String> {
             users_of_text.entry(text).or_default().push(name.clone());
         }
     }
+    // The console's page has it built in.
+    users_of_text.entry(PREACT.trim().into()).or_default().push("Preact".into());
     notices
         .extend(users_of_text.iter().map(|(text, users)| format!("\n==== {}\n\n{text}\n", users.join(", "))));
     Ok(notices)

@@ -124,7 +124,7 @@ fn phones(status: &Status) -> Vec<Finding> {
         let state = format!("{} is {}.", device.serial, device.state);
         match &device.remedy {
             Some(remedy) => Err(format!("{state} {remedy}")),
-            None if device.paused => {
+            None if device.paused || device.taken_over => {
                 Ok(format!("{state} It is paused; `tapgate resume` lets clients act on it."))
             }
             None => Ok(state),

@@ -29,6 +29,7 @@ pub fn devices(devices: &[DeviceReport]) -> String {
             [&device.serial].into_iter().chain(&device.other_routes).cloned().collect::<Vec<_>>().join(", "),
             device.name.clone().unwrap_or_default(),
             match &device.reserved_by {
+                _ if device.taken_over => "taken over".into(),
                 _ if device.paused => "paused".into(),
                 Some(client) => format!("reserved by {client}"),
                 None => device.state.clone(),

@@ -130,9 +130,13 @@ fn approve(host: &Host, name: String, yes: bool, observe: bool) -> Result<()> {
         "{name} was not approved: there is no terminal to ask on. Read the above, then add `--yes`."
     );
     ensure!(yes || confirm(&format!("Approve {name} {}?", review.version))?, "{name} was not approved.");
-    let observes = review.has_observer
-        && (observe
-            || (!yes && confirm("Also let it watch every action and screen, and add notes to replies?")?));
+    let observes = match (review.has_observer, observe, yes) {
+        (true, true, _) => Some(true),
+        (true, false, false) => {
+            Some(confirm("Also let it watch every action and screen, and add notes to replies?")?)
+        }
+        _ => None,
+    };
     let mut done = format!("{name} {} is approved.", review.version);
     if review.items.iter().any(|item| item.heading.starts_with("write")) {
         done += " A write tool also needs `tapgate permit TOOL allow` (or `ask`).";

@@ -17,7 +17,7 @@ pub enum Command {
     Writes { switch: Switch },
     /// Stop all writes to one phone, or to every phone
     Pause(OneDevice),
-    /// Undo a pause
+    /// Undo a pause, and hand back a phone that you took over in the console
     Resume(OneDevice),
     /// Set a tool's rule. Of the rules that match a call, the strictest wins
     Permit {
@@ -162,8 +162,13 @@ pub fn run(host: &Host, command: Command) -> Result<()> {
                 (YesOrNo::Yes, false) => Answer::Once,
                 (YesOrNo::Yes, true) => Answer::Session,
             };
+            let is_handover = host
+                .ask(ListRequests {})?
+                .iter()
+                .any(|request| request.id == id && request.message.is_some());
             print(match host.ask(AnswerRequest { id, answer })? {
                 Answer::No => "Refused.",
+                _ if is_handover => "The assistant has the phone again.",
                 Answer::Once if session => "Allowed, once. This is asked about every time.",
                 Answer::Once => "Allowed, once.",
                 Answer::Session => "Allowed for that session. `tapgate grants --revoke` ends that.",

@@ -288,7 +288,9 @@ impl Shared {
                 return Ok(());
             }
             Request::Console => {
-                let console = self.console.get_or_try_init(|| Console::start(Arc::clone(&self.owner))).await;
+                let flags = if self.virtual_server.is_some() { "--virtual" } else { "" };
+                let console =
+                    self.console.get_or_try_init(|| Console::start(Arc::clone(&self.owner), flags)).await;
                 answer_line(console.and_then(|console| Ok(console.link(adb.map_err(Error::invalid)?))))
             }
             Request::Owner(operation) => {

@@ -1,8 +1,14 @@
-import { code, empty, facts, h } from "../dom.js";
+import { button } from "../controls.js";
+import { code, component, empty, facts, h, muted } from "../dom.js";
 import { ask } from "../host.js";
-import { button, live } from "../live.js";
+import { useLive } from "../live.js";
+import { notify } from "../notices.js";
 import { screenAtRequest } from "../screen.js";
-/** @import { Child } from "../dom.js" */
+import { useEffect, useState } from "../vendor/hooks.js";
+import { searchLog } from "./activity.js";
+import { send } from "./teaching.js";
+/** @import { Page } from "../main.js" */
+/** @import { Device } from "./phones.js" */
 
 /**
  * @typedef {object} Request
@@ -15,6 +21,7 @@ import { screenAtRequest } from "../screen.js";
  * @property {string} reason
  * @property {boolean} only_once
  * @property {string} expires
+ * @property {string} [message] The assistant's own words, if it is handing the phone over.
  */
 
 /** A request that has just moved under the pointer must not get the yes that was meant for another. */
@@ -22,52 +29,111 @@ const SETTLING_MS = 600;
 
 const COUNTDOWN_MS = 250;
 
-export const requests = () =>
-  waitingRequests(
-    empty("Nothing is waiting", "A call of a tool whose rule is ", code("ask"), " appears here."),
-  );
+/** More than one client ends between two looks at the log. */
+const MOST_ENDINGS = 200;
 
-/** @param {Child} whenNone */
-export function waitingRequests(whenNone) {
-  /** @type {() => Promise<Request[]>} */
-  const load = () => ask("requests");
-  return live(load, (waiting) => (waiting.length > 0 ? waiting.map(request) : whenNone));
+/** @type {Set<{ request: Request, after: number, time: number }>} The yeses whose calls have yet to end. */
+const allowed = new Set();
+
+/** @param {Page} page */
+export const requests = (page) =>
+  page.waiting.length > 0
+    ? waitingRequests(page)
+    : empty("Nothing is waiting", "A call of a tool whose rule is ", code("ask"), " appears here.");
+
+/** @param {Page} page */
+export const waitingRequests = ({ waiting, devices }) =>
+  waiting.map((request, place) => {
+    const phone = devices.data?.find((one) => request.device === (one.name ?? one.serial));
+    return requestCard({ key: request.id, request, place, phone });
+  });
+
+/** Says so when a call that the owner allowed comes to nothing, as when the screen has changed meanwhile. */
+export function useAllowedCalls() {
+  useLive(async () => {
+    for (const yes of allowed) {
+      const { client, tool, action } = yes.request;
+      const { entries, latest } = await searchLog({ client, after: yes.after, limit: MOST_ENDINGS });
+      const ended = entries.findLast(
+        ([, entry]) => entry.tool === tool && Date.parse(entry.time) <= yes.time,
+      )?.[1];
+      yes.after = latest;
+      if (!ended) continue;
+      allowed.delete(yes);
+      if (ended.outcome !== "done")
+        notify(
+          `You allowed it to ${action}, but that was not done. ${ended.message ?? `The call was ${ended.outcome}.`}`,
+          "bad",
+        );
+    }
+  });
 }
 
-/** @param {Request} request */
-function request({ id, client, tool, device, app, action, reason, only_once, expires }) {
-  /** @type {(label: string, answer: string, tone?: string) => HTMLElement} */
-  const reply = (label, answer, tone) =>
-    button(label, () => ask("answer", { id, answer }), { tone, key: id + answer });
-  const yeses = [reply("Allow once", "once", "primary")];
-  if (!only_once) yeses.push(reply("Allow for this session", "session"));
-  for (const yes of yeses) {
-    yes.ariaDisabled = "true";
-    setTimeout(() => (yes.ariaDisabled = null), SETTLING_MS);
-  }
-  return h(
-    "section.card.request",
-    { "aria-label": "Request" },
-    h(
-      "div.stack.grow",
-      {},
-      countdown(Date.parse(expires)),
+const requestCard = component(
+  /** @param {{ request: Request, place: number, phone?: Device }} properties */
+  ({ request, place, phone }) => {
+    const { id, client, tool, device, app, action, reason, only_once, expires, message } = request;
+    const [settledAt, settle] = useState(-1);
+    useEffect(() => {
+      const timer = setTimeout(settle, SETTLING_MS, place);
+      return () => clearTimeout(timer);
+    }, [place]);
+    const attributes = settledAt === place ? {} : { "aria-disabled": true };
+    /** @param {string} answer */
+    const allow = async (answer) => {
+      const yes = { request, after: (await searchLog({ limit: 0 })).latest, time: Date.now() };
+      await ask("answer", { id, answer });
+      allowed.add(yes);
+    };
+    const deny = () => ask("answer", { id, answer: "no" });
+    const takeOver = async () => {
+      await ask("take_over", { device });
+      location.hash = "phones";
+    };
+    const finish = () => send(phone?.serial ?? "").then(() => ask("answer", { id, answer: "once" }));
+    const question = () => [
       h("h2", {}, "Allow it to ", action, "?"),
       h("p", {}, "It asks because ", reason, "."),
       facts({ Client: client, Tool: code(tool), Phone: device, App: app }),
-      h("div.controls", {}, yeses, reply("Deny", "no", "danger")),
-    ),
-    device && screenAtRequest(id),
-  );
-}
+      h(
+        "div.controls",
+        {},
+        button("Allow once", () => allow("once"), { tone: "primary", attributes }),
+        !only_once && button("Allow for this session", () => allow("session"), { attributes }),
+        button("Deny", deny, { tone: "danger" }),
+      ),
+    ];
+    const handover = () => [
+      h("h2", {}, "An assistant hands you the phone"),
+      muted("These are the assistant's words, and not tapgate's:"),
+      h("blockquote.written", {}, message),
+      facts({ Client: client, Phone: device }),
+      h(
+        "div.controls",
+        {},
+        !phone?.taken_over && button("Take over", takeOver, { tone: "primary" }),
+        button("I am done", finish, { tone: phone?.taken_over ? "primary" : "plain", attributes }),
+        button("Decline", deny, { tone: "danger" }),
+      ),
+    ];
+    return h(
+      "section.card.request",
+      { "aria-label": "Request" },
+      h("div.stack.grow", {}, countdown({ end: Date.parse(expires) }), message ? handover() : question()),
+      device && screenAtRequest({ id }),
+    );
+  },
+);
 
-/** @param {number} end */
-function countdown(end) {
-  const timer = h("span.badge.warn", { role: "timer" });
-  const tick = () => {
-    timer.textContent = `${Math.max(0, Math.ceil((end - Date.now()) / 1000))} s to answer`;
-    setTimeout(() => timer.isConnected && tick(), COUNTDOWN_MS);
-  };
-  tick();
-  return h("p", {}, timer);
-}
+const countdown = component(
+  /** @param {{ end: number }} properties */
+  ({ end }) => {
+    const secondsLeft = () => Math.max(0, Math.ceil((end - Date.now()) / 1000));
+    const [left, setLeft] = useState(secondsLeft);
+    useEffect(() => {
+      const timer = setInterval(() => setLeft(secondsLeft()), COUNTDOWN_MS);
+      return () => clearInterval(timer);
+    }, []);
+    return h("p", {}, h("span.badge.warn", { role: "timer" }, `${left} s to answer`));
+  },
+);

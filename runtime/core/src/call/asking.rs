@@ -86,7 +86,7 @@ impl Call {
         }
         let config = self.config()?;
         let request = Request {
-            id: format!("{:06x}", uuid::Uuid::new_v4().as_u128() >> 104),
+            id: Request::new_id(),
             client: self.session.client().name().into(),
             tool: tool.name().into(),
             device: self.notes.lock().device.clone(),
@@ -95,17 +95,14 @@ impl Call {
             reason: reasons.iter().map(Reason::to_string).collect::<Vec<_>>().join(", and "),
             only_once: !reasons.iter().all(Reason::can_be_granted),
             expires: Timestamp::now() + config.ask_time(),
+            message: None,
         };
         let (grants, edition) = (&self.host.grants, self.policy());
-        let waiting = self.host.approvals.raise(&request, self.session.id, screen);
-        let mut waiting = waiting
-            .ok_or_else(|| refused("too many requests are waiting for the owner already. Wait for those."))?;
-        let _asking = self.tracker.asking(request.clone());
         let because = &request.reason;
         let may_hold_text = tool.origin != Origin::Bundled
             || !self.callers.is_empty()
             || tool.private_parameters().next().is_some();
-        match waiting.answer(&config, may_hold_text).await {
+        match self.await_answer(tool, &request, screen, may_hold_text).await? {
             None => {
                 let seconds = config.ask_time().as_secs();
                 return Err(refused(&format!(
@@ -130,5 +127,21 @@ impl Call {
         // The owner may have edited the config while they were asked.
         self.forget_config();
         Ok(())
+    }
+
+    /// `None` if the owner's time runs out.
+    pub async fn await_answer(
+        &self,
+        tool: &Tool,
+        request: &Request,
+        screen: impl FnOnce() -> Option<PendingView>,
+        may_hold_text: bool,
+    ) -> Result<Option<Answer>> {
+        let config = self.config()?;
+        let mut waiting = self.host.approvals.raise(request, self.session.id, screen).ok_or_else(|| {
+            self.refuse(tool, &"too many requests are waiting for the owner already. Wait for those.")
+        })?;
+        let _asking = self.tracker.asking(request.clone());
+        Ok(waiting.answer(&config, may_hold_text).await)
     }
 }

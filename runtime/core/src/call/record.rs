@@ -44,6 +44,8 @@ pub(crate) struct Notes {
     pub(super) pressed_plain_key: bool,
     /// A capability was refused to it.
     pub refused: bool,
+    /// The packages and labels of the blocked apps that were left out of a list that it was given.
+    pub unlisted_apps: Vec<String>,
     /// The owner had to say yes to it.
     pub asked: bool,
     /// The writes that passed the gate and have no entry on the undo stack.
@@ -144,10 +146,22 @@ impl Record {
             Err(error) if error.kind == FailureKind::Refused => (Outcome::Refused, Some(error.to_string())),
             Err(error) => (Outcome::Failed, Some(error.to_string())),
         };
+        if self.outcome == Outcome::Failed && self.names_unlisted_app() {
+            (self.outcome, self.message) = (Outcome::Refused, Some("The app is blocked.".into()));
+        }
         // The calls that it made have entries of their own.
         if outcome.is_ok() && self.tool.as_ref().is_some_and(|tool| tool.delegates) {
             self.message = None;
         }
+    }
+
+    /// The client is told that there is no such app, and the owner is to know better.
+    fn names_unlisted_app(&self) -> bool {
+        let Some(wanted) = self.arguments.get("app").and_then(Value::as_str).map(folded) else {
+            return false;
+        };
+        let is_wanted = |name: &String| folded(name) == wanted || name.ends_with(&format!(".{wanted}"));
+        self.call.notes.lock().unlisted_apps.iter().any(is_wanted)
     }
 }
 

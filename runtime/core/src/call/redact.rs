@@ -4,11 +4,11 @@
 //! keeps nothing that was entered, wherever that went.
 
 use serde_json::Value;
+use tapgate_devices::{is_key_label, only_digit};
 use tapgate_home::Tables;
 use tapgate_shared::manifest::Capability;
 use tapgate_shared::private::{HIDDEN, bare_link, without_private, without_queries};
 
-use super::entering::{is_key_label, only_digit};
 use super::record::Notes;
 use super::tool::Tool;
 use crate::policy::Origin;

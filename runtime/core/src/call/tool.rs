@@ -143,12 +143,17 @@ impl Tool {
         }
     }
 
+    /// A tool that runs others may write through them.
+    pub fn shown_effect(&self) -> Effect {
+        if self.delegates { Effect::Write } else { self.manifest.effect }
+    }
+
     pub fn summary(&self, listed_packs: &[String]) -> ToolSummary {
         ToolSummary {
             name: self.name().into(),
             pack: self.pack.clone(),
             description: self.manifest.description.clone(),
-            effect: if self.delegates { Effect::Write } else { self.manifest.effect },
+            effect: self.shown_effect(),
             listed: self.is_listed(listed_packs),
             input_schema: listing::portable(self.manifest.input_schema.clone()),
         }

@@ -29,7 +29,11 @@ impl tapgate_sandbox::Info for Capabilities {
             launcher_activity: app.launcher_activity,
             system: app.system,
         };
-        Ok(apps.into_iter().map(app).filter(|app| self.gate.may_see(Some(&app.package))).collect())
+        let (listed, blocked): (_, Vec<App>) =
+            apps.into_iter().map(app).partition(|app| self.gate.may_see(Some(&app.package)));
+        self.call.notes.lock().unlisted_apps =
+            blocked.into_iter().flat_map(|app| app.label.into_iter().chain([app.package])).collect();
+        Ok(listed)
     }
 
     async fn foreground(&mut self) -> HostResult<Option<ForegroundApp>> {

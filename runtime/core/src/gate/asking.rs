@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use tapgate_actions::Action;
 use tapgate_devices::{Link, Reading, Wanted};
+use tapgate_requests::{Answer, Request};
 use tapgate_sandbox::wit::types::Point;
 use tapgate_shared::manifest::Capability;
 
@@ -127,6 +128,26 @@ impl Gate {
             return Err(self.refuse(CHANGED));
         }
         self.call.check(&self.tool, None, Place::PENDING).map(drop)
+    }
+
+    /// Keeps every client from the phone until its owner says that they are done with it.
+    pub async fn hand_over(&mut self, message: &str) -> Result<()> {
+        let link = self.link(Capability::Screen, Effect::Read).await?;
+        // It stops other clients as a write would, so it yields to their reservations.
+        if let Some(reserved) = self.fleet.note_use(&link, &self.call.session.client) {
+            return Err(self.refuse(reserved));
+        }
+        let (client, device) = (self.call.session.client().name(), self.call.notes.lock().device.clone());
+        let request = Request::handover(client, device, message, &*self.call.config()?);
+        let _handed_over = link.hand_over();
+        let screen = || Some(self.phones().begin_view(Wanted::Id(link.known.id.clone()), None));
+        match self.call.await_answer(&self.tool, &request, screen, true).await? {
+            Some(Answer::Once | Answer::Session) => Ok(()),
+            Some(Answer::No) => Err(self.refuse("the owner said no. Ask them what they want.")),
+            None => Err(self.refuse(
+                "the owner did not finish in time. Tell them to look at `tapgate requests`, then call again.",
+            )),
+        }
     }
 
     /// With a picture of the call's phone, if it has one, which marks where a finger would go down.

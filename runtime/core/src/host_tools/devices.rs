@@ -68,6 +68,7 @@ fn line(device: &DeviceReport, chosen: Option<&Wanted>, own: &[DeviceId]) -> Str
         device.driver.as_ref().map(|driver| format!("{} driver ({})", driver.name, driver.reason)),
         (!device.other_routes.is_empty()).then(|| format!("also {}", device.other_routes.join(" and "))),
         device.paused.then(|| "paused".into()),
+        device.taken_over.then(|| "paused while its owner is using it".into()),
         device.reserved_by.as_deref().map(|client| {
             match own.iter().any(|id| Some(&id.0) == device.id.as_ref()) {
                 true => "reserved by you".into(),

@@ -1,5 +1,6 @@
 //! The host's own tools. They operate no phone except through other tools or the gate.
 
+mod ask_owner;
 mod batch;
 mod devices;
 mod listing;
@@ -20,14 +21,14 @@ use crate::call::{Call, HOST_PACK, Handler, Tool, with_device};
 use crate::gate::{Gate, UNDOING};
 use crate::{Arguments, Effect, Error, Reply, Result};
 
-pub(crate) fn host_tools(fleet: &Arc<Fleet>) -> [Tool; 6] {
+pub(crate) fn host_tools(fleet: &Arc<Fleet>) -> [Tool; 7] {
     definitions().map(|Definition { entry, handler, delegates }| Tool {
         delegates,
         ..Tool::new(HOST_PACK, entry, handler(Arc::clone(fleet)))
     })
 }
 
-pub(crate) fn host_entries() -> [Entry; 6] {
+pub(crate) fn host_entries() -> [Entry; 7] {
     definitions().map(|definition| definition.entry)
 }
 
@@ -37,11 +38,14 @@ struct Definition {
     delegates: bool,
 }
 
-fn definitions() -> [Definition; 6] {
+fn definitions() -> [Definition; 7] {
     let delegating = |tool| Definition { delegates: true, ..tool };
     let on_phone = |tool: Definition| Definition { entry: with_device(tool.entry), ..tool };
     let mut undo = define::<undo::Undo>("undo", "revert, restore, roll back");
     undo.entry = Entry { effect: Effect::Write, unlisted: true, uses: vec![UNDOING], ..undo.entry };
+    let keywords = "captcha, human, person, by hand, hand over, take over, two-factor, consent";
+    let mut ask_owner = on_phone(define::<ask_owner::AskOwner>("ask_owner", keywords));
+    ask_owner.entry = Entry { unlisted: true, uses: vec![Capability::Screen], ..ask_owner.entry };
     [
         define::<devices::Devices>(
             "devices",
@@ -55,6 +59,7 @@ fn definitions() -> [Definition; 6] {
         ))),
         delegating(define::<Job>("job", "background, running, result")),
         undo,
+        ask_owner,
     ]
 }
 

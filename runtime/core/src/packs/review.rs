@@ -51,6 +51,8 @@ pub struct PackReview {
     pub warnings: Vec<String>,
     /// How it differs from the version that was approved before, if one was.
     pub changes: Option<Vec<String>>,
+    /// The version that a rollback would bring back.
+    pub previous: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,6 +120,11 @@ impl Packs {
             items: entries_of(manifest).map(|(kind, entry)| item(&origin, name, kind, entry)).collect(),
             warnings: warnings(&Vec::from_iter(entries_of(manifest).map(|(_, entry)| entry))),
             changes: earlier.map(|earlier| changes(&origin, &earlier.manifest, manifest)),
+            previous: row
+                .approved
+                .as_ref()
+                .and(row.previous.as_ref())
+                .map(|old| old.manifest.version.clone()),
             digest,
         })
     }

@@ -109,7 +109,8 @@ impl Runtime {
         Ok(listed.chain(secrets).chain(rules).flatten().collect())
     }
 
-    async fn known_clients(&self) -> Result<BTreeSet<String>> {
+    /// Those that have a token, have called or have connected.
+    pub async fn known_clients(&self) -> Result<BTreeSet<String>> {
         let mut known = self.host.store.known_clients().await?;
         known.extend(OWNERS_CLIENTS.map(Into::into));
         Ok(known)

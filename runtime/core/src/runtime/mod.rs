@@ -17,7 +17,8 @@ pub use session::{Choices, Session};
 use tapgate_devices::actors::Actors;
 use tapgate_devices::{AdbAccess, Fleet, Phones, View};
 use tapgate_home::{
-    Activity, ActivityPage, Compiler, ConfigFile, Event, Home, Secrets, Store, Tables, UndoEntry,
+    Activity, ActivityPage, ActivityQuery, Compiler, ConfigFile, Event, FoundActivity, Home, Secrets, Store,
+    Tables, UndoEntry,
 };
 use tapgate_library::LazyLibrary;
 use tapgate_requests::{Answer, Approvals, Approver, Grants, Request};
@@ -27,7 +28,7 @@ pub use tools::bundled_tools;
 use crate::call::{Host, Jobs, Sources};
 use crate::host_tools::host_tools;
 use crate::packs::Packs;
-use crate::undo::{Undoer, choose_entry};
+use crate::undo::{PhoneChange, Undoer, choose_entry};
 use crate::{Error, Result};
 
 /// Cheap to clone. One runtime has a home to itself.
@@ -118,6 +119,15 @@ impl Runtime {
         self.host.store.activity_page(count, after).await
     }
 
+    pub async fn search_activity(&self, query: ActivityQuery) -> Result<FoundActivity> {
+        self.host.store.search_activity(query).await
+    }
+
+    /// Differs once any pack has changed what it keeps.
+    pub fn state_edition(&self) -> u64 {
+        self.host.store.state_edition()
+    }
+
     /// Logs a change that the owner has made, as `tapgate COMMAND`.
     pub fn record_owner(&self, command: &str, arguments: Value) {
         self.host.store.record_owner(command, arguments);
@@ -172,6 +182,11 @@ impl Runtime {
     /// What can be undone, the latest first.
     pub async fn undo_stack(&self) -> Result<Vec<UndoEntry>> {
         self.host.store.undo_entries(None).await
+    }
+
+    /// What an entry of the stack changed on a phone, if it changed one.
+    pub async fn phone_change(&self, id: u32) -> Option<PhoneChange> {
+        PhoneChange::of(&self.host.store, id).await
     }
 
     /// Reverses an entry, by default the latest, whoever made it. Refuses if the thing has changed since.

@@ -31,6 +31,8 @@ pub struct Permissions {
 pub struct ToolPermission {
     pub tool: String,
     pub pack: String,
+    #[serde(default)]
+    pub description: String,
     pub effect: Effect,
     pub rule: Verdict,
     /// The owner has set no rule for it, narrowed ones aside.
@@ -61,7 +63,8 @@ impl Runtime {
             ToolPermission {
                 tool: tool.name().into(),
                 pack: tool.pack.clone(),
-                effect: tool.manifest.effect,
+                description: tool.manifest.description.clone(),
+                effect: tool.shown_effect(),
                 rule: rule.unwrap_or(Policy::default_verdict(&tool.origin, &tool.manifest)),
                 default: rule.is_none(),
             }

@@ -25,8 +25,8 @@ impl Runtime {
     pub fn offer_tools(&self, source: &str, tools: Vec<ExternalTool>) -> Vec<Error> {
         let catalog = self.host.catalog();
         let is_own = |tool: &Tool| tool.origin == Origin::External && tool.pack == source;
-        if self.packs.has(source) {
-            return vec![Error::invalid(format!("{} is a pack's name. Choose another.", quoted(source)))];
+        if let Err(error) = self.check_source(source) {
+            return vec![error];
         }
         let (mut offered, mut refusals) = (Vec::<Arc<Tool>>::new(), Vec::new());
         for tool in tools {
@@ -48,6 +48,14 @@ impl Runtime {
         }
         self.host.offer(|offers| _ = offers.external.insert(source.into(), offered));
         refusals
+    }
+
+    /// Refuses a name under which no tools can be offered.
+    pub fn check_source(&self, source: &str) -> Result<()> {
+        if self.packs.has(source) {
+            return Err(Error::invalid(format!("{} is a pack's name. Choose another.", quoted(source))));
+        }
+        Ok(())
     }
 
     /// The names of the tools that a source has on offer.

@@ -5,6 +5,7 @@
 //! the activity log from marking it as irreversible. Each write that passed the gate needs an entry of its own.
 
 mod blocked;
+mod phone_change;
 mod reversal;
 
 use serde_json::json;
@@ -12,6 +13,7 @@ use tapgate_home::{Client, Store, UndoEntry};
 use tapgate_library::LibraryWrite;
 
 pub(crate) use blocked::is_of_blocked_app;
+pub use phone_change::PhoneChange;
 pub(crate) use reversal::{Fingerprint, Undoable, Undoer};
 
 use crate::call::Call;

@@ -52,6 +52,27 @@ pub struct ActivityPage {
     pub last: i64,
 }
 
+/// What is left out matches every entry.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ActivityQuery {
+    /// Each has to be in the client, the tool, the phone, the arguments or the message.
+    pub words: String,
+    pub client: Option<String>,
+    pub outcome: Option<Outcome>,
+    /// Only entries with a higher id.
+    pub after: i64,
+    pub limit: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FoundActivity {
+    /// With their ids, the latest first.
+    pub entries: Vec<(i64, Activity)>,
+    /// The id of the log's latest entry, after which the next search can go on.
+    pub latest: i64,
+}
+
 impl Store {
     /// Logs a change that the owner has made, as `tapgate COMMAND`.
     pub fn record_owner(self: &Arc<Self>, command: &str, arguments: Value) {
@@ -88,6 +109,10 @@ impl Store {
 
     pub async fn activity_page(&self, count: u32, after: Option<i64>) -> Result<ActivityPage> {
         Ok(self.save_activity_and(move |database| page(database, count, after, PAGE_ENTRIES)).await?.0)
+    }
+
+    pub async fn search_activity(&self, query: ActivityQuery) -> Result<FoundActivity> {
+        Ok(self.save_activity_and(move |database| search(database, &query)).await?.0)
     }
 
     /// Gives what `look` found, which sees the entries that wait too, and whether the disk took those.
@@ -170,4 +195,22 @@ fn page(database: &Connection, count: u32, after: Option<i64>, most: u32) -> rus
         read(row)
     })?;
     Ok(ActivityPage { entries: entries.collect::<rusqlite::Result<_>>()?, last })
+}
+
+fn search(database: &Connection, query: &ActivityQuery) -> rusqlite::Result<FoundActivity> {
+    let mut statement = database.prepare_cached(
+        "SELECT * FROM activity WHERE id > ?1 AND client = ifnull(?2, client) AND outcome = ifnull(?3, outcome)
+         AND NOT EXISTS (SELECT 1 FROM json_each(?4)
+             WHERE NOT instr(lower(concat_ws(' ', client, tool, device, arguments, message)), lower(value)))
+         ORDER BY id DESC LIMIT ?5",
+    )?;
+    let words = Value::from_iter(query.words.split_whitespace()).to_string();
+    let outcome = query.outcome.map(|outcome| outcome.to_string());
+    let entries = statement.query_map((query.after, &query.client, outcome, words, query.limit), |row| {
+        Ok((row.get(0)?, read(row)?))
+    })?;
+    Ok(FoundActivity {
+        entries: entries.collect::<rusqlite::Result<_>>()?,
+        latest: database.query_one("SELECT ifnull(max(id), 0) FROM activity", [], |row| row.get(0))?,
+    })
 }

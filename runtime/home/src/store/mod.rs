@@ -11,7 +11,6 @@ mod unsaved;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
 use parking_lot::{Mutex, RwLock};
 use rusqlite::Transaction;
@@ -20,7 +19,7 @@ use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::broadcast;
 
-pub use activity::{Activity, ActivityPage, Outcome};
+pub use activity::{Activity, ActivityPage, ActivityQuery, FoundActivity, Outcome};
 pub use packs::{Installed, Version};
 pub use state::{ANNOTATIONS, STATE_QUOTA_BYTES, Shelf, StateChanges, StateScope};
 pub use tables::{Change, StoredSecret, StoredToken, Tables, WirelessPhone};
@@ -49,7 +48,7 @@ pub struct Store {
     /// Held from writing a change until it is in force, so that the copy cannot fall behind the database.
     changing: tokio::sync::Mutex<()>,
     events: broadcast::Sender<Event>,
-    annotations_edition: Arc<AtomicU64>,
+    editions: Arc<state::Editions>,
     unsaved: Arc<Mutex<Unsaved>>,
     /// Activity is also recorded while a cancelled call is dropped, which may be on any thread.
     tokio: Handle,
@@ -84,7 +83,7 @@ impl Store {
             tables: RwLock::new(Arc::new(tables)),
             changing: tokio::sync::Mutex::default(),
             events: broadcast::Sender::new(EVENTS_KEPT),
-            annotations_edition: Arc::default(),
+            editions: Arc::default(),
             unsaved: Arc::default(),
             tokio: Handle::current(),
         }))

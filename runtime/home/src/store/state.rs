@@ -37,6 +37,13 @@ pub struct Shelf {
     ends_with_host: bool,
 }
 
+/// Counts of writes, by which a reader knows that its copy is old.
+#[derive(Default)]
+pub(super) struct Editions {
+    annotations: AtomicU64,
+    lasting: AtomicU64,
+}
+
 impl Store {
     pub async fn state(&self, shelf: Shelf, key: String) -> Result<Option<Vec<u8>>> {
         self.database_of(&shelf).transact(move |database| shelf.get(database, &key)).await
@@ -71,8 +78,8 @@ impl Store {
 
     /// False, with nothing changed, if the pack would then hold more than its quota.
     pub async fn write_state(&self, shelf: Shelf, changes: StateChanges) -> Result<bool> {
-        let edition = Arc::clone(&self.annotations_edition);
-        self.database_of(&shelf).transact(move |database| shelf.write(database, changes, &edition)).await
+        let editions = Arc::clone(&self.editions);
+        self.database_of(&shelf).transact(move |database| shelf.write(database, changes, &editions)).await
     }
 
     /// As [`Self::write_state`], if what the keys hold is `expected`. Gives what they held.
@@ -82,18 +89,23 @@ impl Store {
         changes: StateChanges,
         expected: impl FnOnce(&StateChanges) -> bool + Send + 'static,
     ) -> Result<Option<StateChanges>> {
-        let edition = Arc::clone(&self.annotations_edition);
+        let editions = Arc::clone(&self.editions);
         self.transact(move |database| {
             let held = changes.iter().map(|(key, _)| Ok((key.clone(), shelf.get(database, key)?)));
             let held = held.collect::<rusqlite::Result<_>>()?;
-            Ok((expected(&held) && shelf.write(database, changes, &edition)?).then_some(held))
+            Ok((expected(&held) && shelf.write(database, changes, &editions)?).then_some(held))
         })
         .await
     }
 
     /// Differs once a key under [`ANNOTATIONS`] has been written.
     pub fn annotations_edition(&self) -> u64 {
-        self.annotations_edition.load(Ordering::SeqCst)
+        self.editions.annotations.load(Ordering::SeqCst)
+    }
+
+    /// Differs once any pack has written what outlasts a session.
+    pub fn state_edition(&self) -> u64 {
+        self.editions.lasting.load(Ordering::SeqCst)
     }
 
     /// Forgets what was kept for one session, or for all. A full disk only leaves it to the next start.
@@ -135,11 +147,12 @@ impl Shelf {
         &self,
         database: &Connection,
         changes: StateChanges,
-        edition: &AtomicU64,
+        editions: &Editions,
     ) -> rusqlite::Result<bool> {
         if changes.iter().any(|(key, _)| key.starts_with(ANNOTATIONS)) {
-            edition.fetch_add(1, Ordering::SeqCst);
+            editions.annotations.fetch_add(1, Ordering::SeqCst);
         }
+        editions.lasting.fetch_add((!self.ends_with_host).into(), Ordering::SeqCst);
         let Self { pack, scope, .. } = self;
         database.execute_batch("SAVEPOINT within_quota")?;
         for (key, value) in changes {

@@ -14,6 +14,9 @@ use crate::error::Result;
 use crate::names::{DeviceId, DeviceName};
 use crate::rules::{Narrowing, PolicyTables, Rule, Standing};
 
+/// Begins the name of a setting, which a device's id ends.
+const TAKEN_OVER: &str = "taken_over:";
+
 #[derive(Debug, Default)]
 pub struct Tables {
     pub policy: Arc<PolicyTables>,
@@ -116,6 +119,12 @@ impl Change {
         })
     }
 
+    /// It is kept apart from a pause, so that handing the phone back ends none.
+    pub fn taken_over(device: &str, is_taken: bool) -> Self {
+        let name = format!("{TAKEN_OVER}{device}");
+        Self::row("settings", ("name", name), is_taken.then(|| vec![1.into()])).restricting(is_taken)
+    }
+
     /// With no verdict, the rule goes.
     pub fn rule(
         pack: String,
@@ -210,10 +219,15 @@ impl Tables {
             Ok((device, WirelessPhone { server, address, announced_as, hardware_serial }))
         };
         let tokens: BTreeMap<String, StoredToken> = rows(database, "SELECT * FROM tokens", token)?;
+        let names: Vec<String> = rows(database, "SELECT name FROM settings", |row| row.get(0))?;
         Ok(Self {
             policy: Arc::new(PolicyTables {
                 writes: setting("writes")? == 1,
                 paused: rows(database, "SELECT device FROM paused", |row| row.get(0))?,
+                taken_over: names
+                    .iter()
+                    .filter_map(|name| Some(name.strip_prefix(TAKEN_OVER)?.into()))
+                    .collect(),
                 rules: rows(database, rules, rule)?,
                 packs: packs.iter().map(standing).collect(),
                 blocked_apps: rows(database, "SELECT package FROM apps WHERE blocked", |row| row.get(0))?,

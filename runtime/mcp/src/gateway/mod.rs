@@ -22,7 +22,6 @@ use tapgate_runtime::text::quoted;
 use tapgate_runtime::{Effect, Error, Result, Runtime};
 
 pub use config::{GatewayConfig, JSON_WITH_COMMENTS, ServerEntry};
-use connection::Connection;
 pub use process::GATEWAY_HOME;
 use upstream::Upstream;
 
@@ -105,13 +104,17 @@ impl Gateway {
 
     /// Replaces every server, and returns once each has started or failed.
     pub async fn apply(&self, config: GatewayConfig) -> Vec<ServerReport> {
-        let changing = self.changing.lock().await;
-        let old = std::mem::take(&mut *self.servers.lock());
-        let stopping: Vec<_> = old.values().map(|server| server.stop()).collect();
-        join_all(stopping).await;
-        let new: Vec<_> = config.servers.into_iter().map(|entry| self.launch(entry)).collect();
-        drop(changing);
-        join_all(new.iter().map(|server| server.settled())).await
+        join_all(self.relaunch(config).await.iter().map(|server| server.settled())).await
+    }
+
+    /// As [`Self::apply`], but waits for none to start.
+    pub async fn replace(&self, config: GatewayConfig) {
+        self.relaunch(config).await;
+    }
+
+    /// Refuses a server whose tools could not be offered under its name.
+    pub fn check_names(&self, config: &GatewayConfig) -> Result<()> {
+        config.servers.iter().try_for_each(|entry| self.runtime.check_source(&entry.prefix()))
     }
 
     /// Starts one server, in place of any of that name. `mcp.json` is not changed.
@@ -132,7 +135,7 @@ impl Gateway {
     /// Starts a copy of the server, even a disabled one, lists its tools and stops it. No client sees them.
     pub async fn test(&self, entry: &ServerEntry) -> ServerReport {
         let mut report = ServerReport::new(entry, ServerState::Started);
-        match Connection::open(entry, self.runtime.home()).await {
+        match upstream::connect(&self.runtime, entry).await {
             Ok((connection, definitions)) => {
                 connection.close().await;
                 let marks = self.runtime.read_marks().await.unwrap_or_default();
@@ -175,6 +178,14 @@ impl Gateway {
 
     fn all(&self) -> Vec<Arc<Upstream>> {
         self.servers.lock().values().cloned().collect()
+    }
+
+    async fn relaunch(&self, config: GatewayConfig) -> Vec<Arc<Upstream>> {
+        let _changing = self.changing.lock().await;
+        let old = std::mem::take(&mut *self.servers.lock());
+        let stopping: Vec<_> = old.values().map(|server| server.stop()).collect();
+        join_all(stopping).await;
+        config.servers.into_iter().map(|entry| self.launch(entry)).collect()
     }
 
     fn launch(&self, entry: ServerEntry) -> Arc<Upstream> {

@@ -130,7 +130,7 @@ impl Upstream {
 
     /// One run of the server. `None` if it was told to stop.
     async fn run(self: &Arc<Self>) -> Option<Failure> {
-        let opening = Connection::open(&self.entry, self.runtime.home());
+        let opening = connect(&self.runtime, &self.entry);
         let (mut connection, mut definitions) = match self.stopping.run_until_cancelled(opening).await? {
             Ok(opened) => opened,
             Err(failure) => return Some(failure),
@@ -222,6 +222,13 @@ impl Upstream {
             tracing::warn!("the tools of server {} cannot be remembered: {error}", self.entry.prefix());
         }
     }
+}
+
+/// A server whose tools could not be offered is not started.
+pub async fn connect(runtime: &Runtime, entry: &ServerEntry) -> Result<(Connection, Vec<Value>), Failure> {
+    let unfit = |error: Error| Failure { problem: error.to_string(), stderr: String::new() };
+    runtime.check_source(&entry.prefix()).map_err(unfit)?;
+    Connection::open(entry, runtime.home()).await
 }
 
 struct Forward {
