@@ -1,15 +1,25 @@
 //! The owner's console: who gets in, and what it does to the host.
 
 mod browser;
-mod flows;
+mod frame;
+mod handover;
+mod keeping;
+#[cfg(target_os = "linux")]
+mod on_rig;
+mod setting_up;
+mod taking_over;
+mod watching;
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};
 use ureq::http::Response;
 
 use crate::support::http::free_port;
-use crate::support::{Fixture, Home, SERIAL, assert_mentions, ref_of};
+use crate::support::{Client, Era, Fixture, Home, PATIENCE, SERIAL, assert_mentions, ref_of};
+
+const HOSTILE: &str = "<img src=x onerror=alert(1)><b>";
 
 #[test]
 fn a_link_works_once_and_is_no_token() {
@@ -79,7 +89,7 @@ fn only_its_own_token_origin_and_host_get_in() {
         (("host", &format!("console.example:{port}")), 403),
         (("host", "127.0.0.1"), 403),
     ] {
-        for path in ["operate", "media", "events", "enter"] {
+        for path in ["operate", "media", "events", "screens", "enter"] {
             assert_eq!(page.post(path, &writes_on, &[header]).status(), status, "{path} {header:?}");
         }
     }
@@ -134,23 +144,27 @@ fn servers_are_not_saved_over_a_change_or_with_an_error() {
 fn watching_shows_a_clients_refs_and_tap_and_ends_none_of_them() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let (page, mut client) = (Page::open(home), home.client());
-    let look = || {
-        let both = page.post("media", &json!({"of": "phone", "device": SERIAL}), &[]).into_body();
-        let (view, jpeg) = both.split_at(both.iter().position(|byte| *byte == b'\n').unwrap());
-        assert!(jpeg.starts_with(b"\n\xff\xd8"));
-        serde_json::from_slice::<Value>(view).unwrap()
-    };
-    assert_ne!(look()["marks"], json!([]));
+    let mut views = page.views(SERIAL);
+    let mut wait_for = |wanted: &dyn Fn(&Value) -> bool| views.find(|view| wanted(view)).unwrap();
+    let shows =
+        |view: &Value, name: &str| view["marks"].as_array().unwrap().iter().any(|mark| mark["name"] == name);
+    assert_ne!(wait_for(&|_| true)["marks"], json!([]));
     let launcher = phone.package();
     let row = ref_of(&client.succeeds("tap", json!({"label": "Settings"})), "Battery");
-    let (settings, view) = (phone.package(), look());
-    assert!(view["marks"].as_array().unwrap().iter().any(|mark| mark["name"] == row), "{view}");
-    assert!(view["tap"]["x"].is_number());
+    let settings = phone.package();
+    // That tap was on the screen before.
+    assert_eq!(wait_for(&|view| shows(view, &row))["tap"], Value::Null);
+    client.succeeds("tap", json!({"label": "Bluetooth"}));
+    wait_for(&|view| view["tap"]["x"].is_number());
 
     phone.launch(&launcher);
-    assert_eq!(look()["marks"], json!([]));
+    assert_eq!(wait_for(&|view| view["marks"] == json!([]))["tap"], Value::Null);
     phone.launch(&settings);
     client.succeeds("tap", json!({"ref": row}));
+}
+
+fn named_client(home: &Home, name: &str) -> Client {
+    Client::start(&mut home.command(&["stdio", "--client", name]), Era::Sessions)
 }
 
 fn link(home: &Home) -> String {
@@ -158,7 +172,8 @@ fn link(home: &Home) -> String {
 }
 
 fn agent() -> ureq::Agent {
-    ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+    let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+    config.timeout_global(Some(PATIENCE)).build().into()
 }
 
 /// Sends what the console's page does.
@@ -188,8 +203,24 @@ impl Page {
         assert_eq!(response.status(), 200, "{}", String::from_utf8_lossy(response.body()));
     }
 
-    /// `changed` replaces the page's own headers. An empty one is left out.
+    /// What is drawn on each picture of a phone, as they come.
+    fn views(&self, device: &str) -> impl Iterator<Item = Value> + use<> {
+        let lines =
+            BufReader::new(self.begin("screens", &json!([device]), &[]).into_body().into_reader()).lines();
+        lines.map(|line| {
+            let mut frame: Value = serde_json::from_str(&line.unwrap()).unwrap();
+            // How a JPEG begins, in base64.
+            assert!(frame["jpeg"].as_str().is_some_and(|jpeg| jpeg.starts_with("/9j/")), "{frame}");
+            frame["view"].take()
+        })
+    }
+
     fn post(&self, path: &str, body: &Value, changed: &[(&str, &str)]) -> Response<Vec<u8>> {
+        self.begin(path, body, changed).map(|mut body| body.read_to_vec().unwrap())
+    }
+
+    /// `changed` replaces the page's own headers. An empty one is left out.
+    fn begin(&self, path: &str, body: &Value, changed: &[(&str, &str)]) -> Response<ureq::Body> {
         let bearer = format!("Bearer {}", self.secret);
         let mut headers =
             std::collections::HashMap::from([("origin", self.origin.as_str()), ("authorization", &bearer)]);
@@ -197,6 +228,6 @@ impl Page {
         headers.retain(|_, value| !value.is_empty());
         let request = agent().post(format!("{}/api/{path}", self.origin));
         let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
-        request.send(body.to_string()).unwrap().map(|mut body| body.read_to_vec().unwrap())
+        request.send(body.to_string()).unwrap()
     }
 }

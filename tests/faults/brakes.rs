@@ -22,10 +22,10 @@ pub fn signal(process: &Value, signal: i32) {
 }
 
 /// Until it is dropped, so that a test which fails leaves no host behind.
-struct Suspended(Value);
+pub struct Suspended(Value);
 
 impl Suspended {
-    fn host_of(home: &Home) -> Self {
+    pub fn host_of(home: &Home) -> Self {
         let host = host_id(home);
         signal(&host, libc::SIGSTOP);
         Self(host)

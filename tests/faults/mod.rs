@@ -3,7 +3,7 @@
 mod adb;
 mod bounds;
 #[cfg(unix)]
-mod brakes;
+pub mod brakes;
 mod emulators;
 mod full_disk;
 #[cfg(unix)]

@@ -28,7 +28,7 @@ pub const SERIAL: &str = "virtual-1";
 pub const DRIVERS: [&str; 2] = ["helper", "shell"];
 
 /// Only a test that has failed waits this long, however busy the machine.
-const PATIENCE: Duration = Duration::from_secs(90);
+pub const PATIENCE: Duration = Duration::from_secs(90);
 
 /// A new home, and an adb server of its own with one phone.
 pub struct Fixture {

@@ -47,6 +47,8 @@ const BEND = 0.12;
 
 /** @type {{ began: number, path: Path } | null} */
 let stroke = null;
+/** @type {Input | null} A tap waits for its click, which does not come if it ends a double click on a button. */
+let tapped = null;
 
 /**
  * The listeners for a picture of the screen. A stroke is sent whole, when the pointer lifts.
@@ -81,9 +83,11 @@ export function touches({ width, height }, send) {
     /** @param {Touch} event */
     onPointerUp(event) {
       extend(event);
-      if (stroke) send(inputOf(stroke.path, Math.min(width, height)));
-      stroke = null;
+      const input = stroke && inputOf(stroke.path, Math.min(width, height));
+      [stroke, tapped] = [null, input?.tap?.hold_ms === 0 ? input : null];
+      if (input && !tapped) send(input);
     },
+    onClick: () => tapped && send(tapped),
     onPointerCancel: () => (stroke = null),
   };
 }

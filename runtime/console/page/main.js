@@ -118,13 +118,7 @@ const frame = component(() => {
   const warning = trouble ?? data?.unsaved;
   return [
     h("button.skip", { onClick: focusPage }, "Skip to the page"),
-    h(
-      "aside",
-      {},
-      brand(),
-      h("nav", { "aria-label": "Pages" }, links),
-      known && writes(known.policy, devices.data),
-    ),
+    h("aside", {}, brand(), h("nav", { "aria-label": "Pages" }, links), known && writes(known, devices.data)),
     h(
       "div.sheet.stack",
       {},
@@ -207,24 +201,25 @@ async function overview() {
   return { waiting, installed, policy, unsaved };
 }
 
-/** @type {(policy: Permissions, devices?: Device[]) => Child} */
-function writes(policy, devices) {
+/** @type {(known: Pick<Page, "policy" | "waiting">, devices?: Device[]) => Child} */
+function writes({ policy, waiting }, devices) {
+  /** @param {Device} device */
+  const isWithOwner = (device) =>
+    device.taken_over || waiting.some((one) => one.message && one.device === nameOf(device));
+  const ready = readyAmong(devices);
+  const held = ready.filter((device) => device.paused || isWithOwner(device));
+  const meaning = () => {
+    if (ready.length > 0 && ready.every(isWithOwner)) return "Assistants wait while you are in control.";
+    if (!policy.writes) return "Assistants may only look.";
+    if (policy.paused.includes("*") || (held.length > 0 && held.length === ready.length))
+      return "Every phone is paused, so assistants change nothing.";
+    const but = held.length > 0 ? `, but not on ${held.map(nameOf).join(" or ")}` : "";
+    return `Assistants may tap, type and change things${but}.`;
+  };
   return h(
     "div.writes",
     {},
     toggle("Writes", policy.writes, (on) => ask("writes", { on })),
-    muted(meaning(policy, readyAmong(devices))),
+    muted(meaning()),
   );
-}
-
-/** @type {(policy: Permissions, ready: Device[]) => string} */
-function meaning(policy, ready) {
-  const held = ready.filter((device) => device.paused || device.taken_over);
-  if (ready.length > 0 && ready.every((device) => device.taken_over))
-    return "Assistants wait while you are in control.";
-  if (!policy.writes) return "Assistants may only look.";
-  if (policy.paused.includes("*") || (held.length > 0 && held.length === ready.length))
-    return "Every phone is paused, so assistants change nothing.";
-  const but = held.length > 0 ? `, but not on ${held.map(nameOf).join(" or ")}` : "";
-  return `Assistants may tap, type and change things${but}.`;
 }

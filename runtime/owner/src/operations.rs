@@ -98,10 +98,12 @@ operations! {
     SetWrites { on: bool } -> () = runtime.set_writes(on).await;
     Pause { device: Option<String> } -> () = runtime.pause(&caller.adb_for(&device)?, device.as_deref()).await;
     Resume { device: Option<String> } -> () = {
-        let adb = caller.adb_for(&device)?;
-        runtime.resume(&adb, device.as_deref()).await?;
-        // The console has a button of its own for that.
-        if caller.via == Via::Cli { owner.hand_back(&caller.adb.clone().unwrap_or(adb), device.as_deref()).await } else { Ok(()) }
+        runtime.resume(&caller.adb_for(&device)?, device.as_deref()).await?;
+        match caller.via {
+            Via::Cli => owner.hand_back(&caller.adb().unwrap_or_default(), device.as_deref()).await,
+            // It has a button of its own for that.
+            Via::Console => Ok(()),
+        }
     };
     Permit { tool: String, narrowing: Narrowing, verdict: Option<Verdict> } -> () =
         runtime.permit(&caller.adb_for(&narrowing.device)?, &tool, narrowing, verdict).await;

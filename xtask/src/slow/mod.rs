@@ -1,6 +1,7 @@
 //! The checks that take too long for CI, or that need a quiet machine.
 
 mod android;
+mod console;
 mod everywhere;
 mod harness;
 mod http;
@@ -28,6 +29,7 @@ const PARTS: &[Part] = &[
     ("packs", packs::run, "what packs add to start-up and to a call"),
     ("library", library::run, "searching 20,000 items, and a large transfer"),
     ("learning", learning::run, "what learning adds to an action"),
+    ("console", console::run, "how closely the console's picture follows a phone"),
     ("ocr", ocr::run, "reading text from pictures, beside RapidOCR"),
     ("everywhere", everywhere::run, "every tool and command, on usual inputs and on ten times those"),
     ("soak", soak::run, "16 phones and 64 clients, for ten minutes or $SOAK_SECONDS"),
@@ -67,6 +69,7 @@ pub fn run(names: &[&str]) -> Result<()> {
 pub fn run_child(name: &str) -> Result<()> {
     match name {
         "transfer" => library::transfer(),
+        "console" => console::inside_rig(),
         "soak" => soak::inside_rig(),
         "upstream" => everywhere::serve_upstream(),
         _ => bail!("{name} is not something that `cargo xtask slow` starts"),

@@ -1,4 +1,4 @@
-import { button, field } from "../controls.js";
+import { button } from "../controls.js";
 import { badge, card, code, component, empty, h, muted, row } from "../dom.js";
 import { KEYS, touches, typing } from "../hand.js";
 import { ask, command, flags } from "../host.js";
@@ -24,6 +24,8 @@ import { lessonCard, send, teach, teaching } from "./teaching.js";
  * @property {boolean} taken_over
  * @property {string | null} reserved_by
  */
+
+const TYPING = "Type on the phone";
 
 const PHONE_KEYS = { Back: KEYS.back, Home: KEYS.home, Recents: KEYS.recents, Wake: KEYS.wakeup };
 
@@ -86,7 +88,7 @@ const phone = component(
         badge(state, state === "ready" ? "good" : "bad"),
         driver && badge(`${driver.name} driver`),
         paused && badge("paused", "warn"),
-        taken_over && badge("you are in control", "warn"),
+        taken_over && badge("taken over", "warn"),
         reserved_by !== null && badge(`reserved by ${reserved_by}`),
       ),
       driver?.name === "shell" && muted(driver.reason),
@@ -101,8 +103,9 @@ const phone = component(
           teachButton({ serial, about }),
           button("Refresh", () => looks.set(looks.value + 1), { tone: "quiet", about }),
         ),
+        taken_over && typist(give),
         screen({ frame, alt: `The screen of ${about}`, hand }),
-        taken_over && keyboard(give),
+        taken_over && keys(give),
       ],
     );
   },
@@ -113,14 +116,25 @@ const teachButton = component(
   ({ serial, about }) => !teaching.use() && button("Teach", () => teach(serial), { about }),
 );
 
+/**
+ * It is above the screen, since typing scrolls to it.
+ * @param {(input: Input) => void} give
+ */
+function typist(give) {
+  const attributes = { autocomplete: "off", autocapitalize: "off", ...typing(give) };
+  return h("input", {
+    "aria-label": TYPING,
+    placeholder: `${TYPING}; it is not logged`,
+    spellcheck: false,
+    ...attributes,
+  });
+}
+
 /** @param {(input: Input) => void} give */
-function keyboard(give) {
-  const keys = Object.entries(PHONE_KEYS).map(([label, key]) => button(label, () => give({ key })));
-  const attributes = {
-    autocomplete: "off",
-    autocapitalize: "off",
-    placeholder: "It is not logged",
-    ...typing(give),
-  };
-  return [h("div.controls.keys", {}, keys), h("div.fields", {}, field("Type on the phone", "", attributes))];
+function keys(give) {
+  return h(
+    "div.controls.keys",
+    {},
+    Object.entries(PHONE_KEYS).map(([label, key]) => button(label, () => give({ key }))),
+  );
 }

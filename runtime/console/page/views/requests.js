@@ -32,6 +32,15 @@ const COUNTDOWN_MS = 250;
 /** More than one client ends between two looks at the log. */
 const MOST_ENDINGS = 200;
 
+const ENDINGS = {
+  refused: "it was then refused",
+  failed: "it then failed",
+  cancelled: "it was then cancelled",
+};
+
+/** How the same client's other requests end. */
+const NOT_ALLOWED = /the owner (said no|did not answer)/;
+
 /** @type {Set<{ request: Request, after: number, time: number }>} The yeses whose calls have yet to end. */
 const allowed = new Set();
 
@@ -54,17 +63,15 @@ export function useAllowedCalls() {
     for (const yes of allowed) {
       const { client, tool, action } = yes.request;
       const { entries, latest } = await searchLog({ client, after: yes.after, limit: MOST_ENDINGS });
-      const ended = entries.findLast(
-        ([, entry]) => entry.tool === tool && Date.parse(entry.time) <= yes.time,
-      )?.[1];
+      const begun = entries
+        .map(([, entry]) => entry)
+        .filter((entry) => entry.tool === tool && Date.parse(entry.time) <= yes.time);
+      const ended = begun.findLast((entry) => !NOT_ALLOWED.test(entry.message ?? ""));
       yes.after = latest;
       if (!ended) continue;
       allowed.delete(yes);
       if (ended.outcome !== "done")
-        notify(
-          `You allowed it to ${action}, but that was not done. ${ended.message ?? `The call was ${ended.outcome}.`}`,
-          "bad",
-        );
+        notify(`You allowed it to ${action}, but ${ENDINGS[ended.outcome]}. ${ended.message ?? ""}`, "bad");
     }
   });
 }
