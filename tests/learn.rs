@@ -165,7 +165,7 @@ fn a_routine_file_is_edited_and_run_as_a_test() {
         fs::write(&file, format!("\u{feff}{exported}\n{more}").replace('\n', "\r\n")).unwrap();
         let (file, junit) = (file.to_str().unwrap(), report.to_str().unwrap());
         let output = home.run(&["learned", "run", file, "--set", "item=tea", "--junit", junit]);
-        (output.status, output.stderr, fs::read_to_string(&report).unwrap())
+        (output.status, output.stdout + &output.stderr, fs::read_to_string(&report).unwrap())
     };
     let (status, errors, passed) = run("[[step]]\ntool = 'wait_for'\nlabel = '{item}'");
     assert_eq!(status, 0, "{errors}");

@@ -6,6 +6,7 @@ mod handover;
 mod keeping;
 #[cfg(target_os = "linux")]
 mod on_rig;
+mod report;
 mod setting_up;
 mod taking_over;
 mod watching;

@@ -60,7 +60,7 @@ fn a_saved_routine_passes_as_its_own_file_and_as_a_maestro_flow() {
     client.succeeds("assert", json!({"id": "user", "text": "Ada"}));
     client.succeeds(
         "save_routine",
-        json!({"name": "sign in", "last": 6, "parameters": {"user": "Ada", "pin": "1234"}}),
+        json!({"name": "sign in", "parameters": {"user": "Ada", "pin": "1234"}}),
     );
     for file in ["routine.toml", "flow.yaml"] {
         let mut export = home.command(&["learned", "export", "sign in", "-o"]);

@@ -13,8 +13,10 @@
   const shown = (value) => {
     /** @type {(inner: unknown) => string} */
     const nested = (inner) => (typeof inner === "string" ? JSON.stringify(inner) : shown(inner));
-    if (Array.isArray(value)) return `${value.length > 1 ? `(${value.length})` : ""}[${value.map(nested).join(", ")}]`;
-    if (typeof value !== "object" || value === null || value.toString !== Object.prototype.toString) return String(value);
+    if (Array.isArray(value))
+      return `${value.length > 1 ? `(${value.length})` : ""}[${value.map(nested).join(", ")}]`;
+    if (typeof value !== "object" || value === null || value.toString !== Object.prototype.toString)
+      return String(value);
     const entries = Object.entries(value).map(([key, inner]) => `${key}: ${nested(inner)}`);
     return `{${entries.join(", ")}}`;
   };
@@ -34,15 +36,32 @@
     });
 
   /** @type {(call: (name: string, values: unknown[]) => unknown) => object} */
-  const callable = (call) => new Proxy({}, { get: (_, name) => (/** @type {unknown[]} */ ...values) => call(String(name), values) });
+  const callable = (call) =>
+    new Proxy(
+      {},
+      {
+        get:
+          (_, name) =>
+          (/** @type {unknown[]} */ ...values) =>
+            call(String(name), values),
+      },
+    );
 
   const maestro = { platform: "android", copiedText: /** @type {string | undefined} */ (undefined) };
   const given = {
     console: { log: print, info: print, warn: print, error: print, debug: print },
     faker: callable((group, patterns) =>
-      patterns.length > 0 ? ask(group, patterns) : callable((method, values) => ask(`${group}.${method}`, values)),
+      patterns.length > 0
+        ? ask(group, patterns)
+        : callable((method, values) => ask(`${group}.${method}`, values)),
     ),
-    http: { get: request("GET"), post: request("POST"), put: request("PUT"), delete: request("DELETE"), request: request() },
+    http: {
+      get: request("GET"),
+      post: request("POST"),
+      put: request("PUT"),
+      delete: request("DELETE"),
+      request: request(),
+    },
     json: (/** @type {string} */ text) => JSON.parse(text),
     maestro,
     output: {},

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use tapgate_host_api::host::info::App;
 use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::{folded, quoted};
-use tapgate_host_api::{Detail, Element, Error, Phone, Reply, Result, Screen, host, naming, tool, tools};
+use tapgate_host_api::{
+    CrashWatch, Detail, Element, Error, Phone, Reply, Result, Screen, host, naming, tool, tools,
+};
 
 use crate::blocked::{is_blocked, open_routines, touch_blocked_app};
 use crate::control::{Trace, controls, label_hash, label_of};
@@ -119,7 +121,7 @@ struct RunRoutine {
 /// Replay a saved routine that guide lists. Stops where the screen differs.
 #[tool(
     write,
-    uses(tools, screen, info, state),
+    uses(tools, screen, info, state, logs),
     timeout_ms = 1_800_000,
     lists = "arguments",
     keywords = "macro, script, play, repeat, automate"
@@ -135,14 +137,22 @@ fn run_routine(phone: &Phone, RunRoutine { name, arguments }: RunRoutine) -> Res
             if saved.is_empty() { "none yet." } else { "these:" }
         )));
     };
-    run(phone, &routine, &arguments, 0..routine.steps.len())
+    let crashes = CrashWatch::begin()?;
+    let reply = run(phone, &routine, &arguments, None);
+    // Where the owner keeps the log from clients, a step's own reply has said that the app crashed.
+    let crash =
+        routine.apps().into_iter().find_map(|app| crashes.find(&naming::choose(&apps, app).ok()?).ok()?);
+    crash.map_or(reply, |crash| {
+        Err(Error::failed(format!("{} failed: {}", quoted(&routine.name), crash.message)))
+    })
 }
 
+/// Takes every step, or `only` the one at that index.
 pub fn run(
     phone: &Phone,
     routine: &Routine,
     arguments: &BTreeMap<String, String>,
-    part: std::ops::Range<usize>,
+    only: Option<usize>,
 ) -> Result<Reply> {
     let steps = routine.filled(arguments)?;
     let mut live = Live::new(phone);
@@ -155,7 +165,13 @@ pub fn run(
         });
         Ok(map)
     };
-    let outcome = traveller.replay(&steps[part], map, |index| {
+    if let Some(index) = only.filter(|index| *index < steps.len()) {
+        let failed = |error: Error| {
+            Error::failed(format!("{} failed: {}", steps[index].heading(index), error.message))
+        };
+        return traveller.replay_step(&steps, index, &map).map(|()| Reply::text("Done.")).map_err(failed);
+    }
+    let outcome = traveller.replay(&steps, map, |index| {
         host::report::progress(index as u32, Some(steps.len() as u32), &steps[index].heading(index));
     });
     let done = format!("Ran {}: {} steps.", quoted(&routine.name), steps.len());

@@ -120,7 +120,7 @@ fn group_screens(_: &Phone, document: Document) -> Result<Reply> {
 #[tool(write, uses(tools, screen, info, state), timeout_ms = 1_800_000)]
 fn take_step(phone: &Phone, document: Document) -> Result<Reply> {
     let (routine, arguments, index): (Routine, BTreeMap<String, String>, usize) = document.parse()?;
-    crate::live::run(phone, &routine, &arguments, index..index + 1)
+    crate::live::run(phone, &routine, &arguments, Some(index))
 }
 
 impl Document {

@@ -33,7 +33,9 @@ pub fn gather() -> Result<String> {
             continue;
         }
         notices += &format!("{name}: {}\n", field("license"));
-        for text in licence_texts(&Path::new(field("manifest_path")).with_file_name(""))? {
+        // The JavaScript engine's own licence lies with its source.
+        let inside = if field("name") == "rquickjs-sys" { "quickjs" } else { "" };
+        for text in licence_texts(&Path::new(field("manifest_path")).with_file_name(inside))? {
             users_of_text.entry(text).or_default().push(name.clone());
         }
     }

@@ -24,7 +24,9 @@ pub fn from_routine(routine: &Value) -> Result<String> {
     }
     text += "---";
     for (number, step) in (1..).zip(steps) {
-        let commands = commands(step).map_err(|what| {
+        let commands = commands(step)
+            .map(|commands| if step["optional"] == true { if_shown(step, commands) } else { commands });
+        let commands = commands.map_err(|what| {
             format!("Step {number} has {what}, which Maestro has no command for. Run the routine's own file with `tapgate test`.")
         })?;
         commands.iter().for_each(|command| write(&mut text, "- ", command));
@@ -45,6 +47,7 @@ fn commands(step: &Value) -> Result<Vec<Value>> {
             "on_screen",
             "line",
             "observe",
+            "optional",
             "label",
             "id",
             "near",
@@ -132,6 +135,11 @@ fn commands(step: &Value) -> Result<Vec<Value>> {
         }
         _ => return Err(quoted(tool)),
     })
+}
+
+/// For a dialog that does not always come.
+fn if_shown(step: &Value, commands: Vec<Value>) -> Vec<Value> {
+    vec![json!({"runFlow": {"when": {"visible": selector(step)}, "commands": commands}})]
 }
 
 fn checks(step: &Value, mut target: Map<String, Value>) -> Vec<Value> {
