@@ -130,6 +130,8 @@ fn errors_stay_with_their_cause_and_any_address_or_tab_gets_in() {
     browser.see("Nothing is waiting");
     browser.picture("no-requests");
 
+    browser.click("link", "Library");
+    browser.see("Nothing is here");
     browser.step(&["go", "activity/100%"]);
     browser.see("Search the log");
     browser.step(&["reload"]);

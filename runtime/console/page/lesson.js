@@ -54,10 +54,12 @@ export class Lesson {
    * @param {Control} control What it landed on.
    */
   note({ tap, swipe, path, key, text }, control) {
+    if (text || control.kind === "keyboard") return this.#type(control, text ?? "");
     const in_app = control.app ?? undefined;
-    if (text || control.kind === "keyboard") this.#type(control, text ?? "");
-    else if (path) return "A stroke with turns may be an unlock pattern, so it is not in the routine.";
-    else if (swipe) this.#add({ tool: "swipe", in_app, ...strokeOf(swipe) });
+    // Even an input that is left out may have moved the focus.
+    this.#open = null;
+    if (path) return "A stroke with turns may be an unlock pattern, so it is not in the routine.";
+    if (swipe) this.#add({ tool: "swipe", in_app, ...strokeOf(swipe) });
     else if (tap) return this.#tap(control, tap.hold_ms);
     else if (key !== KEYS.wakeup) {
       const name = Object.entries(KEYS).find(([, code]) => code === key)?.[0];
