@@ -1,7 +1,7 @@
 //! Reading the screen as seldom as is safe.
 //!
 //! After an input the screen is read until two readings agree, and the next step starts from the second. If the app
-//! has not reacted by then, a check goes ahead, while another input waits in case the reaction is only late.
+//! has not reacted within half a second, a check goes ahead, while another input waits in case the reaction is only late.
 
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -10,6 +10,8 @@ use tapgate_host_api::{ErrorKind, Phone, Result, Screen};
 
 /// Two readings that agree are this far apart at least. A younger reading also stands for the present screen.
 const QUIET: Duration = Duration::from_millis(120);
+/// A check waits this long for a reaction, as it does under Maestro. A page stays in the tree while it slides away.
+const PROMPT_REACTION: Duration = Duration::from_millis(500);
 /// An app that is going to react has begun to by then.
 const REACTION: Duration = Duration::from_millis(1000);
 /// A screen that keeps changing is taken as it is after this long.
@@ -76,10 +78,8 @@ impl<'a> Watch<'a> {
             tapgate_host_api::host::input::wake()?;
             screen = self.read()?;
         }
-        while let Some(due) =
-            self.unanswered.map(|sent| deadline.min(sent + REACTION)).filter(|due| Instant::now() < *due)
-        {
-            screen = self.look_again(due)?;
+        if let Some(sent) = self.unanswered {
+            screen = self.await_answer(screen, deadline.min(sent + REACTION))?;
         }
         self.unanswered = None;
         self.rest(screen, deadline)
@@ -97,6 +97,7 @@ impl<'a> Watch<'a> {
             sight.same_since = Instant::now();
         }
         let screen = self.read()?;
+        let screen = self.await_answer(screen, sent + limit.min(PROMPT_REACTION))?;
         let screen = self.rest(screen, sent + limit);
         self.interacted = Instant::now();
         screen
@@ -118,6 +119,13 @@ impl<'a> Watch<'a> {
 
     pub fn take_upheaval(&mut self) -> bool {
         std::mem::take(&mut self.upheaval)
+    }
+
+    fn await_answer(&mut self, mut screen: Rc<Screen>, due: Instant) -> Result<Rc<Screen>> {
+        while self.unanswered.is_some() && Instant::now() < due {
+            screen = self.look_again(due)?;
+        }
+        Ok(screen)
     }
 
     fn rest(&mut self, mut screen: Rc<Screen>, deadline: Instant) -> Result<Rc<Screen>> {
