@@ -163,6 +163,25 @@ fn watching_shows_a_clients_refs_and_tap_and_ends_none_of_them() {
     client.succeeds("tap", json!({"ref": row}));
 }
 
+#[test]
+fn a_long_log_is_searched_in_parts_with_no_entry_lost_or_repeated() {
+    let Fixture { home, .. } = &Fixture::new();
+    let (page, mut client) = (Page::open(home), home.client());
+    for _ in 0..20 {
+        client.succeeds("batch", json!({"steps": vec![json!({"tool": "devices"}); 60]}));
+    }
+    let ids = |query: Value| -> Vec<i64> {
+        let found = page.ask(json!({"do": "activity", "query": query}));
+        found["entries"].as_array().unwrap().iter().map(|entry| entry[0].as_i64().unwrap()).collect()
+    };
+    let all = ids(json!({"limit": 5000}));
+    assert!(all.len() >= 1220);
+    assert_eq!(all, Vec::from_iter((1..=all[0]).rev()));
+    assert_eq!(ids(json!({"limit": 1100})), all[..1100]);
+    assert_eq!(ids(json!({"limit": 5000, "after": all[1100]})), all[..1100]);
+    assert_eq!(ids(json!({"limit": 5000, "words": "BATCH"})).len(), 20);
+}
+
 fn named_client(home: &Home, name: &str) -> Client {
     Client::start(&mut home.command(&["stdio", "--client", name]), Era::Sessions)
 }
@@ -198,9 +217,10 @@ impl Page {
     }
 
     #[track_caller]
-    fn ask(&self, operation: Value) {
+    fn ask(&self, operation: Value) -> Value {
         let response = self.post("operate", &operation, &[]);
         assert_eq!(response.status(), 200, "{}", String::from_utf8_lossy(response.body()));
+        serde_json::from_slice(response.body()).unwrap()
     }
 
     /// What is drawn on each picture of a phone, as they come.

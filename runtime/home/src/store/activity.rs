@@ -15,6 +15,9 @@ use crate::error::Result;
 /// A few megabytes at most.
 const PAGE_ENTRIES: u32 = 1000;
 
+/// How many entries a search goes through while it holds the database, which calls need too.
+const SEARCHED_AT_ONCE: i64 = 1000;
+
 /// Some tens of megabytes at most. The oldest go first.
 const MOST_ENTRIES: i64 = 100_000;
 
@@ -112,7 +115,16 @@ impl Store {
     }
 
     pub async fn search_activity(&self, query: ActivityQuery) -> Result<FoundActivity> {
-        Ok(self.save_activity_and(move |database| search(database, &query)).await?.0)
+        let ((oldest, latest), _) = self.save_activity_and(ends).await?;
+        let (query, mut entries, mut last) = (Arc::new(query), Vec::new(), latest);
+        while last >= oldest && last > query.after && entries.len() < query.limit as usize {
+            let after = query.after.max(last - SEARCHED_AT_ONCE);
+            let (query, limit) = (Arc::clone(&query), query.limit - entries.len() as u32);
+            let searching = move |database: &Connection| search(database, &query, (after, last), limit);
+            entries.extend(self.save_activity_and(searching).await?.0);
+            last = after;
+        }
+        Ok(FoundActivity { entries, latest })
     }
 
     /// Gives what `look` found, which sees the entries that wait too, and whether the disk took those.
@@ -197,20 +209,26 @@ fn page(database: &Connection, count: u32, after: Option<i64>, most: u32) -> rus
     Ok(ActivityPage { entries: entries.collect::<rusqlite::Result<_>>()?, last })
 }
 
-fn search(database: &Connection, query: &ActivityQuery) -> rusqlite::Result<FoundActivity> {
+/// The ids of the oldest entry and the latest.
+fn ends(database: &Connection) -> rusqlite::Result<(i64, i64)> {
+    let ends = "SELECT ifnull((SELECT min(id) FROM activity), 0), ifnull((SELECT max(id) FROM activity), 0)";
+    database.query_one(ends, [], |row| Ok((row.get(0)?, row.get(1)?)))
+}
+
+fn search(
+    database: &Connection,
+    query: &ActivityQuery,
+    (after, last): (i64, i64),
+    limit: u32,
+) -> rusqlite::Result<Vec<(i64, Activity)>> {
     let mut statement = database.prepare_cached(
-        "SELECT * FROM activity WHERE id > ?1 AND client = ifnull(?2, client) AND outcome = ifnull(?3, outcome)
-         AND NOT EXISTS (SELECT 1 FROM json_each(?4)
+        "SELECT * FROM activity WHERE id > ? AND id <= ? AND client = ifnull(?, client) AND outcome = ifnull(?, outcome)
+         AND NOT EXISTS (SELECT 1 FROM json_each(?)
              WHERE NOT instr(lower(concat_ws(' ', client, tool, device, arguments, message)), lower(value)))
-         ORDER BY id DESC LIMIT ?5",
+         ORDER BY id DESC LIMIT ?",
     )?;
     let words = Value::from_iter(query.words.split_whitespace()).to_string();
     let outcome = query.outcome.map(|outcome| outcome.to_string());
-    let entries = statement.query_map((query.after, &query.client, outcome, words, query.limit), |row| {
-        Ok((row.get(0)?, read(row)?))
-    })?;
-    Ok(FoundActivity {
-        entries: entries.collect::<rusqlite::Result<_>>()?,
-        latest: database.query_one("SELECT ifnull(max(id), 0) FROM activity", [], |row| row.get(0))?,
-    })
+    let parameters = (after, last, &query.client, outcome, words, limit);
+    statement.query_map(parameters, |row| Ok((row.get(0)?, read(row)?)))?.collect()
 }
