@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::Page;
-use crate::support::{Fixture, SERIAL, assert_mentions, with_each_driver};
+use crate::support::{Client, Era, Fixture, SERIAL, assert_mentions, eventually, with_each_driver};
 
 #[test]
 fn what_the_owner_types_reaches_the_phone_and_nothing_else() {
@@ -40,6 +40,52 @@ fn what_the_owner_types_reaches_the_phone_and_nothing_else() {
         assert_mentions(&activity, &["console take over", "console hand back"]);
         assert!(!(activity + &log).contains("quince"));
     });
+}
+
+#[test]
+fn a_recording_is_discarded_when_the_phone_goes_to_its_owner() {
+    let Fixture { home, phone, .. } = &Fixture::new();
+    let (page, mut client) = (Page::open(home), home.client());
+    client.succeeds("start_recording", json!({}));
+    page.ask(json!({"do": "take_over", "device": SERIAL}));
+    eventually("the takeover ended the recording", || !phone.is_recording());
+    page.ask(json!({"do": "hand_back", "device": SERIAL}));
+    assert_mentions(&client.fails("stop_recording", json!({})), &["not being recorded", "goes to its owner"]);
+
+    client.succeeds("start_recording", json!({}));
+    home.deciding(&mut client, "ask_owner", json!({"message": "Please sign in."}), |_| {
+        eventually("the handover ended the recording", || !phone.is_recording());
+        "yes"
+    });
+    assert_mentions(&client.fails("stop_recording", json!({})), &["not being recorded"]);
+}
+
+#[test]
+fn a_batch_that_asks_first_does_not_look_at_a_phone_that_is_taken_over() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    home.succeeds(&["permit", "batch", "ask"]);
+    Page::open(home).ask(json!({"do": "take_over", "device": SERIAL}));
+    let steps = json!({"steps": [{"tool": "tap", "arguments": {"label": "Settings"}}]});
+    let (_, refused) = home.deciding(&mut home.client(), "batch", steps, |_| {
+        phone.launch("dev.tapgate.notes");
+        "yes"
+    });
+    // Had it looked, it would say that the screen changed.
+    assert_mentions(&refused.text, &["its owner is using it"]);
+}
+
+#[test]
+fn a_clients_prompt_ends_no_takeover() {
+    let Fixture { home, .. } = &Fixture::new();
+    let offer = json!({"elicitation": {"form": {}}});
+    let mut client = Client::with_capabilities(&mut home.command(&["stdio"]), Era::Sessions, &offer);
+    Page::open(home).ask(json!({"do": "take_over", "device": SERIAL}));
+    let call = client.begin_call("ask_owner", json!({"message": "Are you done?"}));
+    let prompt = client.receive(|message| message["method"] == "elicitation/create");
+    client.send(json!({"id": prompt["id"], "result": {"action": "accept", "content": {"allow": true}}}));
+    let result = client.answer(call);
+    assert_mentions(&client.outcome(result).text, &["its owner is using it"]);
+    assert_mentions(&client.fails("screen", json!({})), &["its owner is using it"]);
 }
 
 #[test]

@@ -56,7 +56,8 @@ impl Reader {
         let recording = running.and_then(|mut running| running.recording.take()).ok_or_else(|| {
             Error::failed(
                 "The screen is not being recorded. Call `start_recording` first. A recording is discarded when an \
-                 app is blocked, when the host stops, and 10 minutes after its time limit.",
+                 app is blocked, when the phone goes to its owner, when the host stops, and 10 minutes after its \
+                 time limit.",
             )
         })?;
         self.link.outside.turnstile.note_silence(recording.stop(sink, progress).await)

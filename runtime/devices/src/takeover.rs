@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tapgate_android::{Input, Point, Waypoint};
-use tapgate_home::{Change, Error, Result};
+use tapgate_home::{Change, DeviceId, Error, Result};
 use tapgate_sandbox::wit::types::FailureKind;
 
 use crate::actor::NoteOwner;
@@ -85,9 +85,9 @@ impl Phones {
 }
 
 impl Fleet {
-    pub fn is_with_owner(&self, link: &Link) -> bool {
-        Arc::strong_count(&link.outside.handed_over) > 1
-            || self.store.tables().policy.taken_over.contains(&link.known.id.0)
+    pub fn is_with_owner(&self, id: &DeviceId) -> bool {
+        self.devices.lock().get(id).is_some_and(|device| Arc::strong_count(&device.outside.handed_over) > 1)
+            || self.store.tables().policy.taken_over.contains(&id.0)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Recording the screen.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -15,7 +14,7 @@ use super::captures::timed_name;
 use super::library::describe;
 use crate::call::Place;
 use crate::gate::{About, Intent};
-use crate::policy::{Fact, Policy};
+use crate::policy::Fact;
 use crate::{Effect, Result};
 
 #[async_trait]
@@ -25,14 +24,7 @@ impl tapgate_sandbox::Recorder for Capabilities {
         let intent = Intent::new(About::Phone, "record the screen").like("screenshot");
         let phone = self.gate.reader_to(Capability::Screen, &intent).await?;
         self.call.library().await?.check_room(Usage::of([1])).await?;
-        let store = Arc::clone(&self.call.host.store);
-        let forbidden = async move {
-            let mut events = store.subscribe();
-            while Policy(Arc::clone(&store.tables().policy)).check_recording().is_ok() {
-                // Having lagged is as good a reason to look again as any event.
-                let _ = events.recv().await;
-            }
-        };
+        let forbidden = self.gate.until_unfit_to_record(phone.id().clone());
         Ok(phone.start_recording(Duration::from_secs(seconds.max(1).into()), forbidden).await?.as_secs()
             as u32)
     }

@@ -210,7 +210,7 @@ impl Gate {
         reasons.extend(policy.check_private(subject, capability));
         let using = PhoneUse {
             reserved: self.fleet.note_use(link, &self.call.session.client),
-            is_with_owner: self.fleet.is_with_owner(link),
+            is_with_owner: self.fleet.is_with_owner(&link.known.id),
             app: (!matches!(intent.about, About::Phone)).then_some(app),
             input,
             spending_words: &self.call.config()?.spending_words,
@@ -225,7 +225,7 @@ impl Gate {
         self.check(capability, effect, Place::on(&link.known.id, Fact::Pending))?;
         let reserved = self.fleet.note_use(link, &self.call.session.client);
         // A pack's own state may still be read.
-        let is_with_owner = capability != Capability::State && self.fleet.is_with_owner(link);
+        let is_with_owner = capability != Capability::State && self.fleet.is_with_owner(&link.known.id);
         let using = PhoneUse { reserved, is_with_owner, ..PhoneUse::default() };
         self.call.policy().check_phone(effect, using).map(drop).map_err(|refusal| self.refuse(refusal))
     }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use tapgate_android::{Picture, PictureRequest};
 use tapgate_devices::{Link, Reading, Writer};
+use tapgate_home::DeviceId;
 use tapgate_sandbox::wit::types::FailureKind;
 use tapgate_shared::manifest::Capability;
 
 use super::deciding::Access;
 use super::{About, Gate, Intent};
 use crate::call::{Kind, Place, Trace};
+use crate::policy::{Policy, Refusal};
 use crate::session::LastShown;
 use crate::{Effect, Error, Result};
 
@@ -56,7 +58,22 @@ impl Gate {
         self.link.iter_mut().for_each(Link::note_picture);
         // Before and after, since the screen may change in between.
         self.check_fit_to_picture(&link).await?;
+        self.check_not_with_owner(&link)?;
         Ok(picture)
+    }
+
+    /// Ends once a video of the phone could show a blocked app, or what its owner types. It outlasts the call.
+    pub fn until_unfit_to_record(&self, device: DeviceId) -> impl Future<Output = ()> + use<> {
+        let (store, fleet) = (Arc::clone(&self.call.host.store), Arc::clone(&self.fleet));
+        async move {
+            let mut events = store.subscribe();
+            while Policy(Arc::clone(&store.tables().policy)).check_recording().is_ok()
+                && !fleet.is_with_owner(&device)
+            {
+                // Having lagged is as good a reason to look again as any event.
+                let _ = events.recv().await;
+            }
+        }
     }
 
     pub async fn shown_last(&mut self) -> Result<Option<Arc<Reading>>> {
@@ -92,10 +109,16 @@ impl Gate {
                 link.note_unreadable();
             }
         })?;
+        self.check_not_with_owner(link)?;
         let mut link = link.clone();
         let seen = link.see(tree, backdrop).await?;
         self.link = Some(link);
         Ok(seen)
+    }
+
+    /// A look may take seconds, in which the owner can take the phone and type.
+    fn check_not_with_owner(&self, link: &Link) -> Result<()> {
+        if self.fleet.is_with_owner(&link.known.id) { Err(self.refuse(Refusal::WithOwner)) } else { Ok(()) }
     }
 
     async fn read_tree(&mut self, link: &Link) -> Result<Arc<Reading>> {
