@@ -127,3 +127,29 @@ fn a_routine_is_taught_by_showing_and_any_assistant_runs_it() {
     assert_eq!(phone.is_checked("Airplane mode"), Some(true));
     assert_mentions(&client.succeeds("launch_app", json!({"app": "Notes"})), &["tea"]);
 }
+
+#[test]
+#[ignore = "needs Chromium and Node.js 26"]
+fn a_field_that_repeats_what_was_typed_puts_none_of_it_in_the_routine() {
+    let Fixture { home, phone, .. } = &Fixture::new();
+    let show_field = |label: &str| {
+        let node = format!(
+            r#"<node class="android.widget.EditText" content-desc="{label}" package="a.b" focused="true"
+                focusable="true" clickable="true" enabled="true" bounds="[0,0][900,900]"/>"#
+        );
+        phone.show_dump(format!(r#"<hierarchy rotation="0">{node}</hierarchy>"#).as_bytes()).unwrap();
+    };
+    let mut browser = Browser::at(home, "phones");
+    browser.press(&format!("Teach {SERIAL}"));
+    show_field("User");
+    // A slip is mended with the arrow keys.
+    browser.fill("Type on the phone", "quine");
+    for key in ["ArrowLeft", "c", "Enter"] {
+        browser.step(&["press", key]);
+    }
+    browser.see("press_key");
+    show_field("Password of quince");
+    browser.step(&["type", "x"]);
+    browser.see("{password_of_user}");
+    assert_eq!(browser.count(".lesson:has-text('quince')"), 0);
+}

@@ -29,6 +29,8 @@ export class Lesson {
   #typed = new Map();
   /** @type {string | null} The parameter of the last step, while the owner may be adding to its text. */
   #open = null;
+  /** @type {[before: string[], after: string[]]} The characters of that text. */
+  #aroundCaret = [[], []];
 
   /** @param {App[]} apps */
   constructor(apps) {
@@ -42,10 +44,15 @@ export class Lesson {
   continues({ text, key }) {
     const name = this.#open;
     if (name === null || this.steps.at(-1)?.step.tool !== "type_text") return false;
-    const typed = this.#typed.get(name) ?? "";
-    if (text) this.#typed.set(name, typed + text);
-    if (key === KEYS.backspace) this.#typed.set(name, typed.slice(0, -1));
-    return Boolean(text) || [KEYS.backspace, KEYS.forward_del, KEYS.left, KEYS.right].includes(key ?? 0);
+    const [before, after] = this.#aroundCaret;
+    if (text) for (const character of text) before.push(character);
+    else if (key === KEYS.backspace) before.pop();
+    else if (key === KEYS.forward_del) after.shift();
+    else if (key === KEYS.left) after.unshift(...before.splice(-1));
+    else if (key === KEYS.right) before.push(...after.splice(0, 1));
+    else return false;
+    this.#typed.set(name, [...before, ...after].join(""));
+    return true;
   }
 
   /**
@@ -119,10 +126,11 @@ export class Lesson {
     // Typing puts the focus on its field by itself.
     if (JSON.stringify(this.steps.at(-1)?.step) === JSON.stringify({ tool: "tap", ...target }))
       this.steps.pop();
-    const name = this.#parameter(field.id ?? field.label ?? "");
+    // The target's label no longer holds what was typed before, as the field's own may.
+    const name = this.#parameter(target.id ?? target.label ?? "");
     this.#add({ tool: "type_text", ...target, text: `{${name}}` });
-    this.#typed.set(name, text);
-    this.#open = name;
+    [this.#open, this.#aroundCaret] = [name, [[], []]];
+    this.continues({ text });
   }
 
   /**
