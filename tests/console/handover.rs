@@ -43,6 +43,16 @@ fn what_the_owner_types_reaches_the_phone_and_nothing_else() {
 }
 
 #[test]
+fn the_phones_own_log_of_what_the_shell_driver_typed_is_left_out() {
+    let Fixture { home, phone, .. } = &Fixture::writable();
+    for command in ["input text quince", "getprop"] {
+        phone.log("", 'I', "adbd", &format!("adbd service requested 'shell,v2,raw:{command}'"));
+    }
+    let log = home.client().succeeds("logs", json!({}));
+    assert!(log.contains("getprop") && !log.contains("quince"), "{log}");
+}
+
+#[test]
 fn a_recording_is_discarded_when_the_phone_goes_to_its_owner() {
     let Fixture { home, phone, .. } = &Fixture::new();
     let (page, mut client) = (Page::open(home), home.client());

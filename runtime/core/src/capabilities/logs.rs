@@ -139,7 +139,12 @@ impl Sieve {
             Some(package) => self.hidden.has(package),
             None => self.hidden.has_apps() && entry.is_from_an_app(),
         };
-        !is_hidden_writer && !self.hidden.is_named_in(&entry.tag) && !self.hidden.is_named_in(&entry.message)
+        // Some phones log each command that adb brings, and the shell driver's hold what is typed and tapped.
+        let is_input = entry.tag == "adbd" && entry.message.contains("input ");
+        !is_hidden_writer
+            && !is_input
+            && !self.hidden.is_named_in(&entry.tag)
+            && !self.hidden.is_named_in(&entry.message)
     }
 
     fn is_about_the_app(&self, entry: &LogEntry) -> bool {
