@@ -6,7 +6,7 @@ use std::process::Stdio;
 use tapgate_virtual_phone::VirtualServer;
 
 use super::Workspace;
-use crate::support::{SERIAL, assert_mentions};
+use crate::support::{Fixture, SERIAL, assert_mentions, eventually};
 
 #[test]
 fn a_phone_that_drops_gives_its_test_to_one_on_another_server() {
@@ -34,6 +34,26 @@ fn a_phone_that_drops_gives_its_test_to_one_on_another_server() {
         printed += &(line + "\n");
     }
     assert!(run.wait().unwrap().success(), "{printed}");
-    assert_mentions(&printed, &["This phone is gone.", "2 passed (1 only when run again), 0 failed"]);
+    assert_mentions(&printed, &["This phone is gone", "2 passed, 0 failed"]);
     assert_eq!(workspace.read("out.xml").matches(r#"<property name="device" value="lab/far"/>"#).count(), 2);
+}
+
+#[test]
+fn a_phone_that_is_paused_leaves_its_tests_to_the_other() {
+    let workspace = Workspace::new();
+    let Fixture { home, server, .. } = &workspace.fixture;
+    server.attach_playground("other");
+    ["a.yaml", "b.yaml", "c.yaml"].iter().for_each(|name| workspace.flow(name, ""));
+    home.succeeds(&["pause", "--device", SERIAL]);
+    assert_mentions(&workspace.test(&format!(". --devices other,{SERIAL}"), 0), &["3 passed, 0 failed"]);
+}
+
+#[test]
+fn an_interrupted_test_leaves_no_recording_running() {
+    let workspace = Workspace::new();
+    workspace.flow("a.yaml", "- startRecording: a\n- extendedWaitUntil: {visible: Never, timeout: 600000}");
+    let mut run = workspace.command("a.yaml").stdout(Stdio::null()).spawn().unwrap();
+    eventually("it records", || workspace.fixture.phone.is_recording());
+    run.kill().and_then(|()| run.wait()).unwrap();
+    eventually("the recording ends", || !workspace.fixture.phone.is_recording());
 }

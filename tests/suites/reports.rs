@@ -58,10 +58,7 @@ fn a_saved_routine_passes_as_its_own_file_and_as_a_maestro_flow() {
     client.succeeds("type_text", json!({"id": "pin", "text": "1234", "submit": true}));
     client.succeeds("wait_for", json!({"label": "Hello"}));
     client.succeeds("assert", json!({"id": "user", "text": "Ada"}));
-    client.succeeds(
-        "save_routine",
-        json!({"name": "sign in", "parameters": {"user": "Ada", "pin": "1234"}}),
-    );
+    client.succeeds("save_routine", json!({"name": "sign in", "parameters": {"user": "Ada", "pin": "1234"}}));
     for file in ["routine.toml", "flow.yaml"] {
         let mut export = home.command(&["learned", "export", "sign in", "-o"]);
         assert_eq!(Output::of(export.arg(workspace.path(file))).status, 0);
@@ -70,4 +67,40 @@ fn a_saved_routine_passes_as_its_own_file_and_as_a_maestro_flow() {
     }
     assert_mentions(&workspace.read("flow.yaml"), &["- assertVisible:", "Hello"]);
     assert_mentions(&workspace.test("routine.toml -e user=Bo -e pin=9999", 1), &["wait_for Hello"]);
+}
+
+#[test]
+fn the_app_that_is_launched_is_watched_when_the_head_names_none_that_is_there() {
+    let workspace = Workspace::new();
+    let crash = "- tapOn: Trouble\n- tapOn: Crash";
+    workspace.flow("in/crash.yaml", crash);
+    workspace.write("a.yaml", "appId: any\n---\n- runFlow: in/crash.yaml");
+    let hook = format!("onFlowStart:\n  - evalScript: \"${{output.app = {{id: '{PLAYGROUND}'}}}}\"");
+    workspace.write("b.yaml", format!("appId: ${{output.app.id}}\n{hook}\n---\n- launchApp\n{crash}"));
+    workspace
+        .write("c.yaml", "appId: ${APP}\ntags: [x, y]\nproperties: {junitId: T-1}\n---\n- assertTrue: true");
+    assert_mentions(
+        &workspace.test(". --junit out.xml", 1),
+        &["1 passed, 2 failed", "a crash would not have been noticed"],
+    );
+    let report = workspace.read("out.xml");
+    assert_eq!(report.matches("FATAL EXCEPTION").count(), 2);
+    assert_mentions(&report, &[r#"<testcase id="T-1" "#, r#"<property name="tags" value="x, y"/>"#]);
+}
+
+#[test]
+fn a_stored_secret_and_one_that_a_script_names_are_masked() {
+    let workspace = Workspace::new();
+    workspace.write("secret.txt", "stored-8842");
+    let mut store = workspace.fixture.home.command(&["secret", "set", "bank", "--app", PLAYGROUND]);
+    assert_eq!(Output::of(store.stdin(std::fs::File::open(workspace.path("secret.txt")).unwrap())).status, 0);
+    let script = "output.token = 'made-' + 6 * 7; console.log(X, output.token)";
+    workspace.flow(
+        "flow.yaml",
+        &format!("- evalScript: ${{{script}}}\n- assertTrue: ${{(() => {{ throw X }})()}}"),
+    );
+    let printed = workspace.test("flow.yaml -e X=stored-8842 --junit out.xml --report out", 1);
+    for text in [printed, workspace.read("out.xml"), workspace.read("out/index.html")] {
+        assert!(text.contains("••") && !text.contains("stored-8842") && !text.contains("made-42"), "{text}");
+    }
 }

@@ -145,17 +145,23 @@ fn a_script_reaches_only_a_named_host_also_after_a_redirect() {
 #[test]
 fn a_flow_saves_nothing_outside_its_folders_and_a_script_cannot_take_the_host_down() {
     let (workspace, outside) = (Workspace::new(), tempfile::tempdir().unwrap());
+    std::fs::write(outside.path().join("any.png"), "").unwrap();
+    // Naming a file opens nothing beside it.
     workspace.flow(
         "shot.yaml",
-        &format!("- takeScreenshot: shots/in\n- takeScreenshot: {}", json!(outside.path().join("out"))),
+        &format!(
+            "- addMedia: [{}]\n- takeScreenshot: shots/in\n- takeScreenshot: {}",
+            json!(outside.path().join("any.png")),
+            json!(outside.path().join("out"))
+        ),
     );
-    assert_mentions(&workspace.test("shot.yaml", 1), &["outside the suite's folders"]);
+    assert_mentions(&workspace.test("shot.yaml", 1), &["outside the current and output folders"]);
     assert!(workspace.path("shots/in.png").exists() && !outside.path().join("out.png").exists());
 
     workspace.flow("script.yaml", "- runScript: a.js");
     for (script, said) in [
         ("console.log('first', {a: [1]})\n\nnull.x", "(a.js:3)"),
-        ("const f = () => f() + 1; f()", "FAIL"),
+        ("const f = () => f() + 1; f()", "failed at script.yaml:4, runScript: a.js"),
         ("const all = []; for (;;) all.push('x'.repeat(1 << 24) + all.length)", "FAIL"),
     ] {
         workspace.write("a.js", script);

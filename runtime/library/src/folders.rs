@@ -57,7 +57,9 @@ impl HostPath {
         let is_plain = !path.components().any(|part| part == Component::ParentDir);
         match roots.iter().find(|root| real.starts_with(root)) {
             Some(root) if is_plain && (is_exported || !real.starts_with(&home)) => {
-                Ok(Self { avoided: Some(home), ..Self::open(root, &real)? })
+                // A test may be allowed a single file.
+                let folder = root.parent().filter(|_| root.is_file()).unwrap_or(root);
+                Ok(Self { avoided: Some(home), ..Self::open(folder, &real)? })
             }
             _ => Err(Error::refused(format!(
                 "{} is not in a folder that the owner allowed, or leaves it by `..` or a link. Use a path in {}, or \

@@ -1,4 +1,4 @@
-//! The commands that set an app or the phone up. What needs the owner's leave goes through the tool that has that rule.
+//! The commands that set an app or the phone up. What may need the owner's yes goes through the tool that has that rule.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tapgate_flows::{Launch, Selector, Tap, Variables};
 use tapgate_host_api::host::launcher::{self, Argument};
-use tapgate_host_api::host::{apps, info, links, processes, trial};
+use tapgate_host_api::host::{apps, info, links, trial};
+use tapgate_host_api::text::quoted;
 use tapgate_host_api::{ErrorKind, tools};
 
 use crate::failure::{Failure, Result};
@@ -27,9 +28,14 @@ impl Runner<'_> {
             let value = value.as_str().map_or(Ok(value.clone()), |text| self.text(text).map(Value::from))?;
             arguments.push(Argument::from((self.text(name)?, value)));
         }
-        let details = processes::details(&app)?;
-        let details =
-            details.ok_or_else(|| Failure::unmet(format!("{app} is not installed. Install it first.")))?;
+        let remedy = if app == "undefined" {
+            "Give the variable in `appId` a value, with `-e NAME=PACKAGE`."
+        } else {
+            "Install it first."
+        };
+        let details = self
+            .details(&app)?
+            .ok_or_else(|| Failure::unmet(format!("{} is not installed. {remedy}", quoted(&app))))?;
         if launch.clears {
             self.clear(&app)?;
         }
@@ -64,7 +70,7 @@ impl Runner<'_> {
 
     pub fn clear(&mut self, app: &str) -> Result<()> {
         // `clear_app` would take the name of an app that is not there for a part of another's.
-        if processes::details(app)?.is_some() {
+        if self.details(app)?.is_some() {
             self.call_tool("clear_app", &json!({"app": app}))?;
         }
         Ok(())
@@ -73,8 +79,12 @@ impl Runner<'_> {
     pub fn set_permissions(&mut self, app: &str, permissions: &Variables) -> Result<()> {
         let wishes = permissions.iter().map(|(name, value)| Ok((name, self.text(value)? == "allow")));
         let wishes: BTreeMap<_, _> = wishes.collect::<Result<_>>()?;
-        if processes::details(app)?.is_some() {
-            self.call_tool("grant_permission", &json!({"app": app, "permissions": wishes}))?;
+        if self.details(app)?.is_some() {
+            let said = self.call_tool("grant_permission", &json!({"app": app, "permissions": wishes}))?;
+            // A name that the app does not ask for may be a misspelt one.
+            if said.contains("does not ask for") {
+                self.evidence.say(said);
+            }
         }
         Ok(())
     }
@@ -107,7 +117,7 @@ impl Runner<'_> {
     }
 
     pub fn add_media(&mut self, paths: &[String]) -> Result<()> {
-        paths.iter().try_for_each(|path| self.call_tool("add_media", &json!({"path": path})))
+        paths.iter().try_for_each(|path| self.call_tool("add_media", &json!({"path": path})).map(drop))
     }
 
     pub fn set_location(&mut self, [latitude, longitude]: [f64; 2]) -> Result<()> {
@@ -133,12 +143,12 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn call_tool(&mut self, tool: &str, arguments: &Value) -> Result<()> {
+    fn call_tool(&mut self, tool: &str, arguments: &Value) -> Result<String> {
         let called = tools::call(tool, arguments);
         self.watch.disturb();
-        called.map(drop).map_err(|mut error| {
+        called.map_err(|mut error| {
             if self.evidence.is_for_owner && !self.is_under_test && error.message.contains("was refused") {
-                error.message += " A test needs no leave for this in its own app, if that is debuggable or is named by `--under-test`.";
+                error.message += " A test may do this unasked in its own app, if that is debuggable or is named by `--under-test`.";
             }
             error.into()
         })

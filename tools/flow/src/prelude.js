@@ -83,6 +83,10 @@
     if (scope.copied !== copied) maestro.copiedText = (copied = scope.copied) ?? undefined;
     scriptPath = scope.path;
     const value = evaluate(source);
+    ask(
+      "output",
+      Object.entries(given.output).filter(([, inner]) => typeof inner === "string"),
+    );
     // A file's last value is of no use, and may have no end.
     return scope.path.includes(".") ? "" : shown(value);
   };

@@ -1,8 +1,8 @@
 //! A routine's file as a test. The `learn` pack knows what one of its steps means.
 
 use serde_json::{Map, Value, json};
-use tapgate_flows::Variables;
 use tapgate_flows::journal::names_a_secret;
+use tapgate_flows::{Variables, routine_app};
 use tapgate_host_api::{naming, tools};
 
 use crate::evidence::Heading;
@@ -17,9 +17,7 @@ impl Runner<'_> {
         env.iter()
             .filter(|(name, _)| names_a_secret(name))
             .for_each(|(_, value)| self.evidence.keep_secret(value));
-        let launched =
-            steps.iter().find(|step| step["tool"] == "launch_app").and_then(|step| step["app"].as_str());
-        let app = match launched.or(steps.iter().find_map(|step| step["in_app"].as_str())) {
+        let app = match routine_app(routine) {
             // It may be about to be installed.
             Some(name) => Some(naming::package_of(name).unwrap_or(name.into())),
             None => self.watch.look()?.app().map(String::from),

@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde_json::json;
 use tapgate_flows::journal::{Entry, Outcome, names_a_secret};
 use tapgate_flows::{Command, Condition, Flow, Variables};
+use tapgate_host_api::host::processes::{self, PackageDetails};
 use tapgate_host_api::text::{counted, quoted};
 use tapgate_host_api::{CrashWatch, ErrorKind, Phone, host, tools};
 
@@ -71,16 +72,28 @@ impl<'a> Runner<'a> {
     pub fn run_flow(&mut self, flow: &Flow, env: &Variables) -> Result<()> {
         self.define(env)?;
         self.define(&flow.env)?;
-        let app = self.text(&flow.app)?;
-        self.begin(app)?;
+        // A hook may have yet to work it out.
+        if let Ok(app) = self.text(&flow.app) {
+            self.details(&app)?;
+        }
         let outcome = self.with_hooks(flow);
         self.end(outcome)
     }
 
-    /// Names the app that the test is about.
+    /// The test is about the first installed app that it names, which is usually its `appId`.
+    pub fn details(&mut self, app: &str) -> Result<Option<PackageDetails>> {
+        let details = match processes::details(app) {
+            Err(error) if error.kind == ErrorKind::Invalid => None,
+            details => details?,
+        };
+        if details.is_some() && self.app.is_none() {
+            self.begin(app.into())?;
+        }
+        Ok(details)
+    }
+
     pub fn begin(&mut self, app: String) -> Result<()> {
         match host::trial::begin(&app) {
-            // Flows that are only run by others often name no real app.
             Err(error) if error.kind == ErrorKind::Invalid => {}
             is_under_test => (self.is_under_test, self.app) = (is_under_test?, Some(app)),
         }
@@ -91,6 +104,10 @@ impl<'a> Runner<'a> {
     pub fn end(&mut self, outcome: Result<()>) -> Result<()> {
         if outcome.as_ref().is_err_and(|failure| failure.kind == Kind::Lost) {
             return outcome;
+        }
+        if self.app.is_none() && outcome.is_ok() {
+            let why = "The test names no installed app, so a crash would not have been noticed.";
+            self.step(Heading::of_the_end(), true, |_| Err(Failure::unmet(why)))?;
         }
         let saved = self.stop_recording();
         let reset = self.has_set_location.then(|| tools::call("set_location", &json!({"reset": true})));
@@ -109,7 +126,9 @@ impl<'a> Runner<'a> {
             self.evidence.note(&Entry::Lost, &[]);
         }
         let step = step.as_ref().map(|step| format!(" at {step}")).unwrap_or_default();
-        self.evidence.secrets.masked(&format!("{} failed{step}\n{message}", quoted(name)))
+        let verdict = self.evidence.secrets.masked(&format!("{} failed{step}\n{message}", quoted(name)));
+        self.evidence.note(&Entry::Failure(verdict.clone()), &[]);
+        verdict
     }
 
     pub fn step(
@@ -138,6 +157,7 @@ impl<'a> Runner<'a> {
             Err(failure) if failure.step.is_some() => (Outcome::Failed, ""),
             Err(failure) => (Outcome::Failed, &*failure.message),
         };
+        self.scripts.take_secrets().iter().for_each(|secret| self.evidence.keep_secret(secret));
         self.scripts.take_printed().into_iter().for_each(|line| self.evidence.say(line));
         self.evidence.end(
             &heading,

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rquickjs::{CatchResultExt, CaughtError, Context, Ctx, Exception, Function, Runtime};
 use serde_json::{Value, json};
+use tapgate_flows::journal::names_a_secret;
 use tapgate_flows::paths;
 
 use crate::failure::{Failure, Result};
@@ -33,6 +34,8 @@ pub struct Scripts {
 #[derive(Default)]
 struct Shared {
     printed: RefCell<Vec<String>>,
+    /// The values in `output` whose names say that they are secrets.
+    secrets: RefCell<Vec<String>>,
     deadline: Cell<Option<Instant>>,
 }
 
@@ -77,6 +80,10 @@ impl Scripts {
         self.shared.printed.take()
     }
 
+    pub fn take_secrets(&mut self) -> Vec<String> {
+        self.shared.secrets.take()
+    }
+
     fn start(&self) -> rquickjs::Result<Context> {
         let (runtime, shared) = (Runtime::new()?, Rc::clone(&self.shared));
         runtime.set_memory_limit(MOST_MEMORY);
@@ -108,6 +115,12 @@ impl Shared {
                 if printed.len() < MOST_LINES {
                     printed.push(line.chars().take(LONGEST_LINE).collect());
                 }
+                Ok(Value::Null)
+            }
+            "output" => {
+                let values: Vec<(String, String)> = serde_json::from_value(argument).unwrap_or_default();
+                let secrets = values.into_iter().filter(|(name, _)| names_a_secret(name));
+                self.secrets.borrow_mut().extend(secrets.map(|(_, value)| value));
                 Ok(Value::Null)
             }
             "http" => http::send(argument).inspect(|_| self.deadline.set(Some(Instant::now() + LONGEST_RUN))),

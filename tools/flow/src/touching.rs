@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tapgate_flows::{Direction, Search, Stroke, Swipe, Tap, coordinates};
 use tapgate_host_api::host::input;
-use tapgate_host_api::{Point, Rect, Screen};
+use tapgate_host_api::{Error, Point, Rect, Screen};
 
 use crate::failure::{Failure, Result};
 use crate::finding::{ABSENCE, Seen, first, missing};
@@ -132,12 +132,11 @@ impl Runner<'_> {
 /// Where to touch the first match that can be reached: in its middle, unless something lies over that.
 pub fn aim(query: &Query, offset: Option<Offset>, screen: &Screen) -> Seen<Point> {
     let point = |node: usize| {
-        let (bounds, free) =
-            (shown_bounds(screen, node), screen.reachable_area(node).map_err(|error| error.message));
+        let (bounds, free) = (shown_bounds(screen, node), screen.reachable_area(node).map_err(for_a_flow));
         let point = within(bounds, offset.unwrap_or(([50, 50], true)));
         match offset {
             _ if free.as_ref().is_ok_and(|free| free.contains(point)) => Ok(point),
-            None => screen.touch_point(node).map_err(|error| error.message),
+            None => screen.touch_point(node).map_err(for_a_flow),
             Some(_) if bounds.contains(point) => free.and(Err(format!("That point of {query} is covered."))),
             Some(([x, y], _)) => Err(format!("The point {x}, {y} lies outside {query}.")),
         }
@@ -145,6 +144,16 @@ pub fn aim(query: &Query, offset: Option<Offset>, screen: &Screen) -> Seen<Point
     let mut points = query.matches(screen).into_iter().map(point);
     let first = points.next().unwrap_or_else(|| Err(missing(query, screen)));
     first.or_else(|covered| points.find(Seen::is_ok).unwrap_or(Err(covered)))
+}
+
+/// A refusal's remedy names tools, for which a flow has commands.
+fn for_a_flow(refusal: Error) -> String {
+    let commands = [
+        ("`hide_keyboard`", "`hideKeyboard`"),
+        ("`scroll_to`", "`scrollUntilVisible`"),
+        ("Look at a `screenshot`, and use x,y", "Tap a `point` of the screen instead"),
+    ];
+    commands.iter().fold(refusal.message, |message, (tool, command)| message.replace(tool, command))
 }
 
 fn on_screen(screen: &Screen, offset: Offset) -> Point {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures::future::OptionFuture;
 use tapgate_devices::Reader;
 use tapgate_library::{ItemKind, Usage, Viewer};
 use tapgate_sandbox::HostResult;
@@ -24,7 +25,15 @@ impl tapgate_sandbox::Recorder for Capabilities {
         let intent = Intent::new(About::Phone, "record the screen").like("screenshot");
         let phone = self.gate.reader_to(Capability::Screen, &intent).await?;
         self.call.library().await?.check_room(Usage::of([1])).await?;
-        let forbidden = self.gate.until_unfit_to_record(phone.id().clone());
+        let unfit = self.gate.until_unfit_to_record(phone.id().clone());
+        // A test that is interrupted must not leave its recording in the way of the next.
+        let listener = self.call.session.trial.as_ref().map(|trial| trial.notes.clone());
+        let forbidden = async move {
+            tokio::select! {
+                () = unfit => {}
+                Some(()) = OptionFuture::from(listener.as_ref().map(|listener| listener.closed())) => {}
+            }
+        };
         Ok(phone.start_recording(Duration::from_secs(seconds.max(1).into()), forbidden).await?.as_secs()
             as u32)
     }

@@ -86,7 +86,7 @@ impl tapgate_sandbox::Installer for Capabilities {
 }
 
 impl Capabilities {
-    /// Only a tool that may change the library may use the owner's folders, even to read them.
+    /// Without the `folders` capability, only a tool that may change the library may use the owner's folders.
     pub(super) fn allowed_path(&self, path: &str) -> Result<HostPath> {
         self.gate.check(Capability::Library, Effect::Write, Place::PENDING)?;
         self.host_path(path)

@@ -1,7 +1,8 @@
 //! What the tool that runs a test needs of the host, and the `location` capability.
 
 use async_trait::async_trait;
-use tapgate_home::check_package;
+use serde_json::Value;
+use tapgate_home::{Secrets, check_package};
 use tapgate_sandbox::HostResult;
 use tapgate_shared::manifest::Capability;
 
@@ -18,6 +19,7 @@ impl tapgate_sandbox::Trial for Capabilities {
         let about = About::App(check_package(&package)?);
         let phone = self.gate.reader(Capability::Tools, about).await?;
         let Some(trial) = self.own_trial() else { return Ok(false) };
+        self.call.host.secrets.recall(&package).await;
         let is_under_test = trial.plan.under_test.contains(&package)
             || phone.info(async |info| info.package(&package).await).await?.is_some_and(|app| app.debuggable);
         Ok(is_under_test && trial.app.set(package).is_ok())
@@ -35,6 +37,9 @@ impl tapgate_sandbox::Trial for Capabilities {
 
     async fn note(&mut self, entry: String, attachment: Vec<u8>) {
         if let Some(trial) = self.own_trial() {
+            let mut entry = serde_json::from_str(&entry).unwrap_or_default();
+            mask(&mut entry, &self.call.host.secrets);
+            let entry = entry.to_string();
             // Whoever stops listening also cancels the call.
             let _ = trial.notes.send(Note { entry, attachment }).await;
         }
@@ -71,5 +76,13 @@ impl Capabilities {
     /// A tool that the test calls has no say in it.
     pub(super) fn own_trial(&self) -> Option<&TrialState> {
         self.call.session.trial.as_ref().filter(|_| self.call.callers.is_empty())
+    }
+}
+
+fn mask(value: &mut Value, secrets: &Secrets) {
+    match value {
+        Value::String(text) => _ = secrets.mask(text),
+        Value::Object(fields) => fields.values_mut().for_each(|value| mask(value, secrets)),
+        _ => {}
     }
 }

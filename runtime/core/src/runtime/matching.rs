@@ -12,7 +12,7 @@ use crate::{Error, Result};
 const SUGGESTIONS: usize = 3;
 
 /// The labels of `tapgate call` and of the console.
-const OWNERS_CLIENTS: [&str; 2] = ["cli", "console"];
+const OWNERS_CLIENTS: [&str; 3] = ["cli", "console", "test"];
 
 impl Runtime {
     /// The package of the app that an attached phone has under this name or package. With `force`, a package is

@@ -9,7 +9,9 @@ use crate::flow::{Reader, unreadable};
 use crate::gestures::{KEYS, scroll};
 use crate::selector::Aim;
 use crate::yaml::{Kind, Mistake, Node, Result, Value, mistake};
-use crate::{Action, Command, Condition, Flow, Launch, Selector, Stroke, Swipe, Tap, paths, quarter_turns};
+use crate::{
+    Action, Command, Condition, Flow, Launch, Selector, Stroke, Swipe, Tap, Variables, paths, quarter_turns,
+};
 
 /// How a command may be written, beside `NAME:` with keys below it.
 #[derive(Clone, Copy, PartialEq)]
@@ -202,7 +204,7 @@ impl Reader<'_> {
                     app: app().and(app_or_url())?,
                     clears: fields.flag("clearState")?,
                     stops: fields.get("stopApp", Node::boolean)?.unwrap_or(true),
-                    permissions: fields.get("permissions", Node::variables)?,
+                    permissions: fields.get("permissions", |node| self.permissions(node))?,
                     arguments: fields.get("arguments", |node| node.pairs(argument))?.unwrap_or_default(),
                 })
             }
@@ -215,7 +217,7 @@ impl Reader<'_> {
             }
             "setPermissions" => Action::SetPermissions {
                 app: app().and(app_or_url())?,
-                permissions: fields.need("permissions", Node::variables)?,
+                permissions: fields.need("permissions", |node| self.permissions(node))?,
             },
             "openLink" => Action::OpenLink {
                 link: fields.need("link", Node::text)?,
@@ -313,6 +315,19 @@ impl Reader<'_> {
     fn media(&mut self, file: &Node) -> Result<String> {
         let path = paths::beside(&self.path(), &file.text()?);
         self.files.check(&path).or_else(|cause| unreadable(file, &cause)).map(|()| path)
+    }
+
+    fn permissions(&mut self, node: &Node) -> Result<Variables> {
+        let permissions = node.variables()?;
+        let is_odd =
+            |value: &&String| !["allow", "deny", "unset"].contains(&value.as_str()) && !value.contains("${");
+        for value in permissions.iter().map(|(_, value)| value).filter(is_odd) {
+            self.warn(
+                node.line,
+                &format!("On Android, {} denies a permission. Write allow, deny or unset.", quoted(value)),
+            );
+        }
+        Ok(permissions)
     }
 
     fn warn_of_keychain(&mut self, line: usize) {

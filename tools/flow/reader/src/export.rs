@@ -13,11 +13,8 @@ const SEARCH_MS: u32 = 10_000;
 /// The flow's text. A parameter becomes a variable of its name. A step that Maestro has no command for is an error.
 pub fn from_routine(routine: &Value) -> Result<String> {
     let steps = routine["step"].as_array().map_or(&[][..], Vec::as_slice);
-    let launched =
-        steps.iter().find(|step| step["tool"] == "launch_app").and_then(|step| step["app"].as_str());
-    let app = launched.or(steps.iter().find_map(|step| step["in_app"].as_str()));
-    let app =
-        app.ok_or("The routine names no app, and a flow needs one. Begin it with a `launch_app` step.")?;
+    let app = routine_app(routine)
+        .ok_or("The routine names no app, and a flow needs one. Begin it with a `launch_app` step.")?;
     let mut text = format!("appId: {}\nname: {}\n", json!(app), routine["name"]);
     for parameter in routine["parameters"].as_array().into_iter().flatten().filter_map(Value::as_str) {
         text += &format!("# Run it with -e {parameter}=…\n");
@@ -32,6 +29,14 @@ pub fn from_routine(routine: &Value) -> Result<String> {
         commands.iter().for_each(|command| write(&mut text, "- ", command));
     }
     Ok(text)
+}
+
+/// The app that a routine launches first, or else the first that it acts in.
+pub fn routine_app(routine: &Value) -> Option<&str> {
+    let steps = routine["step"].as_array()?;
+    let launched =
+        steps.iter().find(|step| step["tool"] == "launch_app").and_then(|step| step["app"].as_str());
+    launched.or(steps.iter().find_map(|step| step["in_app"].as_str()))
 }
 
 fn commands(step: &Value) -> Result<Vec<Value>> {

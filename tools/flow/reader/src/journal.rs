@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use tapgate_shared::text::quoted;
 
@@ -29,6 +30,18 @@ const SECRET_WORDS: [&str; 14] = [
 ];
 /// These count as a part of a word too.
 const SECRET_PARTS: [&str; 4] = ["PASSWORD", "SECRET", "TOKEN", "CREDENTIAL"];
+
+/// What JavaScript's `encodeURIComponent` encodes.
+const IN_A_LINK: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
 
 pub const MASK: &str = "•••";
 
@@ -72,6 +85,8 @@ pub enum Entry {
     },
     /// This text has to be masked, also in what was told before.
     Secret(String),
+    /// Why the test failed. The reply says the same, but only a note has the owner's stored secrets masked.
+    Failure(String),
     /// The test failed because its phone does not answer.
     Lost,
 }
@@ -103,11 +118,16 @@ pub struct Secrets(Vec<String>);
 impl Secrets {
     /// Says whether it is new.
     pub fn add(&mut self, secret: &str) -> bool {
-        let is_new =
-            secret.trim().chars().count() >= SHORTEST_SECRET && !self.0.iter().any(|known| known == secret);
+        let is_new = secret.trim().chars().count() >= SHORTEST_SECRET
+            && !["true", "false", "null", "undefined"].contains(&secret)
+            && !self.0.iter().any(|known| known == secret);
         if is_new {
             let escaped = quoted(secret);
-            self.0.extend([secret.into(), escaped[1..escaped.len() - 1].into()]);
+            self.0.extend([
+                secret.into(),
+                escaped[1..escaped.len() - 1].into(),
+                utf8_percent_encode(secret, IN_A_LINK).to_string(),
+            ]);
             self.0.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         }
         is_new
@@ -142,6 +162,7 @@ mod tests {
         assert!(!["KEYWORD", "SHIPPING", "PASSENGER", "AUTHOR"].into_iter().any(names_a_secret));
         let mut secrets = Secrets::default();
         assert!(secrets.add("a\"b") && secrets.add("a\"bc") && !secrets.add("1"));
+        assert_eq!(secrets.masked("?p=a%22b"), "?p=•••");
         assert_eq!(secrets.masked(r#"1 a"bc "a\"b""#), "1 ••• \"•••\"");
     }
 }

@@ -14,7 +14,7 @@ mod unsupported;
 mod workspace;
 mod yaml;
 
-pub use export::from_routine;
+pub use export::{from_routine, routine_app};
 pub use flow::{Files, Findings, Problem, read};
 pub use model::*;
 pub use unsupported::FAKER;

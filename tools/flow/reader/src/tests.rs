@@ -21,7 +21,7 @@ fn read_commands(commands: &str) -> std::result::Result<(Rc<Flow>, Findings), Pr
         ("s/main.yaml", flow(commands)),
         ("s/loop.yaml", flow("- runFlow: main.yaml")),
         ("bad.yaml", flow("- back\n- tapOn")),
-        ("s/a.js", "// faker.beer()\nfaker.name().firstName()\nfaker.beer().name()".into()),
+        ("s/a.js", "// faker.beer()\nfaker.name().firstName()\nfaker.beer().name()\nnew Date().toLocaleDateString('de')".into()),
     ]);
     read("s/main.yaml", &mut files)
 }
@@ -60,7 +60,7 @@ fn what_cannot_run_is_named_unless_android_never_gets_to_it() {
     let places = |problems: &[Problem]| {
         Vec::from_iter(problems.iter().map(|one| format!("{}:{}", one.path, one.line)))
     };
-    assert_eq!(places(&findings.unsupported), ["s/main.yaml:3", "s/main.yaml:4", "s/a.js:3"]);
+    assert_eq!(places(&findings.unsupported), ["s/main.yaml:3", "s/main.yaml:4", "s/a.js:3", "s/a.js:4"]);
     assert_eq!(places(&findings.warnings), ["s/main.yaml:6", "s/main.yaml:7"]);
 }
 

@@ -33,6 +33,9 @@ pub const FAKER: [(&str, &[&str]); 12] = [
     ("bool", &["bool"]),
 ];
 
+/// QuickJS would pass over their arguments in silence.
+const LOCALISING: [&str; 3] = [".toLocaleString(", ".toLocaleDateString(", ".toLocaleTimeString("];
+
 /// Those that take a pattern.
 const FAKER_PATTERNS: [&str; 4] = ["numerify", "letterify", "bothify", "expression"];
 
@@ -81,6 +84,17 @@ impl Reader<'_> {
         for (line, text) in
             (first_line..).zip(source.lines()).filter(|(_, text)| !text.trim().starts_with("//"))
         {
+            let is_localised =
+                |call: &&str| text.split(call).skip(1).any(|arguments| !arguments.starts_with(')'));
+            let uses_intl = text.match_indices("Intl.").any(|(at, _)| !text[..at].ends_with(is_word));
+            if uses_intl || LOCALISING.iter().any(is_localised) {
+                self.refuse_in(
+                    path,
+                    line,
+                    "Formatting for a locale",
+                    "Build the text from its parts, as with `getFullYear()` and `toFixed()`.",
+                );
+            }
             for (at, _) in text.match_indices("faker.").filter(|(at, _)| !text[..*at].ends_with(is_word)) {
                 let Some((group, rest)) = text[at + "faker.".len()..].split_once('(') else { continue };
                 let method =

@@ -107,7 +107,10 @@ impl Lab {
         let (_, printed) = self.test(home, "all", ".")?;
         let time = began.elapsed();
         // A run that gave up early would look fast.
-        println!("tapgate ended with: {}", printed.trim_end().lines().last().unwrap_or_default());
+        println!(
+            "tapgate ended with: {}",
+            printed.lines().rfind(|line| line.contains(" tests in ")).unwrap_or_default()
+        );
         Ok(time)
     }
 }

@@ -37,11 +37,12 @@ fn test(result: &TestResult) -> String {
         .into_iter()
         .chain(result.properties.iter().map(|(name, value)| (name.as_str(), value.as_str())));
     let properties = properties
+        .filter(|(name, _)| !["junitId", "junitClassname"].contains(name))
         .map(|(name, value)| format!(r#"<property name="{}" value="{}"/>"#, escaped(name), escaped(value)));
     let mut inside = format!("<properties>{}</properties>", String::from_iter(properties));
     inside.extend(result.failure().map(|text| failure("failure", text)));
     // As Maven's Surefire has them, which most readers of these reports know.
-    let earlier = result.attempts.iter().rev().skip(1).filter_map(|attempt| attempt.failure.as_deref());
+    let earlier = result.earlier_failures();
     inside.extend(
         earlier.map(|text| failure(if result.has_passed() { "flakyFailure" } else { "rerunFailure" }, text)),
     );
@@ -73,9 +74,13 @@ fn steps(result: &TestResult) -> Vec<String> {
 }
 
 fn case(result: &TestResult, name: &str, seconds: f64, inside: &str) -> String {
-    let (class, name, file) = (escaped(&result.name), escaped(name), escaped(&result.path));
+    let (id, class) = (
+        result.property("junitId").unwrap_or(name),
+        result.property("junitClassname").unwrap_or(&result.name),
+    );
+    let [id, class, name, file] = [id, class, name, &result.path].map(escaped);
     format!(
-        "  <testcase classname=\"{class}\" name=\"{name}\" file=\"{file}\" time=\"{seconds:.3}\">{inside}</testcase>\n"
+        "  <testcase id=\"{id}\" classname=\"{class}\" name=\"{name}\" file=\"{file}\" time=\"{seconds:.3}\">{inside}</testcase>\n"
     )
 }
 

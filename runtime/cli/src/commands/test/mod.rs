@@ -8,6 +8,7 @@ mod report;
 mod results;
 mod suite;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -15,7 +16,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use tapgate_flows::Variables;
 use tapgate_runtime::text::counted;
-use tapgate_runtime::{Trial, web_host};
+use tapgate_runtime::{Trial, resolved, web_host};
 
 use super::learned::assignment;
 use crate::arguments::DefaultDevice;
@@ -118,16 +119,18 @@ impl Options {
     fn run_suite(&self, suite: &Suite, virtual_phone: bool) -> Result<Vec<TestResult>> {
         let (host, here) = (Host::from_environment(virtual_phone)?, std::env::current_dir()?);
         let output = here.join(self.report.as_ref().or(suite.output_folder.as_ref()).unwrap_or(&here));
-        let folders: Vec<PathBuf> =
-            [here, output.clone()].into_iter().chain(suite.folders.iter().cloned()).collect();
+        // A flow may name any file, so only the paths of the command line open a folder to it.
+        let named = self.paths.iter().map(|path| resolved(&here.join(path)));
+        let named =
+            named.filter_map(|path| if path.is_dir() { Some(path) } else { path.parent().map(Into::into) });
+        let readable: BTreeSet<PathBuf> =
+            named.chain([output.clone()]).chain(suite.media.iter().cloned()).collect();
+        let folders =
+            [here.clone()].into_iter().chain(readable.into_iter().filter(|path| *path != here)).collect();
         let default = DefaultDevice { device: self.device.device.clone() }.or_from_environment(virtual_phone);
         let wanted = if self.devices.is_empty() { default.as_slice() } else { &self.devices };
-        let trial = Trial {
-            under_test: self.under_test.clone(),
-            hosts: self.allow_host.clone(),
-            folders: folders.clone(),
-        };
-        let outputs = Outputs { host: &host, folder: output, allowed: folders };
+        let trial = Trial { under_test: self.under_test.clone(), hosts: self.allow_host.clone(), folders };
+        let outputs = Outputs { host: &host, folder: output, here };
         let plan = Plan { host: &host, suite, trial, outputs, options: self };
         plan.run(&queue::phones(&host, wanted)?)
     }

@@ -15,8 +15,8 @@ pub struct Outputs<'a> {
     pub host: &'a Host,
     /// Where a relative path starts.
     pub folder: PathBuf,
-    /// A suite may be a stranger's, so it writes only in its own folders and the current one.
-    pub allowed: Vec<PathBuf>,
+    /// The current folder. A suite may be a stranger's, so it writes only in these two.
+    pub here: PathBuf,
 }
 
 impl Outputs<'_> {
@@ -24,8 +24,8 @@ impl Outputs<'_> {
         let path = PathBuf::from(paths::beside(&(text_of(&self.folder)? + "/"), written));
         let is_inside = |folder: &PathBuf| resolved(&path).starts_with(resolved(folder));
         ensure!(
-            self.allowed.iter().any(is_inside),
-            "{} was not saved, since it is outside the suite's folders. Use a relative path.",
+            [&self.folder, &self.here].into_iter().any(is_inside),
+            "{} was not saved, since it is outside the current and output folders. Use a relative path.",
             quoted(written)
         );
         super::write(&path, content)

@@ -81,7 +81,7 @@ pub fn summarise(results: &[TestResult], time: Duration, report: Option<&Path>) 
 
 pub fn totals(results: &[TestResult], time: Duration) -> String {
     let passed = results.iter().filter(|result| result.has_passed());
-    let again = passed.clone().filter(|result| result.attempts.len() > 1).count();
+    let again = passed.clone().filter(|result| result.earlier_failures().next().is_some()).count();
     let again = if again > 0 { format!(" ({again} only when run again)") } else { String::new() };
     let (passed, all) = (passed.count(), counted(results.len(), "test"));
     format!("{all} in {}: {passed} passed{again}, {} failed.", seconds(time), results.len() - passed)

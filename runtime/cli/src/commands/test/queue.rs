@@ -68,8 +68,8 @@ pub fn phones(host: &Host, wanted: &[String]) -> Result<Vec<Phone>> {
             chosen.len()
         ),
         // With none left, the refusal says why.
-        [all] if all == "all" && chosen.iter().all(|phone| phone.paused) => {}
-        [all] if all == "all" => chosen.retain(|phone| !phone.paused && phone.reserved_by.is_none()),
+        [all] if all == "all" && chosen.iter().all(|phone| !is_free(phone)) => {}
+        [all] if all == "all" => chosen.retain(|phone| is_free(phone)),
         _ => chosen = wanted.iter().map(|name| named(&listed, name.trim())).collect::<Result<_>>()?,
     }
     let remedy = listed
@@ -84,6 +84,10 @@ pub fn phones(host: &Host, wanted: &[String]) -> Result<Vec<Phone>> {
         .into_iter()
         .map(|(serial, name)| Phone { serial: serial.clone(), name: name.clone() })
         .collect())
+}
+
+fn is_free(phone: &DeviceReport) -> bool {
+    !phone.paused && phone.reserved_by.is_none()
 }
 
 fn named<'a>(listed: &'a [DeviceReport], name: &str) -> Result<&'a DeviceReport> {
@@ -148,9 +152,10 @@ impl Plan<'_> {
         let (Queue { waiting, mut results, .. }, secrets, mut times) =
             (run.queue.into_inner(), run.secrets.into_inner(), read_times());
         for batch in waiting {
-            results[batch].iter_mut().for_each(|result| {
-                result.not_run = Some("No phone was left to run it. See `tapgate devices`.".into())
-            });
+            // One that was begun has a better reason.
+            for result in results[batch].iter_mut().filter(|result| result.attempts.is_empty()) {
+                result.not_run = Some("No phone was left to run it. See `tapgate devices`.".into());
+            }
         }
         let mut results: Vec<TestResult> = results.into_iter().flatten().collect();
         for (test, result) in batches.iter().flatten().zip(&mut results) {
@@ -202,9 +207,10 @@ impl Run<'_> {
             drop(queue);
             self.changed.notify_all();
             if is_lost && !self.is_ready(phone) {
-                return self
-                    .progress
-                    .say(&phone.name, "This phone is gone. Its test goes back to the queue.");
+                return self.progress.say(
+                    &phone.name,
+                    "This phone is gone, paused or reserved. Its test goes back to the queue.",
+                );
             }
         }
     }
@@ -265,7 +271,7 @@ impl Run<'_> {
             keeps_evidence: options.report.is_some(),
         };
         let arguments = Arguments::from_iter([("json".into(), serde_json::to_string(&wish)?.into())]);
-        let (mut open, mut unsaved) = (Vec::new(), Ok(()));
+        let (mut open, mut unsaved, mut failure) = (Vec::new(), Ok(()), None);
         let reply = host.run_test(
             RunTest { arguments, device: phone.serial.clone(), trial: trial.clone() },
             |entry, attachment| {
@@ -296,16 +302,28 @@ impl Run<'_> {
                     }
                     Entry::Screenshot { .. } | Entry::Recording { .. } => {}
                     Entry::Secret(secret) => _ = self.secrets.lock().add(&secret),
+                    Entry::Failure(text) => failure = Some(text),
                     Entry::Lost => attempt.was_lost = true,
                 }
                 Ok(())
             },
         )?;
-        ensure!(!reply.is_error, reply.text());
-        unsaved
+        // A pack that was stopped has not ended its steps.
+        let stopped = open.last().map(|step| &mut attempt.steps[*step]).map(|step| {
+            step.ending.message = reply.text();
+            format!("{} failed at {}, {}\n{}", quoted(&test.name), step.place, step.title, reply.text())
+        });
+        let failure = reply.is_error.then(|| failure.or(stopped).unwrap_or(reply.text()));
+        let problems =
+            Vec::from_iter(failure.into_iter().chain(unsaved.err().map(|error| format!("{error:#}"))));
+        ensure!(problems.is_empty(), problems.join("\n").replace("run_test was", "The test was"));
+        Ok(())
     }
 
     fn is_ready(&self, phone: &Phone) -> bool {
-        self.plan.host.ask(ListDevices {}).is_ok_and(|listed| named(&listed, &phone.serial).is_ok())
+        self.plan
+            .host
+            .ask(ListDevices {})
+            .is_ok_and(|listed| named(&listed, &phone.serial).is_ok_and(is_free))
     }
 }

@@ -26,7 +26,7 @@ pub struct Attempt {
     pub time: Duration,
     pub steps: Vec<Step>,
     pub failure: Option<String>,
-    /// It failed because the phone went away.
+    /// It failed because the phone went away, or was paused or reserved.
     pub was_lost: bool,
 }
 
@@ -45,6 +45,7 @@ pub struct Step {
 
 impl TestResult {
     pub fn of(test: &Test) -> Self {
+        let tags = (!test.tags.is_empty()).then(|| ("tags".into(), test.tags.join(", ")));
         let steps = match &test.source {
             tapgate_flows::journal::Source::Routine(routine) => {
                 routine["step"].as_array().map_or(0, Vec::len)
@@ -54,7 +55,7 @@ impl TestResult {
         Self {
             name: test.name.clone(),
             path: shown(&test.path),
-            properties: test.properties.clone(),
+            properties: test.properties.iter().cloned().chain(tags).collect(),
             steps,
             ..Self::default()
         }
@@ -70,6 +71,16 @@ impl TestResult {
 
     pub fn has_passed(&self) -> bool {
         self.failure().is_none()
+    }
+
+    pub fn property(&self, name: &str) -> Option<&str> {
+        self.properties.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The attempts before the last that failed by the test's own fault.
+    pub fn earlier_failures(&self) -> impl Iterator<Item = &str> {
+        let earlier = self.attempts.iter().rev().skip(1).filter(|attempt| !attempt.was_lost);
+        earlier.filter_map(|attempt| attempt.failure.as_deref())
     }
 
     pub fn time(&self) -> Duration {

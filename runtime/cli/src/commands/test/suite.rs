@@ -16,14 +16,17 @@ use crate::input::read_text;
 /// Far more than any flow or script, and read in a moment.
 const LARGEST_FILE: u64 = 4 << 20;
 
+/// The endings that Maestro takes for media. Only such a file is read from outside the suite's folders.
+const MEDIA: [&str; 5] = ["png", "jpg", "jpeg", "gif", "mp4"];
+
 #[derive(Default)]
 pub struct Suite {
     /// A phone takes one batch at a time. Only the flows of `flowsOrder` share one.
     pub batches: Vec<Vec<Test>>,
     pub stops_on_failure: bool,
     pub output_folder: Option<PathBuf>,
-    /// Those of the files that the tests name.
-    pub folders: BTreeSet<PathBuf>,
+    /// The pictures and videos that the flows add to the phone.
+    pub media: BTreeSet<PathBuf>,
     pub files: usize,
     pub problems: BTreeSet<Problem>,
     pub warnings: BTreeSet<Problem>,
@@ -35,14 +38,14 @@ pub struct Test {
     pub path: String,
     pub properties: Variables,
     pub source: Source,
-    tags: Vec<String>,
+    pub tags: Vec<String>,
     findings: tapgate_flows::Findings,
 }
 
 /// Keeps what it has read, for the pack.
 struct Disk<'a> {
     texts: BTreeMap<String, String>,
-    folders: &'a mut BTreeSet<PathBuf>,
+    media: &'a mut BTreeSet<PathBuf>,
 }
 
 impl Suite {
@@ -126,12 +129,12 @@ impl Suite {
 
     /// None for a file that was found in a folder and is no test.
     fn test(&mut self, path: &str, options: &Options) -> Result<Option<Test>, Problem> {
-        let mut disk = Disk { texts: BTreeMap::new(), folders: &mut self.folders };
+        let mut disk = Disk { texts: BTreeMap::new(), media: &mut self.media };
         let whole = |message: String| Problem { path: path.into(), line: 0, message };
         let text = disk.text(path).map_err(whole)?;
         let was_named = || options.paths.iter().any(|named| text_of(named).is_ok_and(|named| named == path));
         if options.is_one_routine || Path::new(path).extension().is_some_and(|ending| ending == "toml") {
-            if !text.contains("[[step]]") && !was_named() {
+            if !text.replace([' ', '\t'], "").contains("[[step]]") && !was_named() {
                 return Ok(None);
             }
             let routine =
@@ -179,6 +182,11 @@ impl Suite {
                     "`flowsOrder` begins with {}, which is not among the flows. Correct it.",
                     quoted(name)
                 );
+                let message = format!(
+                    "`flowsOrder` names {}, which is not among the flows that run, so the order ends there.",
+                    quoted(name)
+                );
+                self.warnings.insert(Problem { path: "config.yaml".into(), line: 0, message });
                 break;
             };
             ordered.push(tests.remove(place));
@@ -199,7 +207,7 @@ impl Suite {
 
 impl Files for Disk<'_> {
     fn text(&mut self, path: &str) -> Result<String, String> {
-        self.check(path)?;
+        existing(path)?;
         if !self.texts.contains_key(path) {
             let text = read_text(Path::new(path), LARGEST_FILE).map_err(|error| format!("{error:#}"))?;
             self.texts.insert(path.into(), text);
@@ -208,14 +216,15 @@ impl Files for Disk<'_> {
     }
 
     fn check(&mut self, path: &str) -> Result<(), String> {
-        let real = Path::new(path)
-            .canonicalize()
-            .ok()
-            .filter(|real| real.is_file())
-            .ok_or("There is no such file.")?;
-        self.folders.extend(real.parent().map(Into::into));
+        let real = existing(path)?;
+        let ending = real.extension().unwrap_or_default().to_ascii_lowercase();
+        self.media.extend(MEDIA.iter().any(|known| ending == *known).then_some(real));
         Ok(())
     }
+}
+
+fn existing(path: &str) -> Result<PathBuf, &'static str> {
+    Path::new(path).canonicalize().ok().filter(|real| real.is_file()).ok_or("There is no such file.")
 }
 
 /// The flows and routines of a folder that the workspace's globs name, sorted.
