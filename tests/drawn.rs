@@ -85,7 +85,14 @@ mod models {
             assert_eq!(take_hits(phone), ["Level 27"]);
 
             client.succeeds("press_key", json!({"key": "home"}));
-            client.succeeds("go_to", json!({"destination": "Levels"}));
+            client.succeeds("launch_app", json!({"app": "Game"}));
+            tap(client, "Menu");
+            // Nothing in a picture shows that a tap only navigates.
+            assert_mentions(
+                &client.fails("go_to", json!({"destination": "Levels"})),
+                &[r#""label":"Levels""#],
+            );
+            tap(client, "Levels");
             assert_mentions(&client.succeeds("screen", json!({})), &["Level "]);
         });
     }

@@ -75,7 +75,7 @@ fn go_to_replays_no_form_and_no_tap_that_would_ask() {
     phone.take_events();
     assert_mentions(
         &client.fails("go_to", json!({"destination": "Account"})),
-        &["plain navigation", "The screen now"],
+        &["after typing", r#""label":"Continue""#, "The screen now"],
     );
     assert!(!home.succeeds(&["learned", "export"]).contains("Ada"));
 
@@ -268,24 +268,74 @@ fn dump(package: &str, labels: &[(&str, &str, u32)]) -> Vec<u8> {
 }
 
 #[test]
-fn the_map_takes_no_message_for_a_title_and_no_deed_for_a_way() {
+fn the_map_takes_no_message_for_a_title() {
     let Fixture { home, phone, .. } = &Fixture::writable();
     let client = &mut home.client();
-    let mut show = |labels: &[(&str, &str, u32)], then: Option<&str>| {
+    let chat = [("TextView", "See you at the clinic", 320), ("EditText", "", 2200)];
+    for labels in [&chat[..], &[("TextView", "Your code is 481516", 320)]] {
         phone.show_dump(&dump("com.example.mail", labels)).unwrap();
         client.succeeds("screen", json!({}));
-        let key = ("press_key", json!({"key": 24, "observe": "none"}));
-        let (tool, arguments) = then.map_or(key, |label| ("tap", json!({"label": label, "observe": "none"})));
-        client.succeeds(tool, arguments);
-    };
-    show(&[("TextView", "See you at the clinic", 320), ("EditText", "", 2200)], None);
-    show(&[("TextView", "Your code is 481516", 320)], None);
-    let labels = ["Folders", "Empty trash", "Factory reset"];
-    for (label, page) in labels.into_iter().zip(["Reached", "Emptied", "Wiped"]) {
-        show(&[("TextView", "Mail", 100), ("Button", label, 1000)], Some(label));
-        show(&[("TextView", page, 100)], None);
+        client.succeeds("press_key", json!({"key": 24, "observe": "none"}));
     }
-    let (listed, map) = (home.succeeds(&["learned", "list"]), home.succeeds(&["learned", "show"]));
-    assert!(listed.contains("Wiped") && !listed.contains("clinic") && !listed.contains("481516"), "{listed}");
-    assert_eq!(map.matches("-->").count(), 1, "{map}");
+    let (listed, kept) = (home.succeeds(&["learned", "list"]), home.succeeds(&["learned", "export"]));
+    assert!(
+        listed.contains("com.example.mail") && !kept.contains("clinic") && !kept.contains("481516"),
+        "{kept}"
+    );
+}
+
+#[test]
+fn go_to_stops_before_a_button_and_gives_steps_that_can_be_sent() {
+    with_each_driver(|Fixture { phone, .. }, client| {
+        let show =
+            |labels: &[(&str, &str, u32)]| phone.show_dump(&dump("dev.tapgate.notes", labels)).unwrap();
+        for label in ["Video call", "Tür öffnen", "入札する"] {
+            let contact = [("TextView", "Contact", 100), ("Button", label, 1000)];
+            show(&contact);
+            client.succeeds("screen", json!({}));
+            client.succeeds("tap", json!({"label": label, "observe": "none"}));
+            show(&[("TextView", label, 100)]);
+            client.succeeds("screen", json!({}));
+
+            show(&contact);
+            phone.take_events();
+            let stop = client.fails("go_to", json!({"destination": label}));
+            assert_eq!(phone.take_events(), []);
+            let rest = stop.lines().find(|line| line.starts_with('{')).unwrap_or_else(|| panic!("{stop}"));
+            client.succeeds("batch", serde_json::from_str(rest).unwrap());
+            assert!(matches!(&phone.take_events()[..], [Event::Tap { hit: Some(hit), .. }] if hit == label));
+        }
+    });
+}
+
+#[test]
+fn forgetting_takes_one_note_one_screen_or_an_app_with_its_routines() {
+    let Fixture { home, .. } = &Fixture::writable();
+    let client = &mut home.client();
+    walk_to_network(client);
+    client.succeeds("save_routine", json!({"name": "look"}));
+    for app in ["Settings", "Notes", "Notes"] {
+        client.succeeds("remember", json!({"note": "It is slow", "app": app}));
+    }
+    let learned = || home.json(&["learned", "list"]);
+    let forget =
+        |entry: &serde_json::Value| home.succeeds(&["learned", "forget", entry["id"].as_str().unwrap()]);
+    assert_mentions(&forget(&learned()["notes"][0]), &["screens: 0, notes: 1"]);
+    assert_eq!(learned()["notes"].as_array().unwrap().len(), 1);
+
+    let screens = learned()["screens"].as_array().unwrap().clone();
+    let network = screens.iter().find(|screen| screen["signature"]["title"] == NETWORK).unwrap();
+    assert_mentions(&forget(network), &["screens: 1, notes: 0, routines: 0"]);
+    assert!(!learned().to_string().contains(network["id"].as_str().unwrap()));
+    let launch = || home.client().succeeds("launch_app", json!({"app": "Settings"}));
+    assert_mentions(&launch(), &["go_to knows Settings; and", "look()"]);
+    home.succeeds(&["pack", "observe", "learn", "off"]);
+    assert!(!launch().contains("knows"));
+    home.succeeds(&["pack", "observe", "learn", "on"]);
+
+    assert_mentions(
+        &home.succeeds(&["learned", "forget", "dev.tapgate.settings"]),
+        &["notes: 1, routines: 1"],
+    );
+    assert!(!launch().contains("knows"));
 }

@@ -26,6 +26,7 @@ mod http;
 mod keeping;
 mod layers;
 mod learn;
+mod learn_again;
 mod library;
 mod many_phones;
 mod ocr;

@@ -44,6 +44,7 @@ fn captures_of_one_screen_are_recognised_and_different_ones_never_merged() {
                 merged.extend((!is_same && id == other_id).then_some((file, other)));
             }
         }
+        println!("{} of {same} recognised, {} merged", same - split.len(), merged.len());
         assert_eq!(merged, []);
         assert!(split.len() * 10 <= same, "of {same} pairs, these were split: {split:#?}");
     });

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use tapgate_host_api::{Element, Node, Screen, Traits};
 use tapgate_recognition::Signature;
-use tapgate_recognition::page::{first_label, list_around, peers};
+use tapgate_recognition::page::{first_label, is_icon, list_around, peers};
 
 use crate::control::{PREFERENCE_TITLE, answers_dialog, label_of};
 use crate::counts::without_counts;
@@ -27,7 +27,7 @@ pub enum Promise {
     /// To another page, on which this tab is chosen in place of the one that is now.
     Tab { label: String, chosen: String, is_declared: bool },
     /// To a page that has the row's label for its title.
-    Page { label: String, may_leave_app: bool },
+    Page { label: String, is_setting: bool },
     /// To an open menu or drawer.
     Menu,
 }
@@ -54,7 +54,7 @@ impl Promise {
         if is_row(screen, element.node) {
             return Some(Self::Page {
                 label: label?,
-                may_leave_app: parts.any(|part| part.id == PREFERENCE_TITLE),
+                is_setting: parts.any(|part| part.id == PREFERENCE_TITLE),
             });
         }
         is_corner_icon(screen, element.node).then_some(Self::Menu)
@@ -69,15 +69,15 @@ impl Promise {
                     && !to.is_on_tab(chosen)
                     && to.differs_from(from, if *is_declared { 1 } else { LABELS_OF_ANOTHER_PAGE })
             }
-            // A contact's row may call that contact, and the phone app then shows the name.
-            Self::Page { label, may_leave_app } => {
+            // A contact's row may call that contact, and the call's screen then shows the name.
+            Self::Page { label, is_setting } => {
                 let is_named = |screen: &Signature| {
                     screen
                         .title
                         .as_deref()
                         .is_some_and(|title| without_counts(title) == without_counts(label))
                 };
-                (stays || *may_leave_app) && is_named(to) && !is_named(from)
+                (*is_setting || (stays && !to.may_be_call)) && is_named(to) && !is_named(from)
             }
             Self::Menu => stays && to.is_menu() && !from.is_menu(),
         }
@@ -134,7 +134,7 @@ fn is_row(screen: &Screen, node: usize) -> bool {
 
 fn is_corner_icon(screen: &Screen, node: usize) -> bool {
     let (center, window) = (screen.nodes()[node].bounds.center(), screen.window_of(node).bounds);
-    screen.subtree(node).all(|part| screen.nodes()[part].text.is_empty())
+    is_icon(screen, node)
         && center.y < window.at(0.0, CORNER.0).y
         && !(window.at(CORNER.1, 0.0).x..window.at(1.0 - CORNER.1, 0.0).x).contains(&center.x)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tapgate_host_api::{Element, Result, Screen};
 use tapgate_recognition::Signature;
-use tapgate_recognition::page::list_around;
+use tapgate_recognition::page::{is_icon, list_around};
 
 use crate::control::{Name, Trace, is_wording};
 use crate::dialogs::{Dismissal, confirms};
@@ -13,7 +13,7 @@ use crate::store::key;
 
 /// Where the map is kept.
 pub trait Places {
-    /// The known screen that this is, which is added if there is none. Says whether it, or its first control, is news.
+    /// The known screen that this is, which is added if there is none. Says whether it was.
     fn visit(&mut self, capture: &Signature, controls: &[u32]) -> Result<(Place, bool)>;
     fn update(&mut self, key: &str, edit: impl FnOnce(&mut Place)) -> Result<()>;
 }
@@ -76,8 +76,11 @@ impl Tap {
         let is_tab = matches!(promise, Some(Promise::Tab { .. }));
         let edge = |element: &Element| {
             let (tap, node) = (Trace::of(screen, element), &screen.nodes()[element.node]);
-            let is_button = node.class.ends_with("Button")
-                || screen.subtree(element.node).all(|part| screen.nodes()[part].text.is_empty());
+            let is_button = is_icon(screen, element.node)
+                || screen.subtree(element.node).any(|part| {
+                    screen.nodes()[part].class.ends_with("Button")
+                        && screen.nodes()[part].bounds == node.bounds
+                });
             let is_own = is_tab || (is_button && list_around(screen, element.node).is_none());
             let may_keep = |name: &Name| {
                 is_own

@@ -11,7 +11,7 @@ use tapgate_host_api::{Content, Error, Phone, Reply, Result, Screen, host, namin
 use tapgate_recognition::{Signature, hash};
 
 use crate::observer::Trail;
-use crate::store::{self, NOTES};
+use crate::store::{self, Change, NOTES};
 
 /// Notes come back unasked, so they have to stay few and short.
 const LONGEST_NOTE: usize = 300;
@@ -93,12 +93,11 @@ pub fn about(Shown { screen, entries }: Shown) -> Reply {
     Reply { content: content.collect(), structured: None, is_error: false }
 }
 
-/// In version 0.1.0, two apps' notes with the same text had the same id.
-pub fn part_shared_ids() -> Result<()> {
-    let (notes, mut ids) = (state::scan::<Note>(Scope::Device, NOTES)?, BTreeSet::new());
+/// What gives each stored note an id of its own. In version 0.1.0, two apps' notes with the same text shared one.
+pub fn part_shared_ids(notes: &[(String, Note)]) -> Vec<Change> {
+    let mut ids = BTreeSet::new();
     let sharing = notes.iter().filter(|(key, _)| !ids.insert(key.rsplit('/').next()));
-    let changes = sharing.flat_map(|(key, note)| [(key.clone(), None), store::put(note.key(), note)]);
-    host::state::write(Scope::Device, &changes.collect::<Vec<_>>())
+    sharing.flat_map(|(key, note)| [(key.clone(), None), store::put(note.key(), note)]).collect()
 }
 
 impl Note {

@@ -16,10 +16,8 @@ pub fn refresh<'a>(apps: impl IntoIterator<Item = &'a str>) -> Result<()> {
         let map = store::map_of(app)?;
         let places = map.names().remove(app).unwrap_or_default();
         let mut lines = Vec::new();
-        if map.0.values().any(|place| !place.controls.is_empty()) || !places.is_empty() {
-            let separator = if places.is_empty() { "" } else { "; and " };
-            lines
-                .push(format!("go_to knows {}{separator}any row or switch seen before", some_of(&places, 0)));
+        if !places.is_empty() {
+            lines.push(format!("go_to knows {}; and any row or switch seen before", some_of(&places, 0)));
         }
         // Any other app may be blocked by the time that this is shown, and then its routines must not be.
         let (own, wider): (Vec<&Routine>, Vec<&Routine>) = (routines.iter().map(|(_, routine)| routine))

@@ -235,6 +235,21 @@ mod tests {
     }
 
     #[test]
+    fn a_check_takes_the_parameter_of_what_was_typed_and_makes_none_of_its_own() {
+        let steps = [
+            ("assert", json!({"text": "No milk yet", "count": 0})),
+            ("type_text", json!({"text": "milk"})),
+            ("type_text", json!({"text": format!("{HIDDEN}pin")})),
+            ("assert", json!({"pattern": "a{2}", "text": "Done"})),
+            ("compare_screenshot", json!({"baseline": "home-2048"})),
+        ];
+        let mut steps = steps.map(|(tool, arguments)| Step::new(tool, arguments));
+        assert_eq!(take_parameters(&mut steps, None).unwrap(), ["text", "pin"]);
+        assert_eq!([steps[0].text("text"), steps[3].text("text")], [Some("No {text} yet"), Some("Done")]);
+        assert_eq!([steps[3].text("pattern"), steps[4].text("baseline")], [Some("a{{2}"), Some("home-2048")]);
+    }
+
+    #[test]
     fn labels_and_links_lose_what_was_typed_and_their_codes() {
         let labels = [("text", "net"), ("label", "NET"), ("label", "Internet"), ("near", "Results for net")];
         check(&labels, json!(["q"]), &["{q}", "{q}", "Internet", "Results for {q}"]);

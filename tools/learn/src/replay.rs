@@ -41,11 +41,7 @@ impl<D: Device> Traveller<'_, D> {
     ) -> Result<()> {
         let (step, later) = (&steps[index], &steps[index + 1..]);
         if step.optional {
-            let is_there = self.arrives(|now| {
-                step.belongs_on(now)
-                    || later.first().is_some_and(|next| next.belongs_on(now) && next.on_screen.is_some())
-            })?;
-            return if is_there && self.is_ready_for(step) { self.take(step, None) } else { Ok(()) };
+            return self.take_if_there(step, later.first());
         }
         let before = steps[..index].iter().rfind(|before| !before.optional && !before.is_check());
         // If the page is to stay the same, nothing would show that a dismissed dialog had cancelled the step before.
@@ -64,6 +60,7 @@ impl<D: Device> Traveller<'_, D> {
         // A wait is for its screen too.
         if step.tool == "wait_for" {
             self.take(step, None)?;
+            self.arrives(|now| step.belongs_on(now))?;
             return self.expect_screen_of(step);
         }
         if !self.arrives(|now| step.belongs_on(now))? || !self.is_ready_for(step) {
@@ -71,6 +68,16 @@ impl<D: Device> Traveller<'_, D> {
             self.expect_screen_of(step)?;
         }
         self.take(step, later.first().and_then(|next| next.on_screen.as_deref()))
+    }
+
+    fn take_if_there(&mut self, step: &Step, next: Option<&Step>) -> Result<()> {
+        let next = next.filter(|next| next.on_screen.is_some());
+        self.arrives(|now| step.belongs_on(now) || next.is_some_and(|next| next.belongs_on(now)))?;
+        // The back key must not go to the page in place of an untitled dialog.
+        let is_sure = step.on_screen.is_some()
+            || step.target().is_some()
+            || self.signature.as_ref().is_some_and(Signature::is_dialog);
+        if is_sure && self.is_ready_for(step) { self.take(step, None) } else { Ok(()) }
     }
 
     fn is_on_screen_of(&self, step: &Step) -> bool {
@@ -116,13 +123,12 @@ impl<D: Device> Traveller<'_, D> {
         if self.arrives(|now| step.belongs_on(now) || map.locate(now).is_some())?
             && !self.is_on_screen_of(step)
         {
-            match self.go(&map, &goals)? {
-                Journey::Arrived | Journey::NoWay => {}
-                Journey::Stopped { reason, .. } => {
-                    return self
-                        .expect_screen_of(step)
-                        .map_err(|error| Error::failed(format!("{} {reason}", error.message)));
-                }
+            if let Journey::Stopped { reason, .. } = self.go(&map, &goals)?
+                && !may_back_out
+            {
+                return self
+                    .expect_screen_of(step)
+                    .map_err(|error| Error::failed(format!("{} {reason}", error.message)));
             }
         }
         if may_back_out && !self.arrives(|now| step.belongs_on(now))? {

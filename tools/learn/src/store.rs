@@ -56,7 +56,10 @@ impl Totals {
         let totals = match state::get::<Self>(Scope::Device, "totals")? {
             Some(totals) if totals.is_upgraded => return Ok(totals),
             Some(totals) => {
-                notes::part_shared_ids()?;
+                host::state::write(
+                    Scope::Device,
+                    &notes::part_shared_ids(&state::scan(Scope::Device, NOTES)?),
+                )?;
                 refresh_offers()?;
                 Self { is_upgraded: true, ..totals }
             }
@@ -90,8 +93,7 @@ impl Places for Stored {
         place.last_seen = now().as_secs() / SECONDS_A_DAY;
         place.visit(signature, controls);
         if let Some(stored) = stored {
-            let is_news = stored.controls.is_empty() && !controls.is_empty();
-            return if stored == place { Ok(()) } else { save(&place) }.map(|()| (place, is_news));
+            return if stored == place { Ok(()) } else { save(&place) }.map(|()| (place, false));
         }
         let mut totals = Totals::load()?;
         let least_used = known.iter().min_by_key(|(_, place)| (!place.edges.is_empty(), place.last_seen));

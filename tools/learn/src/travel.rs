@@ -173,7 +173,9 @@ impl<'a, D: Device> Traveller<'a, D> {
             let route = map.route(here, goals);
             // An app opens where it was left. Going back is of use only below a screen that has a better way.
             let is_better = |above: &Place| {
-                map.route(above, &[here]).is_some_and(|down| is_safe || is_plain(&down))
+                // An edge that is not plain may be one that leads up.
+                let is_down = |way: Route| is_plain(&way) || (is_safe && map.route(here, &[above]).is_none());
+                map.route(above, &[here]).is_some_and(is_down)
                     && map.route(above, goals).is_some_and(|other| route.is_none() || is_plain(&other))
             };
             let mut above =

@@ -28,6 +28,7 @@ pub fn run() -> Result<()> {
     let calls = [
         ("a tap", "tap", json!({"label": "Battery", "observe": "none"})),
         ("showing a screen that has a note", "screen", json!({})),
+        ("launching an app that introduces itself", "launch_app", json!({"app": "Settings"})),
     ];
     let mut missed = Vec::new();
     for (name, tool, arguments) in calls {
@@ -49,14 +50,16 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-/// All in the app that is tapped, each with a full signature and an edge to the next.
+/// All in the app that is tapped, each with a signature of ordinary size and an edge to the next.
 pub fn known_screens(count: usize) -> String {
-    let hashes: Vec<usize> = (0..48).map(|number| number * 1000).collect();
+    let hashes: Vec<usize> = (10..22).map(|number| number * 1000).collect();
+    let parts = vec![&hashes; tapgate_recognition::PARTS.len()];
     let screens = (0..count).map(|number| {
         format!(
             r#"{{"id":"{number:012x}","last_seen":0,"edges":[{{"to":"{:012x}","tap":{{"label":1,"rest":1}},"failures":0}}],
-            "signature":{{"app":"dev.tapgate.settings","kind":{number},"title":"Page {number}","layout":{hashes:?},"labels":{hashes:?}}}}}"#,
-            number + 1
+            "signature":{{"app":"dev.tapgate.settings","kind":{number},"title":"Page {number}","layout":{hashes:?},"heading":{},"steady":{parts:?}}}}}"#,
+            number + 1,
+            number as u16
         )
     });
     format!(r#"{{"screens":[{}]}}"#, screens.collect::<Vec<_>>().join(","))

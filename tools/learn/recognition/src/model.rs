@@ -26,7 +26,7 @@ impl Model {
     /// How far within the limit `capture` is of the `known` screen. `None` if it shows another.
     pub fn likeness(&self, known: &Signature, capture: &Signature) -> Option<f32> {
         if known.has_no_parts() {
-            return known.fits_as_first_released(capture).then_some(0.0);
+            return known.likeness_as_first_released(capture);
         }
         Some(self.limit - self.weigh(&known.distances(capture)?)).filter(|margin| *margin >= 0.0)
     }

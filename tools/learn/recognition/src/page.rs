@@ -55,6 +55,25 @@ pub fn is_floating(screen: &Screen) -> bool {
     })
 }
 
+/// Whether it has an icon low down, as for hanging up, and neither a list nor a field.
+pub(crate) fn may_be_call(screen: &Screen, front: &[usize]) -> bool {
+    let nodes = screen.nodes();
+    let is_low_icon = |node: &usize| {
+        nodes[*node].has(Traits::CLICKABLE)
+            && nodes[*node].bounds.center().y > screen.window_of(*node).bounds.at(0.0, 2.0 / 3.0).y
+            && is_icon(screen, *node)
+    };
+    let is_of_a_page =
+        |node: &Node| node.is_list() || node.class.ends_with("ScrollView") || node.has(Traits::EDITABLE);
+    front.iter().any(is_low_icon) && !front.iter().any(|node| is_of_a_page(&nodes[*node]))
+}
+
+/// Whether it is small and shows no text.
+pub fn is_icon(screen: &Screen, node: usize) -> bool {
+    screen.nodes()[node].bounds.width() < screen.window_of(node).bounds.width() / 3
+        && screen.subtree(node).all(|part| screen.nodes()[part].text.is_empty())
+}
+
 /// Whether a menu is open: a small window with nothing but rows, or a drawer.
 pub(crate) fn is_menu(screen: &Screen, front: &[usize]) -> bool {
     let nodes = screen.nodes();
@@ -145,6 +164,7 @@ pub fn peers(screen: &Screen, control: usize) -> Vec<usize> {
         let is_in_line =
             (theirs.left, theirs.right, theirs.height()) == (mine.left, mine.right, mine.height());
         *other != item
+            && (nodes[*other].class == nodes[item].class || theirs.width() == mine.width())
             && screen.takes_room(*other)
             && !theirs.contains(mine.center())
             && (is_level || is_in_line)

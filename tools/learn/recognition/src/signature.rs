@@ -14,6 +14,9 @@ use crate::{Distances, FITTED};
 /// Two captures of a screen have more ids in common than not, with room for a few views that come and go.
 const LEAST_SHARED: f64 = 0.6;
 
+/// An open drawer adds only a few ids to those of its page.
+const LEAST_SHARED_WITH_A_MENU: f64 = 0.9;
+
 /// Is added to the size of a set, since one mark of one says less than ten of ten.
 const FEW_MARKS: f32 = 2.0;
 
@@ -25,6 +28,9 @@ pub struct Signature {
     pub kind: u32,
     #[serde(default, deserialize_with = "title_unless_null")]
     pub title: Option<String>,
+    /// It has the shape of a call's screen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_be_call: bool,
     #[serde(flatten)]
     certain: Certain,
     /// For each part, the marks that every visit has shown.
@@ -90,6 +96,7 @@ impl Signature {
                 titles.filter_map(label).chain(BTreeSet::from_iter(selected.iter().map(|(_, label)| *label))),
             ),
             title: title.and_then(label).map(Into::into),
+            may_be_call: tabs.is_empty() && !page::is_floating(screen) && page::may_be_call(screen, &front),
             certain: Certain {
                 activity: words(activity),
                 heading: heading.and_then(label).map(|title| mark(&folded(title))),
@@ -209,11 +216,13 @@ impl Signature {
         self.steady.is_empty()
     }
 
-    pub(crate) fn fits_as_first_released(&self, capture: &Self) -> bool {
-        let lost = outside(&self.labels, &[&capture.all_labels]);
-        (&self.app, self.kind) == (&capture.app, capture.kind)
-            && shared(&self.layout, &capture.layout) >= LEAST_SHARED
-            && lost as f64 <= (1.0 - LEAST_SHARED) * self.labels.len() as f64
+    pub(crate) fn likeness_as_first_released(&self, capture: &Self) -> Option<f32> {
+        let labels =
+            1.0 - outside(&self.labels, &[&capture.all_labels]) as f64 / self.labels.len().max(1) as f64;
+        let layout = shared(&self.layout, &capture.layout);
+        let least = if capture.is_menu() { LEAST_SHARED_WITH_A_MENU } else { LEAST_SHARED };
+        ((&self.app, self.kind) == (&capture.app, capture.kind) && layout >= least && labels >= LEAST_SHARED)
+            .then_some((layout + labels) as f32)
     }
 }
 

@@ -25,14 +25,14 @@ const LANGUAGES: [&str; 10] = [
 
 const DEED_PAGE: usize = 3;
 const RESULT: usize = 4;
-const SHAPES: usize = 12;
+const SHAPES: usize = 13;
 
 fn go(app: &mut Sketch, map: &Map, goal: &str) -> Journey {
     Traveller::new(app).unwrap().go(map, &[&map.0[goal]]).unwrap()
 }
 
 /// The page with the deed in one of its shapes, and the page that it leads to. That one has the deed's own label for
-/// its title, as a call's has, unless the deed has the shape of a row.
+/// its title, as a call's has, in all but three shapes.
 fn deed(shape: usize, title: &str, label: &str, done: &str) -> [Page; 2] {
     let (mut page, mut result, opens) = (Page::titled(title), Page::titled(label), Some(RESULT));
     let (wide, described) = ([0, 1000, 1000, 1150], format!("~{label}"));
@@ -61,6 +61,10 @@ fn deed(shape: usize, title: &str, label: &str, done: &str) -> [Page; 2] {
                 page.with_strip(1850, &modes, Some(0)),
                 Page::titled(title).with_strip(1850, &modes, Some(1)),
             )
+        }
+        11 => {
+            page = page.with_rows(&[(label, RESULT)]);
+            result.add(0, ("ImageButton", "", "~End"), [400, 1700, 600, 1900], TAPPABLE, None);
         }
         _ => page = Page::dialog(title, &[("android:id/button1", label, RESULT)]),
     }
@@ -146,4 +150,27 @@ fn a_menu_is_opened_and_a_tab_leads_back() {
     assert_eq!(go(&mut app, &learner.map, &goal), Journey::Arrived);
     assert_eq!(app.done, ["Chats", "Mehr", "Konto"]);
     assert!(learner.map.named("Calls", None, None).unwrap().places[0].signature.is_on_tab("Calls"));
+}
+
+#[test]
+fn an_up_button_that_was_tapped_does_not_make_back_the_way_down() {
+    let with_icon = |mut page: Page, label, opens| {
+        page.add(0, ("ImageButton", "", label), [0, 30, 120, 140], TAPPABLE, Some(opens));
+        page
+    };
+    let settings = Page::titled("Settings").with_rows(&[("Sound", 2), ("Display", 3)]);
+    let pages = [
+        (Page::titled("Home"), "~Gear", 1),
+        (settings, "~Up", 0),
+        (Page::titled("Sound"), "~Up", 1),
+        (Page::titled("Display"), "~Up", 1),
+    ];
+    let mut app = Sketch::of(pages.map(|(page, label, opens)| with_icon(page, label, opens)).into());
+    let mut learner = Learner::default();
+    let goal = learner.walk(&mut app, &["Gear", "Sound", "Up", "Up", "Gear", "Display"]);
+    app.leave_on(&[0]);
+    assert!(matches!(go(&mut app, &learner.map, &goal), Journey::Stopped { .. }) && app.done.is_empty());
+    app.leave_on(&[0, 1, 2]);
+    assert_eq!(go(&mut app, &learner.map, &goal), Journey::Arrived);
+    assert_eq!(app.done, ["press_key", "Display"]);
 }

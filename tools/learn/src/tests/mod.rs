@@ -14,6 +14,7 @@ use tapgate_recognition::{FITTED, Signature};
 use crate::control::{Name, Trace};
 use crate::guide::Probe;
 use crate::map::{Edge, Map, Place};
+use crate::notes::{Note, part_shared_ids};
 use crate::routine::{Routine, Step};
 use crate::travel::{Journey, Traveller};
 use simulation::{App, Change, Random, Row};
@@ -119,6 +120,15 @@ fn a_failing_edge_is_avoided_then_dropped_and_can_be_relearned() {
     assert_eq!(after(&|place| (0..3).for_each(|_| place.demote(tap.unwrap()))), Some(other));
     assert_eq!(after(&|place| (0..2).for_each(|_| place.demote(other.unwrap()))), None);
     assert_eq!(after(&|place| place.learn(edge(tap, &goal))), Some(tap));
+}
+
+#[test]
+fn old_notes_that_share_an_id_are_parted_and_none_is_lost() {
+    let stored = [("a.b", "1234"), ("c.d", "1234"), ("e.f", "5678")].map(|(app, id)| {
+        (format!("annotate/{app}/{id}"), Note { text: "Slow".into(), app: Some(app.into()), screen: None })
+    });
+    let [(old, None), (new, Some(_))] = &part_shared_ids(&stored)[..] else { panic!() };
+    assert!(old == "annotate/c.d/1234" && new.starts_with("annotate/c.d/") && new != old);
 }
 
 #[test]
