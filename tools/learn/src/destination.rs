@@ -11,6 +11,8 @@ use crate::map::{Map, Place};
 
 const CANDIDATES_SHOWN: usize = 8;
 
+type Test<'a> = &'a dyn Fn(&Place) -> bool;
+
 /// Screens of one app, any of which will do.
 pub struct Destination<'a> {
     pub places: Vec<&'a Place>,
@@ -36,7 +38,7 @@ impl Map {
         let title_has = |place: &Place| {
             place.signature.title.as_ref().is_some_and(|title| folded(title).contains(&wanted))
         };
-        let ways: [(&dyn Fn(&Place) -> bool, Option<u32>); 4] = [
+        let ways: [(Test, Option<u32>); 4] = [
             (&|place| place.id == wanted || place.signature.is_titled(&wanted), None),
             (&|place| led_to.contains(&place.id), None),
             (&|place| place.controls.contains(&hash), Some(hash)),

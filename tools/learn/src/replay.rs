@@ -122,14 +122,12 @@ impl<D: Device> Traveller<'_, D> {
         let goals: Vec<&Place> = map.0.values().filter(|place| step.belongs_on(&place.signature)).collect();
         if self.arrives(|now| step.belongs_on(now) || map.locate(now).is_some())?
             && !self.is_on_screen_of(step)
+            && let Journey::Stopped { reason, .. } = self.go(&map, &goals)?
+            && !may_back_out
         {
-            if let Journey::Stopped { reason, .. } = self.go(&map, &goals)?
-                && !may_back_out
-            {
-                return self
-                    .expect_screen_of(step)
-                    .map_err(|error| Error::failed(format!("{} {reason}", error.message)));
-            }
+            return self
+                .expect_screen_of(step)
+                .map_err(|error| Error::failed(format!("{} {reason}", error.message)));
         }
         if may_back_out && !self.arrives(|now| step.belongs_on(now))? {
             for _ in 0..MOST_BACK_PRESSES {

@@ -81,8 +81,7 @@ impl Signature {
         let web_pages = front.iter().copied().filter(|node| nodes[*node].class.ends_with("WebView"));
         let heading = title.filter(|title| page::is_fixed(screen, *title));
         let titles = heading.into_iter().chain(web_pages);
-        let tabs = selected.iter().filter(|(tab, _)| !page::peers(screen, *tab).is_empty());
-        let tabs = sample(tabs.filter_map(|(_, label)| tab_mark(label)));
+        let tabs = tab_marks(screen, &selected);
         let app = screen.snapshot().app.as_ref().filter(|app| app.package == window.package);
         // Android titles a window with its activity's label.
         let activity = app.and_then(|app| app.activity.as_deref()).unwrap_or(&window.title);
@@ -241,6 +240,18 @@ impl Certain {
             || differ(self.heading, other.heading)
             || (self.floating, self.menu) != (other.floating, other.menu)
     }
+}
+
+/// A page may have a tab "Home" in each of two strips, so a second one gets a mark of its own.
+fn tab_marks(screen: &Screen, selected: &[(usize, &str)]) -> Marks {
+    let mut tabs: Vec<(usize, u16)> = Vec::new();
+    for (tab, label) in selected.iter().filter(|(tab, _)| !page::peers(screen, *tab).is_empty()) {
+        let Some(mark) = tab_mark(label) else { continue };
+        let is_second =
+            tabs.iter().any(|(first, other)| *other == mark && !screen.subtree(*first).contains(tab));
+        tabs.push((*tab, if is_second { !mark } else { mark }));
+    }
+    sample(tabs.into_iter().map(|(_, mark)| mark))
 }
 
 fn kind<'a>(names: impl IntoIterator<Item = &'a str>) -> u32 {

@@ -1,6 +1,7 @@
 //! `go_to` takes tabs and rows by itself, and nothing that may change something, in any language.
 
 use serde_json::json;
+use tapgate_recognition::Signature;
 
 use super::simulation::Random;
 use super::sketch::{Learner, PLAIN, Page, Sketch, TAPPABLE};
@@ -173,4 +174,14 @@ fn an_up_button_that_was_tapped_does_not_make_back_the_way_down() {
     app.leave_on(&[0, 1, 2]);
     assert_eq!(go(&mut app, &learner.map, &goal), Journey::Arrived);
     assert_eq!(app.done, ["press_key", "Display"]);
+}
+
+#[test]
+fn a_tab_is_told_from_its_namesake_in_another_strip() {
+    let on = |tab| {
+        let page = Page::titled("Channel").with_strip(150, &[("Home", 0), ("Videos", 0)], Some(tab));
+        Signature::of(&Sketch::of(vec![page.with_strip(1850, &[("Home", 0), ("You", 0)], Some(0))]).screen())
+            .unwrap()
+    };
+    assert!(on(0).fits(&on(0)) && !on(0).fits(&on(1)) && !on(1).fits(&on(0)));
 }
