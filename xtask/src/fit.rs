@@ -20,9 +20,6 @@ const ORDERS: usize = 8;
 const SHRINKING: f32 = 0.25;
 const ROUNDS: usize = 60;
 
-/// A wrong merge misleads where a wrong split only costs a visit, so even odds are not enough.
-const LEAST_ODDS: f32 = 1.2;
-
 struct Example {
     distances: Distances,
     is_same: bool,
@@ -66,7 +63,8 @@ pub fn run(folders: &[&str]) -> Result<()> {
     Ok(std::fs::write(crate::root().join(WEIGHTS), source(&all_but(None))?)?)
 }
 
-/// Each screen, as known after some visits, against every capture that those visits did not include.
+/// Each screen, as known after some visits, against every capture that those visits did not include. Pairs that a
+/// heading or a tab would tell apart count too, since other apps do not mark theirs.
 fn examples(app: &App, random: &mut fastrand::Rng) -> Vec<Example> {
     let mut examples = Vec::new();
     for (screen, visits) in app.screens.iter().enumerate() {
@@ -77,16 +75,17 @@ fn examples(app: &App, random: &mut fastrand::Rng) -> Vec<Example> {
             let mut known = visited[0].clone();
             visited.iter().for_each(|visit| known.learn(visit));
             for (other, capture) in app.captures() {
-                let is_new = !visited.iter().any(|visit| std::ptr::eq(*visit, capture));
-                let distances = known.distances(capture).filter(|_| is_new);
-                examples.extend(distances.map(|distances| Example { distances, is_same: other == screen }));
+                if !visited.iter().any(|visit| std::ptr::eq(*visit, capture)) {
+                    examples.push(Example { distances: known.distances(capture), is_same: other == screen });
+                }
             }
         }
     }
     examples
 }
 
-/// Logistic regression by Newton's steps on one weight at a time, none of which may go below zero.
+/// Logistic regression by Newton's steps on one weight at a time, none of which may go below zero. The limit
+/// is where the odds are even.
 fn fit(examples: &[&Example]) -> Model {
     let mut weights: Distances = [0.0; _];
     let mean = |column: usize| {
@@ -114,7 +113,7 @@ fn fit(examples: &[&Example]) -> Model {
         }
     }
     let model = Model { limit: 0.0, weights };
-    Model { limit: base + model.weigh(&means) - LEAST_ODDS.ln(), ..model }
+    Model { limit: base + model.weigh(&means), ..model }
 }
 
 fn source(model: &Model) -> Result<String> {

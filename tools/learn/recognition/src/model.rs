@@ -28,7 +28,10 @@ impl Model {
         if known.has_no_parts() {
             return known.likeness_as_first_released(capture);
         }
-        Some(self.limit - self.weigh(&known.distances(capture)?)).filter(|margin| *margin >= 0.0)
+        if known.rules_out(capture) {
+            return None;
+        }
+        Some(self.limit - self.weigh(&known.distances(capture))).filter(|margin| *margin >= 0.0)
     }
 
     /// The known screen that `capture` shows. One of its own kind goes first, so a store can look at those first.

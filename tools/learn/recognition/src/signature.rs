@@ -141,11 +141,12 @@ impl Signature {
         }
     }
 
-    /// `None` if `capture` is certainly of another screen.
-    pub fn distances(&self, capture: &Self) -> Option<Distances> {
-        if self.app != capture.app || self.certain.contradicts(&capture.certain) {
-            return None;
-        }
+    /// Whether `capture` is certainly of another screen.
+    pub(crate) fn rules_out(&self, capture: &Self) -> bool {
+        self.app != capture.app || self.certain.contradicts(&capture.certain)
+    }
+
+    pub fn distances(&self, capture: &Self) -> Distances {
         let part = |part: usize| {
             [&self.steady, &self.content, &capture.steady]
                 .map(|parts| parts.get(part).map_or(&[][..], Vec::as_slice))
@@ -165,7 +166,8 @@ impl Signature {
             scarcity(part(FRAME_LABELS)),
             scarcity(part(ALL_LABELS)),
         ];
-        Vec::from_iter(changes.chain(doubts)).try_into().ok()
+        let mut all = changes.chain(doubts);
+        std::array::from_fn(|_| all.next().unwrap_or_default())
     }
 
     /// Whether scrolling can have made `later` of this screen: its title may go, but no other may come.
