@@ -44,7 +44,6 @@ fn captures_of_one_screen_are_recognised_and_different_ones_kept_apart() {
                 merged.extend((!is_same && id == other_id).then_some((file, other)));
             }
         }
-        println!("{} of {same} recognised, {} merged", same - split.len(), merged.len());
         // Two pages of one launcher differ only in their icons.
         assert!(merged.iter().all(|(file, _)| file.contains("launcher-miui-")), "merged: {merged:#?}");
         assert!(split.len() * 100 <= same * 15, "of {same} pairs, these were split: {split:#?}");
