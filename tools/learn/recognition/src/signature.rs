@@ -14,6 +14,9 @@ use crate::{Distances, FITTED};
 /// Two captures of a screen have more ids in common than not, with room for a few views that come and go.
 const LEAST_SHARED: f64 = 0.6;
 
+/// An open drawer adds only a few ids to those of its page.
+const LEAST_SHARED_WITH_A_MENU: f64 = 0.9;
+
 /// Is added to the size of a set, since one mark of one says less than ten of ten.
 const FEW_MARKS: f32 = 2.0;
 
@@ -25,6 +28,9 @@ pub struct Signature {
     pub kind: u32,
     #[serde(default, deserialize_with = "title_unless_null")]
     pub title: Option<String>,
+    /// It has the shape of a call's screen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub may_be_call: bool,
     #[serde(flatten)]
     certain: Certain,
     /// For each part, the marks that every visit has shown.
@@ -75,8 +81,7 @@ impl Signature {
         let web_pages = front.iter().copied().filter(|node| nodes[*node].class.ends_with("WebView"));
         let heading = title.filter(|title| page::is_fixed(screen, *title));
         let titles = heading.into_iter().chain(web_pages);
-        let tabs = selected.iter().filter(|(tab, _)| !page::peers(screen, *tab).is_empty());
-        let tabs = sample(tabs.filter_map(|(_, label)| tab_mark(label)));
+        let tabs = tab_marks(screen, &selected);
         let app = screen.snapshot().app.as_ref().filter(|app| app.package == window.package);
         // Android titles a window with its activity's label.
         let activity = app.and_then(|app| app.activity.as_deref()).unwrap_or(&window.title);
@@ -90,6 +95,7 @@ impl Signature {
                 titles.filter_map(label).chain(BTreeSet::from_iter(selected.iter().map(|(_, label)| *label))),
             ),
             title: title.and_then(label).map(Into::into),
+            may_be_call: tabs.is_empty() && !page::is_floating(screen) && page::may_be_call(screen, &front),
             certain: Certain {
                 activity: words(activity),
                 heading: heading.and_then(label).map(|title| mark(&folded(title))),
@@ -135,11 +141,12 @@ impl Signature {
         }
     }
 
-    /// `None` if `capture` is certainly of another screen.
-    pub fn distances(&self, capture: &Self) -> Option<Distances> {
-        if self.app != capture.app || self.certain.contradicts(&capture.certain) {
-            return None;
-        }
+    /// Whether `capture` is certainly of another screen.
+    pub(crate) fn rules_out(&self, capture: &Self) -> bool {
+        self.app != capture.app || self.certain.contradicts(&capture.certain)
+    }
+
+    pub fn distances(&self, capture: &Self) -> Distances {
         let part = |part: usize| {
             [&self.steady, &self.content, &capture.steady]
                 .map(|parts| parts.get(part).map_or(&[][..], Vec::as_slice))
@@ -159,7 +166,8 @@ impl Signature {
             scarcity(part(FRAME_LABELS)),
             scarcity(part(ALL_LABELS)),
         ];
-        Vec::from_iter(changes.chain(doubts)).try_into().ok()
+        let mut all = changes.chain(doubts);
+        std::array::from_fn(|_| all.next().unwrap_or_default())
     }
 
     /// Whether scrolling can have made `later` of this screen: its title may go, but no other may come.
@@ -209,11 +217,13 @@ impl Signature {
         self.steady.is_empty()
     }
 
-    pub(crate) fn fits_as_first_released(&self, capture: &Self) -> bool {
-        let lost = outside(&self.labels, &[&capture.all_labels]);
-        (&self.app, self.kind) == (&capture.app, capture.kind)
-            && shared(&self.layout, &capture.layout) >= LEAST_SHARED
-            && lost as f64 <= (1.0 - LEAST_SHARED) * self.labels.len() as f64
+    pub(crate) fn likeness_as_first_released(&self, capture: &Self) -> Option<f32> {
+        let labels =
+            1.0 - outside(&self.labels, &[&capture.all_labels]) as f64 / self.labels.len().max(1) as f64;
+        let layout = shared(&self.layout, &capture.layout);
+        let least = if capture.is_menu() { LEAST_SHARED_WITH_A_MENU } else { LEAST_SHARED };
+        ((&self.app, self.kind) == (&capture.app, capture.kind) && layout >= least && labels >= LEAST_SHARED)
+            .then_some((layout + labels) as f32)
     }
 }
 
@@ -232,6 +242,18 @@ impl Certain {
             || differ(self.heading, other.heading)
             || (self.floating, self.menu) != (other.floating, other.menu)
     }
+}
+
+/// A page may have a tab "Home" in each of two strips, so a second one gets a mark of its own.
+fn tab_marks(screen: &Screen, selected: &[(usize, &str)]) -> Marks {
+    let mut tabs: Vec<(usize, u16)> = Vec::new();
+    for (tab, label) in selected.iter().filter(|(tab, _)| !page::peers(screen, *tab).is_empty()) {
+        let Some(mark) = tab_mark(label) else { continue };
+        let is_second =
+            tabs.iter().any(|(first, other)| *other == mark && !screen.subtree(*first).contains(tab));
+        tabs.push((*tab, if is_second { !mark } else { mark }));
+    }
+    sample(tabs.into_iter().map(|(_, mark)| mark))
 }
 
 fn kind<'a>(names: impl IntoIterator<Item = &'a str>) -> u32 {
