@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 use tapgate_host_api::{Element, Node, Screen, Traits};
-use tapgate_recognition::Signature;
-use tapgate_recognition::page::{first_label, is_icon, list_around, peers};
+use tapgate_recognition::page::{first_label, is_corner_icon, is_floating, list_around, peers};
+use tapgate_recognition::{Shape, Signature};
 
 use crate::control::{PREFERENCE_TITLE, answers_dialog, label_of};
 use crate::counts::without_counts;
@@ -15,8 +15,8 @@ const LABELS_OF_ANOTHER_PAGE: usize = 3;
 /// Tabs that do not say that they are tabs lie outside this middle part of the window's height.
 const MIDDLE: (f64, f64) = (0.3, 0.85);
 
-/// A menu's icon lies in this part of the window's height, and this near to a side.
-const CORNER: (f64, f64) = (0.12, 0.15);
+/// Ids run their words together, as in "bottomnav", so these have to be taken out.
+const LOOKALIKES: [&str; 4] = ["table", "tabilit", "database", "unavail"];
 
 /// The most that a divider between two rows takes, in pixels. Buttons keep further apart.
 const DIVIDER: i32 = 6;
@@ -54,7 +54,8 @@ impl Promise {
         if is_row(screen, element.node) {
             return Some(Self::Page {
                 label: label?,
-                is_setting: parts.any(|part| part.id == PREFERENCE_TITLE),
+                // Android's own menus give their items this id too.
+                is_setting: !is_floating(screen) && parts.any(|part| part.id == PREFERENCE_TITLE),
             });
         }
         is_corner_icon(screen, element.node).then_some(Self::Menu)
@@ -64,20 +65,22 @@ impl Promise {
         let stays = from.app == to.app;
         match self {
             Self::Tab { label, chosen, is_declared } => {
-                stays
-                    && to.is_on_tab(label)
-                    && !to.is_on_tab(chosen)
-                    && to.differs_from(from, if *is_declared { 1 } else { LABELS_OF_ANOTHER_PAGE })
+                let is_other_page = if *is_declared {
+                    to.differs_from(from, 1)
+                } else {
+                    to.differs_from(from, LABELS_OF_ANOTHER_PAGE)
+                        && (is_named(to, label) || [from.shape, to.shape].contains(&Shape::Browsable))
+                };
+                stays && to.is_on_tab(label) && !to.is_on_tab(chosen) && is_other_page
             }
             // A contact's row may call that contact, and the call's screen then shows the name.
             Self::Page { label, is_setting } => {
-                let is_named = |screen: &Signature| {
-                    screen
-                        .title
-                        .as_deref()
-                        .is_some_and(|title| without_counts(title) == without_counts(label))
+                let is_page = match to.shape {
+                    Shape::Browsable | Shape::Plain => true,
+                    Shape::DeadEnd => *is_setting,
+                    Shape::Outcome => false,
                 };
-                (*is_setting || (stays && !to.may_be_call)) && is_named(to) && !is_named(from)
+                is_page && (stays || *is_setting) && is_named(to, label) && !is_named(from, label)
             }
             Self::Menu => stays && to.is_menu() && !from.is_menu(),
         }
@@ -89,16 +92,24 @@ pub fn chosen_beside(screen: &Screen, tab: usize) -> Option<(usize, bool)> {
     let (nodes, peers) = (screen.nodes(), peers(screen, tab));
     let is_chosen = |item: &usize| screen.subtree(*item).any(|part| nodes[part].has(Traits::SELECTED));
     let chosen = peers.iter().copied().find(is_chosen).filter(|_| !is_chosen(&tab))?;
-    let is_declared = screen.ancestry(tab).take(3).any(|node| {
-        let class = nodes[node].class.rsplit('.').next().unwrap_or_default();
-        let name = format!("{class} {}", nodes[node].short_id()).to_lowercase().replace("table", "");
-        name.contains("tab") || name.contains("nav")
-    });
+    let is_declared = screen.ancestry(tab).take(3).any(|node| names_tabs(&nodes[node]));
     let (bounds, window) = (nodes[tab].bounds, screen.window_of(tab).bounds);
     let is_at_edge = !(window.at(0.0, MIDDLE.0).y..window.at(0.0, MIDDLE.1).y).contains(&bounds.center().y);
     let width: i64 = peers.iter().chain([&tab]).map(|item| i64::from(nodes[*item].bounds.width())).sum();
     let is_strip = is_at_edge && 2 * width > i64::from(window.width());
     (!is_row(screen, tab) && (is_declared || is_strip)).then_some((chosen, is_declared))
+}
+
+fn is_named(screen: &Signature, label: &str) -> bool {
+    screen.title.as_deref().is_some_and(|title| without_counts(title) == without_counts(label))
+}
+
+/// Whether its class or id speaks of tabs or navigation, and not of a "table" or of what is "unavailable".
+fn names_tabs(node: &Node) -> bool {
+    let class = node.class.rsplit('.').next().unwrap_or_default();
+    let name = format!("{class} {}", node.short_id()).to_lowercase();
+    let name = LOOKALIKES.iter().fold(name, |name, word| name.replace(word, " "));
+    name.contains("tab") || name.contains("nav")
 }
 
 /// A row fills the width of a list, or of a window in which it touches a like row.
@@ -130,11 +141,4 @@ fn is_row(screen: &Screen, node: usize) -> bool {
         && 5 * i64::from(row.bounds.width()) >= 4 * i64::from(around.width())
         && row.bounds.width() > row.bounds.height()
         && (list.is_some() || siblings.any(|other| touches(&nodes[other])))
-}
-
-fn is_corner_icon(screen: &Screen, node: usize) -> bool {
-    let (center, window) = (screen.nodes()[node].bounds.center(), screen.window_of(node).bounds);
-    is_icon(screen, node)
-        && center.y < window.at(0.0, CORNER.0).y
-        && !(window.at(CORNER.1, 0.0).x..window.at(1.0 - CORNER.1, 0.0).x).contains(&center.x)
 }

@@ -8,6 +8,7 @@ mod model;
 pub mod page;
 mod parts;
 mod saved;
+mod shape;
 mod signature;
 mod weights;
 
@@ -15,5 +16,6 @@ pub use marks::hash;
 pub use model::{DOUBTS, Distances, Model};
 pub use parts::PARTS;
 pub use saved::Saved;
+pub use shape::Shape;
 pub use signature::Signature;
 pub use weights::FITTED;

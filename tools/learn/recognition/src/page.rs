@@ -14,6 +14,9 @@ const DIGITS_OF_A_CODE: usize = 4;
 const TITLE_WITHIN: f64 = 0.3;
 const BAR_WITHIN: f64 = 0.1;
 
+/// The icon of a menu or of the way up lies in this part of the window's height, and this near to a side.
+const CORNER: (f64, f64) = (0.12, 0.15);
+
 /// Parts of ids that mark a title, and parts that mark what changes while the screen stays.
 const TITLE_IDS: [&str; 3] = ["title", "toolbar", "heading"];
 const CONTENT_IDS: [&str; 9] =
@@ -55,23 +58,17 @@ pub fn is_floating(screen: &Screen) -> bool {
     })
 }
 
-/// Whether it has an icon low down, as for hanging up, and neither a list nor a field.
-pub(crate) fn may_be_call(screen: &Screen, front: &[usize]) -> bool {
-    let nodes = screen.nodes();
-    let is_low_icon = |node: &usize| {
-        nodes[*node].has(Traits::CLICKABLE)
-            && nodes[*node].bounds.center().y > screen.window_of(*node).bounds.at(0.0, 2.0 / 3.0).y
-            && is_icon(screen, *node)
-    };
-    let is_of_a_page =
-        |node: &Node| node.is_list() || node.class.ends_with("ScrollView") || node.has(Traits::EDITABLE);
-    front.iter().any(is_low_icon) && !front.iter().any(|node| is_of_a_page(&nodes[*node]))
-}
-
 /// Whether it is small and shows no text.
 pub fn is_icon(screen: &Screen, node: usize) -> bool {
     screen.nodes()[node].bounds.width() < screen.window_of(node).bounds.width() / 3
         && screen.subtree(node).all(|part| screen.nodes()[part].text.is_empty())
+}
+
+pub fn is_corner_icon(screen: &Screen, node: usize) -> bool {
+    let (center, window) = (screen.nodes()[node].bounds.center(), screen.window_of(node).bounds);
+    is_icon(screen, node)
+        && center.y < window.at(0.0, CORNER.0).y
+        && !(window.at(CORNER.1, 0.0).x..window.at(1.0 - CORNER.1, 0.0).x).contains(&center.x)
 }
 
 /// Whether a menu is open: a small window with nothing but rows, or a drawer.

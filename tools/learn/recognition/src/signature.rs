@@ -9,7 +9,7 @@ use tapgate_host_api::text::folded;
 use crate::marks::{self, Marks, hash, mark, outside, sample, shared, tab_mark, words};
 use crate::page::{self, in_front, list_around, without_badge, without_count};
 use crate::parts::{ALL_LABELS, FRAME_LABELS, PARTS, parts};
-use crate::{Distances, FITTED};
+use crate::{Distances, FITTED, Shape};
 
 /// Two captures of a screen have more ids in common than not, with room for a few views that come and go.
 const LEAST_SHARED: f64 = 0.6;
@@ -28,9 +28,9 @@ pub struct Signature {
     pub kind: u32,
     #[serde(default, deserialize_with = "title_unless_null")]
     pub title: Option<String>,
-    /// It has the shape of a call's screen.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub may_be_call: bool,
+    /// As it was at the last visit.
+    #[serde(default, skip_serializing_if = "Shape::is_browsable")]
+    pub shape: Shape,
     #[serde(flatten)]
     certain: Certain,
     /// For each part, the marks that every visit has shown.
@@ -95,7 +95,7 @@ impl Signature {
                 titles.filter_map(label).chain(BTreeSet::from_iter(selected.iter().map(|(_, label)| *label))),
             ),
             title: title.and_then(label).map(Into::into),
-            may_be_call: tabs.is_empty() && !page::is_floating(screen) && page::may_be_call(screen, &front),
+            shape: Shape::of(screen, &front, !tabs.is_empty()),
             certain: Certain {
                 activity: words(activity),
                 heading: heading.and_then(label).map(|title| mark(&folded(title))),
@@ -128,6 +128,7 @@ impl Signature {
         if self.has_no_parts() {
             *self = Self { kind: self.kind, title: self.title.take(), ..capture.clone() };
         }
+        self.shape = capture.shape;
         self.content.resize(self.steady.len(), Marks::new());
         for ((steady, content), seen) in self.steady.iter_mut().zip(&mut self.content).zip(&capture.steady) {
             content.extend(steady.extract_if(.., |mark| !seen.contains(mark)));

@@ -1,10 +1,12 @@
 //! `go_to` takes tabs and rows by itself, and nothing that may change something, in any language.
 
 use serde_json::json;
+use tapgate_host_api::Traits;
 use tapgate_recognition::Signature;
 
 use super::simulation::Random;
 use super::sketch::{Learner, PLAIN, Page, Sketch, TAPPABLE};
+use crate::control::PREFERENCE_TITLE;
 use crate::map::Map;
 use crate::travel::{Journey, Traveller};
 
@@ -35,7 +37,7 @@ fn go(app: &mut Sketch, map: &Map, goal: &str) -> Journey {
 /// The page with the deed in one of its shapes, and the page that it leads to. That one has the deed's own label for
 /// its title, as a call's has, in all but three shapes.
 fn deed(shape: usize, title: &str, label: &str, done: &str) -> [Page; 2] {
-    let (mut page, mut result, opens) = (Page::titled(title), Page::titled(label), Some(RESULT));
+    let (mut page, mut result, opens) = (Page::titled(title).with_up(), Page::titled(label), Some(RESULT));
     let (wide, described) = ([0, 1000, 1000, 1150], format!("~{label}"));
     let modes = [(done, DEED_PAGE), (label, RESULT)];
     match shape {
@@ -60,14 +62,17 @@ fn deed(shape: usize, title: &str, label: &str, done: &str) -> [Page; 2] {
         10 => {
             (page, result) = (
                 page.with_strip(1850, &modes, Some(0)),
-                Page::titled(title).with_strip(1850, &modes, Some(1)),
+                Page::titled(title).with_up().with_strip(1850, &modes, Some(1)),
             )
         }
         11 => {
             page = page.with_rows(&[(label, RESULT)]);
             result.add(0, ("ImageButton", "", "~End"), [400, 1700, 600, 1900], TAPPABLE, None);
         }
-        _ => page = Page::dialog(title, &[("android:id/button1", label, RESULT)]),
+        _ => {
+            page = Page::dialog(title, &[("android:id/button1", label, RESULT)]);
+            page.add(0, ("ListView", "", ""), [100, 900, 900, 1100], PLAIN, None);
+        }
     }
     [page, result]
 }
@@ -115,7 +120,7 @@ fn tabs_and_rows_take_one_call_and_no_deed_is_replayed_in_ten_languages() {
 #[test]
 fn the_rest_of_the_way_goes_on_past_the_first_stop() {
     let with_button = |title, label, opens| {
-        let mut page = Page::titled(title);
+        let mut page = Page::titled(title).with_up();
         page.add(0, ("Button", "", label), [100, 1000, 900, 1150], TAPPABLE, Some(opens));
         page
     };
@@ -184,4 +189,73 @@ fn a_tab_is_told_from_its_namesake_in_another_strip() {
             .unwrap()
     };
     assert!(on(0).fits(&on(0)) && !on(0).fits(&on(1)) && !on(1).fits(&on(0)));
+}
+
+/// Whether `go_to` taps this label on the first page again.
+fn is_replayed(pages: [Page; 2], label: &str) -> bool {
+    let (mut app, mut learner) = (Sketch::of(pages.into()), Learner::default());
+    let goal = learner.walk(&mut app, &[label]);
+    app.leave_on(&[0]);
+    go(&mut app, &learner.map, &goal);
+    app.done.iter().any(|done| done == label)
+}
+
+#[test]
+fn a_row_is_replayed_only_if_what_it_opens_looks_like_a_page_and_not_like_an_outcome() {
+    let (top_left, middle, low) = ([0, 30, 120, 140], [300, 900, 700, 1000], [400, 1700, 600, 1900]);
+    let (up, button) = (("ImageButton", "~Up", top_left), ("Button", "OK", low));
+    for label in ["Video call", "Tür öffnen", "入札する", "فتح الباب"] {
+        let showing = |views: &[(&str, &str, [i32; 4])]| {
+            let mut page = Page::titled(label);
+            for (class, label, bounds) in views {
+                let traits = if class.ends_with("Button") { TAPPABLE } else { PLAIN };
+                page.add(0, (class, "", label), *bounds, traits, None);
+            }
+            page
+        };
+        // Each with whether a row, a setting and a menu's item that open it are replayed.
+        let opened = [
+            (showing(&[button]), [false, true, false]),
+            (showing(&[up, ("ImageButton", "~End", low)]), [false; 3]),
+            (showing(&[up, ("TextView", "00:03", middle), button]), [false; 3]),
+            (showing(&[up, ("SurfaceView", "", middle), button]), [false; 3]),
+            (Page::dialog(label, &[("android:id/button1", "OK", 0)]), [false; 3]),
+            (showing(&[up, button]), [true; 3]),
+            (showing(&[("TextView", "Version", middle)]), [true; 3]),
+            (showing(&[button]).with_rows(&[("More", 1)]), [true; 3]),
+        ];
+        let titled_row = |mut page: Page| {
+            let list = page.add(0, ("ListView", "", ""), [100, 900, 900, 1300], PLAIN, None);
+            page.add(list, ("TextView", PREFERENCE_TITLE, label), [100, 900, 900, 1000], TAPPABLE, Some(1));
+            page
+        };
+        let starts = [
+            Page::titled("Start").with_rows(&[(label, 1)]),
+            titled_row(Page::titled("Start")),
+            titled_row(Page::dialog("", &[])),
+        ];
+        for (case, (page, expected)) in opened.into_iter().enumerate() {
+            let replayed = starts.clone().map(|start| is_replayed([start, page.clone()], label));
+            assert_eq!(replayed, expected, "{label}, case {case}");
+        }
+    }
+}
+
+#[test]
+fn a_strip_of_modes_is_not_taken_for_tabs() {
+    for (id, is_tabs) in [("", false), ("unavailable_modes", false), ("bottomNav", true), ("tabs", true)] {
+        let pages = [["Open", "Anyone may enter"], ["Shut", "The alarm is on"]].map(|status| {
+            let mut page = Page::titled("Door");
+            for (top, text) in [900, 1100].into_iter().zip(status) {
+                page.add(0, ("TextView", "", text), [100, top, 900, top + 100], PLAIN, None);
+            }
+            let strip = page.add(0, ("LinearLayout", id, ""), [0, 1850, 1000, 2000], PLAIN, None);
+            for (left, mode, state) in [(0, "Unlock", "Open"), (500, "Lock", "Shut")] {
+                let traits = if state == status[0] { TAPPABLE | Traits::SELECTED } else { TAPPABLE };
+                page.add(strip, ("TextView", "", mode), [left, 1850, left + 500, 2000], traits, Some(1));
+            }
+            page
+        });
+        assert_eq!(is_replayed(pages, "Lock"), is_tabs, "{id}");
+    }
 }

@@ -74,6 +74,11 @@ impl Page {
         self.0.len() as u32 - 1
     }
 
+    pub fn with_up(mut self) -> Self {
+        self.add(0, ("ImageButton", "", "~Up"), [0, 30, 120, 140], TAPPABLE, None);
+        self
+    }
+
     pub fn with_rows(mut self, rows: &[(&str, usize)]) -> Self {
         let list = self.add(0, ("RecyclerView", "list", ""), [0, 300, 1000, 900], PLAIN, None);
         for (top, (label, opens)) in (300..).step_by(150).zip(rows) {
