@@ -13,10 +13,6 @@ pub fn without_counts(label: &str) -> String {
     if !label.contains(char::is_numeric) {
         return folded(label);
     }
-    let is_badge = |part: &str| {
-        let mut words = part.split_whitespace();
-        words.clone().count() <= MOST_WORDS_OF_A_BADGE && words.any(is_count)
-    };
     let mut kept = label;
     while let Some((rest, _)) = kept.rsplit_once([',', '，', '·', '\n']).filter(|(rest, badge)| {
         // The comma of "1,500" starts no badge.
@@ -43,6 +39,14 @@ pub fn has_bare_count(label: &str, opens: Option<&str>) -> bool {
     };
     label.split_once(' ').is_some_and(leads_words)
         || opens.is_some_and(|title| folded(title) == without_numbers(label))
+}
+
+/// A count and plain words. "Room 12" names something, and "20 EUR" and "20 €" are amounts.
+fn is_badge(part: &str) -> bool {
+    let words: Vec<&str> = part.split_whitespace().collect();
+    let is_plain = |word: &&str| word.contains(char::is_alphabetic) && !word.chars().all(char::is_uppercase);
+    words.len() <= MOST_WORDS_OF_A_BADGE
+        && words.split_first().is_some_and(|(first, rest)| is_count(first) && rest.iter().all(is_plain))
 }
 
 fn is_count(word: &str) -> bool {

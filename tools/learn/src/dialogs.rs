@@ -2,11 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tapgate_host_api::{Result, Screen, Traits};
+use tapgate_host_api::{Rect, Result, Screen, Traits};
+use tapgate_recognition::page::first_label;
 
 use crate::control::{Trace, controls};
 use crate::map::Map;
 use crate::travel::{Device, Traveller};
+
+/// Unicode's blocks from Hebrew to Arabic Extended-A.
+const RIGHT_TO_LEFT: std::ops::RangeInclusive<char> = '\u{590}'..='\u{8ff}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dismissal {
@@ -40,8 +44,9 @@ impl<D: Device> Traveller<'_, D> {
     }
 }
 
-/// Whether this button may be the one that says yes to a dialog's question. Android gives that one an id, and
-/// Material puts it last in a row of buttons and first in a stack. A dialog with one button asks nothing.
+/// Whether this button may be the one that says yes to a dialog's question. Android gives that one an id. Without
+/// ids, any may be but the one that Material gives to declining: the first of a row, or the last of a stack. A dialog
+/// with one button asks nothing.
 pub fn confirms(screen: &Screen, button: usize) -> bool {
     let nodes = screen.nodes();
     let is_other = |node: &usize| {
@@ -54,14 +59,21 @@ pub fn confirms(screen: &Screen, button: usize) -> bool {
         return number == "1" && !others.is_empty();
     }
     let mine = nodes[button].bounds;
-    let is_level = |other: &&usize| (mine.top..mine.bottom).contains(&nodes[**other].bounds.center().y);
-    let is_last_in_row = others
+    let (level, apart): (Vec<Rect>, Vec<Rect>) = others
         .iter()
-        .filter(is_level)
-        .map(|other| nodes[*other].bounds.left < mine.left)
-        .reduce(|a, b| a && b);
-    let is_above = |other: &usize| {
-        nodes[*other].bounds.bottom <= mine.top && 2 * nodes[*other].bounds.width() > mine.width()
+        .map(|other| nodes[*other].bounds)
+        .partition(|other| (mine.top..mine.bottom).contains(&other.center().y));
+    let declines = if level.is_empty() {
+        // An icon for closing is no part of a stack.
+        let mut stack = apart.iter().filter(|other| 2 * other.width() > mine.width()).peekable();
+        stack.peek().is_some() && stack.all(|other| other.bottom <= mine.top)
+    } else {
+        // Not every app mirrors its rows for such a script, so neither end is sure.
+        !label_runs_leftward(screen, button) && level.iter().all(|other| other.left > mine.left)
     };
-    !others.is_empty() && is_last_in_row.unwrap_or(!others.iter().any(is_above))
+    !others.is_empty() && !declines
+}
+
+fn label_runs_leftward(screen: &Screen, button: usize) -> bool {
+    first_label(screen, button).is_some_and(|label| label.contains(|sign| RIGHT_TO_LEFT.contains(&sign)))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tapgate_host_api::host::observe::Action;
-use tapgate_host_api::private::without_private;
+use tapgate_host_api::private::{HIDDEN, without_private};
 use tapgate_host_api::state::{self, Scope};
 use tapgate_host_api::text::folded;
 use tapgate_host_api::{Phone, Reply, Result, Screen, Target, Traits, Wanted, host, observer};
@@ -85,12 +85,23 @@ impl Trail {
         {
             return true;
         }
-        let fields =
-            screen.nodes().iter().filter(|node| node.has(Traits::EDITABLE) && node.text != node.hint);
-        let label = folded(label);
-        let repeats = |text: &str| text.contains(label.trim_end_matches('.')) || label.contains(text);
-        let mut typed = self.typed(app).chain(fields.map(|field| field.text.as_str()));
-        typed.any(|text| text.chars().count() >= SHORTEST_TELLING_TEXT && repeats(&folded(text)))
+        self.typed(app).chain(field_texts(screen)).any(|text| overlap(label, text))
+    }
+
+    /// Whether a check quotes a field that may hold a password that was typed, now that the app shows it.
+    pub fn quotes_secret(&self, check: &Step, screen: &Screen) -> bool {
+        let app = screen.app().unwrap_or_default();
+        let mut steps =
+            self.actions.iter().filter(|done| !done.is_check).filter_map(|done| done.step.as_ref());
+        let is_secret = |step: &Step| {
+            step.text("secret").is_some() || step.text("text").is_some_and(|text| text.contains(HIDDEN))
+        };
+        let quotes = ["label", "near", "text", "value", "pattern"].map(|name| check.text(name));
+        let is_quoted = |held: &str| {
+            self.typed(app).all(|typed| typed != held)
+                && quotes.into_iter().flatten().any(|quote| overlap(quote, held))
+        };
+        steps.any(is_secret) && field_texts(screen).any(is_quoted)
     }
 
     fn typed(&self, app: &str) -> impl Iterator<Item = &str> {
@@ -159,6 +170,9 @@ impl Trail {
             Some((screen, screen.element_of(target.as_ref()?.find(screen, wanted).ok()?)?))
         });
         let mut step = step(action, arguments, touched);
+        step.take_if(|step| {
+            is_check && screens.into_iter().flatten().any(|screen| self.quotes_secret(step, screen))
+        });
         if let Some((step, (screen, place))) =
             step.as_mut().zip(screens[0].and_then(|screen| Some((screen, self.sign(screen)?))))
         {
@@ -241,6 +255,18 @@ impl Trail {
             && touched.is_some_and(|(screen, element)| !answers_dialog(screen, element));
         self.remember(Done { step, only_tapped, ..Done::default() });
     }
+}
+
+fn field_texts(screen: &Screen) -> impl Iterator<Item = &str> {
+    let fields = screen.nodes().iter().filter(|node| node.has(Traits::EDITABLE) && node.text != node.hint);
+    fields.map(|field| field.text.as_str())
+}
+
+/// Whether a label holds an entered text, or a part of one that may be cut off with dots.
+fn overlap(label: &str, entered: &str) -> bool {
+    let (label, text) = (folded(label), folded(entered));
+    entered.chars().count() >= SHORTEST_TELLING_TEXT
+        && (text.contains(label.trim_end_matches('.')) || label.contains(&text))
 }
 
 impl Step {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tapgate_host_api::text::{folded, quoted};
 use tapgate_host_api::{Error, Result, Screen, Target, Traits, Wanted};
 use tapgate_recognition::Signature;
-use tapgate_recognition::page::{is_null, list_around};
+use tapgate_recognition::page::is_null;
 
 use crate::control::Name;
 use crate::counts::{has_bare_count, without_counts, without_numbers};
@@ -44,9 +44,10 @@ impl<D: Device> Traveller<'_, D> {
             return self.take_if_there(step, later.first());
         }
         let before = steps[..index].iter().rfind(|before| !before.optional && !before.is_check());
-        // If the page is to stay the same, nothing would show that a dismissed dialog had cancelled the step before.
-        let may_be_question =
-            before.is_some_and(|before| before.in_app.is_some() && before.on_screen == step.on_screen);
+        // Only another title would show that a dismissed dialog had cancelled the step before.
+        let may_be_question = before.is_some_and(|before| {
+            before.in_app.is_some() && (step.on_screen.is_none() || before.on_screen == step.on_screen)
+        });
         self.clear_dialogs(step, map, may_be_question)?;
         // An app opens where it was left, which need not be where it was when this was recorded.
         let last =
@@ -182,18 +183,17 @@ impl<D: Device> Traveller<'_, D> {
         if index.is_some() || step.arguments.get("exact") == Some(&Value::Bool(true)) {
             return self.seek(&what, |screen| find(screen, folded));
         }
-        let is_bare = name.label.as_deref().is_some_and(|label| has_bare_count(label, opens));
+        // The numbers in `near` would go too, and they name the row.
+        let is_bare =
+            name.near.is_none() && name.label.as_deref().is_some_and(|label| has_bare_count(label, opens));
         let uncounted = if is_bare { without_numbers } else { without_counts };
         let was_seen = std::cell::Cell::new(false);
         let exact = self.seek(&what, |screen| {
             let (exact, like) = (find(screen, folded), find(screen, uncounted));
             was_seen.set(was_seen.get() || !like.is_empty());
-            // Scrolling brings no rival to what lies outside the list.
-            if exact.is_empty() && like.iter().all(|node| list_around(screen, *node).is_none()) {
-                like
-            } else {
-                exact
-            }
+            // Scrolling brings no rival to what does not scroll.
+            let scrolls = |node: &usize| screen.ancestry(*node).any(|outer| screen.nodes()[outer].is_list());
+            if exact.is_empty() && !like.iter().any(scrolls) { like } else { exact }
         })?;
         if exact.is_none() && was_seen.get() {
             self.seek(&what, |screen| find(screen, uncounted))
