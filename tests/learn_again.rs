@@ -210,6 +210,19 @@ fn a_sign_in_keeps_its_waits_and_runs_again_from_where_it_ended() {
     });
 }
 
+#[test]
+fn a_check_that_quotes_a_password_does_not_put_it_in_the_routine() {
+    with_each_driver(|Fixture { home, .. }, client| {
+        client.succeeds("launch_app", json!({"app": "Sign in"}));
+        client.succeeds("type_text", json!({"label": "Password", "text": "hunter2"}));
+        client.succeeds("wait_for", json!({"label": "Your password is Hunter2", "gone": true}));
+        let saved = client.succeeds("save_routine", json!({"name": "in", "last": 2}));
+        assert_mentions(&saved, &["Left out: 1 check"]);
+        let file = home.succeeds(&["learned", "export", "in"]);
+        assert!(!file.to_lowercase().contains("hunter2"), "{file}");
+    });
+}
+
 /// As version 0.1.0 exported a walk through the virtual phone's Settings, with a note on a screen.
 const FIRST_EXPORT: &str = r#"{"screens":[
 {"id":"f66fe2f83035","signature":{"app":"dev.tapgate.settings","kind":2197048264,"title":"Network & internet",

@@ -71,6 +71,8 @@ pub(crate) struct SessionHandle {
     pub choice: watch::Receiver<DeviceChoice>,
     /// What it typed lately, which the log must not take from a later call either.
     pub typed: parking_lot::Mutex<Vec<String>>,
+    /// Those of them that may be passwords, which an observer must not get from a later check.
+    pub passwords: parking_lot::Mutex<Vec<String>>,
     pub trial: Option<TrialState>,
     /// The apps that it has been shown, for each pack whose observer could introduce them.
     pub introduced: parking_lot::Mutex<HashSet<(String, DeviceId, String)>>,
@@ -116,6 +118,7 @@ impl SessionHandle {
             choice,
             trial,
             typed: parking_lot::Mutex::default(),
+            passwords: parking_lot::Mutex::default(),
             introduced: parking_lot::Mutex::default(),
             slots: Semaphore::new(MOST_CALLS_IN_FLIGHT).into(),
             actor,

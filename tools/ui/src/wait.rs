@@ -34,7 +34,7 @@ struct WaitFor {
     uses(screen),
     timeout_ms = 300_000,
     lists = "label, gone, timeout_ms",
-    keywords = "appear, disappear, sleep, delay, expect, assert, check, toast"
+    keywords = "appear, disappear, sleep, delay, expect, assert, check, toast, loading"
 )]
 fn wait_for(phone: &Phone, wait: WaitFor) -> Result<Reply> {
     wait.target.check()?;

@@ -174,6 +174,7 @@ impl Drop for Record {
     fn drop(&mut self) {
         let mut notes = self.call.notes.lock();
         let tool = self.tool.as_deref().filter(|_| self.checked);
+        remember(&mut self.call.session.passwords.lock(), &notes.typed_secretly);
         // Text that was meant to be typed is as private as text that was.
         let meant = self.tool.iter().flat_map(|tool| tool.private_parameters());
         for text in meant
@@ -193,9 +194,10 @@ impl Drop for Record {
             for observer in self.call.observers() {
                 let watched = looks.filter(|_| observer.manifest.watched_reads.contains(&self.name));
                 let Some(trace) = watched.or(acted) else { continue };
+                let arguments = ended.for_observers(&self.call.session.passwords.lock());
                 let action = Action {
                     tool: self.name.clone(),
-                    arguments: Value::Object(ended.for_observers()).to_string(),
+                    arguments: Value::Object(arguments).to_string(),
                     called_by: self.call.callers.last().map(|caller| caller.name().into()),
                     target: trace.target.map(|node| node as u32),
                     asked: notes.asked,
@@ -248,14 +250,18 @@ impl Call {
     /// In the whole session, this call included. A later call may look for what this one typed, or tap it.
     fn typed_so_far(&self, notes: &Notes) -> MutexGuard<'_, Vec<String>> {
         let mut typed = self.session.typed.lock();
-        for text in notes.typed_openly.iter().chain(&notes.typed_secretly) {
-            let start: String = folded(text).chars().take(REMEMBERED_LENGTH).collect();
-            if start.chars().count() >= SHORTEST_TELLING_TEXT && !typed.contains(&start) {
-                typed.push(start);
-            }
-        }
-        let excess = typed.len().saturating_sub(MOST_TEXTS);
-        typed.drain(..excess);
+        remember(&mut typed, notes.typed_openly.iter().chain(&notes.typed_secretly));
         typed
     }
+}
+
+fn remember<'a>(known: &mut Vec<String>, texts: impl IntoIterator<Item = &'a String>) {
+    for text in texts {
+        let start: String = folded(text).chars().take(REMEMBERED_LENGTH).collect();
+        if start.chars().count() >= SHORTEST_TELLING_TEXT && !known.contains(&start) {
+            known.push(start);
+        }
+    }
+    let excess = known.len().saturating_sub(MOST_TEXTS);
+    known.drain(..excess);
 }

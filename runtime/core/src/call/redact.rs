@@ -45,13 +45,15 @@ pub(super) struct Ended<'a> {
 }
 
 impl Ended<'_> {
-    pub fn for_observers(&self) -> Arguments {
+    /// `passwords` is what the session has typed in secret, folded.
+    pub fn for_observers(&self, passwords: &[String]) -> Arguments {
         self.redacted(|tool, name, value| match value {
             // Under this name only, so that an observer can tell that it was typed.
             Value::String(text) if self.notes.typed_openly.contains(text) => {
                 (name == "text").then(|| value.clone())
             }
             _ if self.is_secret(tool, name, value) => None,
+            Value::String(text) if tool.manifest.effect == Effect::Read && repeats(text, passwords) => None,
             Value::String(text) => Some(without_credentials(text).into()),
             _ => Some(value.clone()),
         })
