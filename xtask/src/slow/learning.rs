@@ -13,6 +13,8 @@ const MOST_ADDED_MS: f64 = 1.0;
 /// Learning is turned on and off in turns, so that a drift in the machine's speed falls on both alike.
 const ROUNDS: usize = 5;
 const CALLS_A_ROUND: usize = 40;
+/// A launch that changes nothing waits a second for a reaction.
+const LAUNCHES_A_ROUND: usize = 5;
 
 /// Far shorter than any model takes between two calls.
 const PAUSE: Duration = Duration::from_millis(20);
@@ -26,17 +28,22 @@ pub fn run() -> Result<()> {
     client.warm_up("remember", &json!({"note": "A note on this screen"}))?;
     println!("With {SCREENS} known screens, the median in ms:");
     let calls = [
-        ("a tap", "tap", json!({"label": "Battery", "observe": "none"})),
-        ("showing a screen that has a note", "screen", json!({})),
-        ("launching an app that introduces itself", "launch_app", json!({"app": "Settings"})),
+        ("a tap", "tap", json!({"label": "Battery", "observe": "none"}), CALLS_A_ROUND),
+        ("showing a screen that has a note", "screen", json!({}), CALLS_A_ROUND),
+        (
+            "launching an app that introduces itself",
+            "launch_app",
+            json!({"app": "Settings"}),
+            LAUNCHES_A_ROUND,
+        ),
     ];
     let mut missed = Vec::new();
-    for (name, tool, arguments) in calls {
+    for (name, tool, arguments, count) in calls {
         let mut times = [Vec::new(), Vec::new()];
         for _ in 0..ROUNDS {
             for (switch, times) in ["off", "on"].into_iter().zip(&mut times) {
                 home.run(&["pack", "observe", "learn", switch])?;
-                for _ in 0..CALLS_A_ROUND {
+                for _ in 0..count {
                     std::thread::sleep(PAUSE);
                     times.push(client.time(tool, &arguments)?);
                 }
