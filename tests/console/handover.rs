@@ -159,3 +159,14 @@ fn ask_owner_gives_the_phone_back_however_it_ends() {
     assert_mentions(&client.fails("ask_owner", asking()), &["did not finish in time"]);
     other.succeeds("screen", json!({}));
 }
+
+#[test]
+fn a_phone_that_is_taken_over_leaves_its_tests_to_the_other() {
+    let workspace = crate::suites::Workspace::new();
+    workspace.fixture.server.attach_playground("other");
+    ["a.yaml", "b.yaml", "c.yaml"].iter().for_each(|name| workspace.flow(name, ""));
+    Page::open(&workspace.fixture.home).ask(json!({"do": "take_over", "device": SERIAL}));
+    for devices in ["all", &format!("other,{SERIAL}")] {
+        assert_mentions(&workspace.test(&format!(". --devices {devices}"), 0), &["3 passed, 0 failed"]);
+    }
+}

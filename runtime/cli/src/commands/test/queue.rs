@@ -87,7 +87,7 @@ pub fn phones(host: &Host, wanted: &[String]) -> Result<Vec<Phone>> {
 }
 
 fn is_free(phone: &DeviceReport) -> bool {
-    !phone.paused && phone.reserved_by.is_none()
+    !phone.paused && !phone.taken_over && phone.reserved_by.is_none()
 }
 
 fn named<'a>(listed: &'a [DeviceReport], name: &str) -> Result<&'a DeviceReport> {
