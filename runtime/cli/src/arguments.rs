@@ -157,7 +157,7 @@ pub struct Format {
     pub json: bool,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct DefaultDevice {
     /// The phone to use when a call names none [default: ANDROID_SERIAL]
     #[arg(long, value_name = "SERIAL")]

@@ -90,10 +90,7 @@ struct Pack<'a> {
 /// Says whether it succeeded.
 pub fn run(Options { command, device }: Options, virtual_phone: bool) -> Result<bool> {
     let host = &Host::from_environment(virtual_phone)?;
-    let pack = Pack {
-        host,
-        device: DefaultDevice { device: device.device.clone() }.or_from_environment(virtual_phone),
-    };
+    let pack = Pack { host, device: device.clone().or_from_environment(virtual_phone) };
     let done = match command {
         Command::List(format) => show(format, &pack.learned()?, Learned::list),
         Command::Show { what } => {

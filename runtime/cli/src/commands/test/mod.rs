@@ -127,7 +127,7 @@ impl Options {
             named.chain([output.clone()]).chain(suite.media.iter().cloned()).collect();
         let folders =
             [here.clone()].into_iter().chain(readable.into_iter().filter(|path| *path != here)).collect();
-        let default = DefaultDevice { device: self.device.device.clone() }.or_from_environment(virtual_phone);
+        let default = self.device.clone().or_from_environment(virtual_phone);
         let wanted = if self.devices.is_empty() { default.as_slice() } else { &self.devices };
         let trial = Trial { under_test: self.under_test.clone(), hosts: self.allow_host.clone(), folders };
         let outputs = Outputs { host: &host, folder: output, here };
